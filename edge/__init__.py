@@ -1,0 +1,1 @@
+"""Count, outline and identify ringed seals in trail-camera photos."""

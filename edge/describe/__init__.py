@@ -1,0 +1,1 @@
+"""Second analysis stage: HardNet descriptors of a seal's own pixels."""

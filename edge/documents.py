@@ -1,0 +1,57 @@
+"""Read a YAML or JSON file into a checked model, with errors that name the file and the key."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from edge.errors import EdgeError
+
+_MOST_PROBLEMS = 5
+Checked = TypeVar("Checked", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    """A section of a file in which an unknown key is a mistake."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+def read_yaml(path: Path, model: type[Checked]) -> Checked:
+    return check(_parse(path, yaml.safe_load) or {}, model, str(path))
+
+
+def read_json(path: Path, model: type[Checked]) -> Checked:
+    return check(_parse(path, json.loads), model, str(path))
+
+
+def check(content: Any, model: type[Checked], origin: str) -> Checked:
+    try:
+        return model.model_validate(content)
+    except ValidationError as error:
+        problems = [_explain(problem) for problem in error.errors()[:_MOST_PROBLEMS]]
+        raise EdgeError(f"{origin}: {'; '.join(problems)}") from None
+
+
+def _parse(path: Path, parse: Callable[[bytes], Any]) -> Any:
+    try:
+        return parse(path.read_bytes())
+    except OSError as error:
+        raise EdgeError(f"{path}: {error.strerror}") from None
+    except (ValueError, yaml.YAMLError) as error:
+        raise EdgeError(f"{path}: {error}") from None
+    except RecursionError:
+        raise EdgeError(f"{path}: nested too deeply") from None
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(str(part) for part in problem["loc"])
+    if problem["type"] == "extra_forbidden":
+        return f"unknown key '{key}'"
+    cause = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "model_type":
+        cause = "expected 'key: value' entries"
+    return f"{key}: {cause}" if key else str(cause)

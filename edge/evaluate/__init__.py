@@ -1,0 +1,1 @@
+"""Scores by the protocols of the SealID paper and the Ladoga thesis."""

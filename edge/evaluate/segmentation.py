@@ -1,0 +1,147 @@
+"""Outlines and counts against labels: the Ladoga thesis's measures, and SealID's IoU."""
+
+import contextlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pycocotools import mask as coco_mask
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from edge.labels.masks import Rle, fill_polygons, overlaps
+from edge.labels.photo import LabelledPhoto
+from edge.segment.detection import SEAL, Detection
+
+LOWEST_SCORE = 0.05  # average precision needs the doubtful detections too
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The seals found in one photo, surest first, beside its labels."""
+
+    photo: LabelledPhoto
+    scores: list[float]
+    found: list[Rle]
+
+    @staticmethod
+    def of(photo: LabelledPhoto, detections: list[Detection], size: tuple[int, int]) -> "Comparison":
+        seals = [one for one in detections if one.label == SEAL]
+        masks = [fill_polygons([one.outline], *size) for one in seals]
+        return Comparison(photo, [one.score for one in seals], masks)
+
+    def truths(self, ignored: bool = False) -> list[Rle]:
+        seals = (one for one in self.photo.instances if one.label == SEAL)
+        return [one.rle for one in seals if one.ignored == ignored]
+
+    def counted(self, threshold: float) -> list[Rle]:
+        """The detections that pass, less those that lie mostly in an ignored region."""
+        found = self.found[: sum(score >= threshold for score in self.scores)]
+        if not (regions := self.truths(ignored=True)):
+            return found
+        inside = overlaps(found, [coco_mask.merge(regions)], of_found=True)[:, 0]
+        return [mask for mask, share in zip(found, inside, strict=True) if share <= 0.5]
+
+    def hits(self, threshold: float) -> int:
+        """Detections that each match a seal of their own at an IoU of 0.5."""
+        shares = overlaps(self.counted(threshold), self.truths())
+        hits = 0
+        for row in shares:
+            if row.max(initial=0) >= 0.5:
+                shares[:, row.argmax()] = 0
+                hits += 1
+        return hits
+
+    def iou(self, threshold: float) -> float:
+        """Of all seal pixels in the photo together."""
+        found, truths = self.counted(threshold), self.truths()
+        if not (found and truths):
+            return float(not found and not truths)
+        return float(overlaps([coco_mask.merge(found)], [coco_mask.merge(truths)])[0, 0])
+
+
+@dataclass(frozen=True)
+class SegmentationScores:
+    """A measure that these photos cannot define is None."""
+
+    photos: int
+    seals: int
+    threshold: float
+    mask_map: float | None
+    mask_ap50: float | None
+    box_map: float | None
+    box_ap50: float | None
+    iou: float | None
+    f1: float | None
+    exact_counts: int
+    mean_count_error: float
+    pearson_r: float | None
+    empty_photos: int
+    empty_photos_with_false_seal: int
+
+
+def score_segmentation(comparisons: Sequence[Comparison], threshold: float) -> SegmentationScores:
+    true = np.array([len(one.truths()) for one in comparisons])
+    found = np.array([len(one.counted(threshold)) for one in comparisons])
+    ious = [one.iou(threshold) for one in comparisons if one.truths()]
+    return SegmentationScores(
+        len(comparisons),
+        int(true.sum()),
+        threshold,
+        *_average_precision(comparisons, "segm"),
+        *_average_precision(comparisons, "bbox"),
+        iou=float(np.mean(ious)) if ious else None,
+        f1=f1_score(comparisons, threshold),
+        exact_counts=int((true == found).sum()),
+        mean_count_error=float(np.abs(true - found).mean()),
+        pearson_r=float(np.corrcoef(true, found)[0, 1]) if true.std() and found.std() else None,
+        empty_photos=int((true == 0).sum()),
+        empty_photos_with_false_seal=int(((true == 0) & (found > 0)).sum()),
+    )
+
+
+def f1_score(comparisons: Sequence[Comparison], threshold: float) -> float | None:
+    true = sum(len(one.truths()) for one in comparisons)
+    found = sum(len(one.counted(threshold)) for one in comparisons)
+    return 2 * sum(one.hits(threshold) for one in comparisons) / (true + found) if true else None
+
+
+def _average_precision(
+    comparisons: Sequence[Comparison], kind: Any
+) -> tuple[float | None, float | None]:
+    """COCO's mean over IoU 0.5 to 0.95, and its value at 0.5."""
+    if not any(one.truths() for one in comparisons):
+        return None, None
+    truths: list[dict[str, Any]] = []
+    found: list[dict[str, Any]] = []
+    for image, one in enumerate(comparisons):
+        for crowd in (False, True):
+            truths += [_annotation(image, rle, iscrowd=crowd) for rle in one.truths(crowd)]
+        for rle, score in zip(one.found, one.scores, strict=True):
+            found.append(_annotation(image, rle, iscrowd=False, score=score))
+    with contextlib.redirect_stdout(io.StringIO()):
+        evaluation = COCOeval(*(_dataset(a, len(comparisons)) for a in (truths, found)), kind)
+        evaluation.evaluate()
+        evaluation.accumulate()
+        evaluation.summarize()
+    return float(evaluation.stats[0]), float(evaluation.stats[1])
+
+
+def _annotation(image: int, rle: Rle, **more: Any) -> dict[str, Any]:
+    shape = {"segmentation": rle, "bbox": coco_mask.toBbox(rle), "area": coco_mask.area(rle)}
+    return {"image_id": image, "category_id": 1} | shape | more
+
+
+def _dataset(annotations: list[dict[str, Any]], images: int) -> COCO:
+    content: Any = {
+        # The sizes are only used to fill polygons, and these masks are filled already.
+        "images": [{"id": image, "width": 0, "height": 0} for image in range(images)],
+        "categories": [{"id": 1}],
+        "annotations": [one | {"id": number} for number, one in enumerate(annotations, 1)],
+    }
+    dataset = COCO()
+    dataset.dataset = content
+    dataset.createIndex()
+    return dataset

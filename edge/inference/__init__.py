@@ -1,0 +1,1 @@
+"""Model folders: their manifests, and running them in onnxruntime."""

@@ -1,0 +1,71 @@
+"""`manifest.json`: all that the runtime needs to know about a model folder."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from edge.documents import Strict
+
+MANIFEST_FILE = "manifest.json"
+MODEL_FILE = "model.onnx"
+TRAINABLE_FILE = "trainable.safetensors"
+
+
+class Origin(Strict):
+    architecture: str
+    checkpoint: str  # its file name or hub name
+    backbone: str | None = None  # the hub model that training needs beside the trainable weights
+    precision: Literal["float32", "int8"] = "float32"
+
+
+class Resize(Strict):
+    """Scale, keeping the shape, until one of the limits is met; then round each side."""
+
+    longest: int = Field(gt=0)
+    shortest: int | None = Field(None, gt=0)
+    multiple: int = Field(1, gt=0)
+
+    def size_for(self, width: int, height: int) -> tuple[int, int]:
+        scale = self.longest / max(width, height)
+        if self.shortest:
+            scale = min(scale, self.shortest / min(width, height))
+        across, down = (max(1, int(side * scale / self.multiple + 0.5)) for side in (width, height))
+        return across * self.multiple, down * self.multiple
+
+
+class Manifest(Strict):
+    format: Literal[1] = 1
+    kind: str
+    origin: Origin
+    sha256: str = ""  # of model.onnx
+
+    @property
+    def version(self) -> str:
+        return self.sha256[:12]
+
+
+class SegmenterManifest(Manifest):
+    """In: `image`, 1 x 3 x H x W floats, as (0 to 255 - `mean`) / `std`.
+
+    Out: `boxes` N x 4 (left, top, right, bottom in px of the input), `scores` N, `classes` N
+    (places in `classes`), and `masks` N x M x M (probabilities, each stretched over its box).
+    """
+
+    kind: Literal["segmenter"] = "segmenter"
+    inputs: tuple[str] = ("image",)
+    outputs: tuple[str, str, str, str] = ("boxes", "scores", "classes", "masks")
+    colour_order: Literal["RGB", "BGR"] = "RGB"
+    mean: tuple[float, float, float] = (0, 0, 0)
+    std: tuple[float, float, float] = (1, 1, 1)
+    resize: Resize
+    classes: tuple[str, ...]
+    threshold: float = Field(ge=0, le=1)
+
+
+class HardNetManifest(Manifest):
+    """In: `patches`, N x 1 x 32 x 32 floats on any scale. Out: `descriptors`, N unit vectors."""
+
+    kind: Literal["hardnet"] = "hardnet"
+    inputs: tuple[str] = ("patches",)
+    outputs: tuple[str] = ("descriptors",)
+    dimensions: int = 128

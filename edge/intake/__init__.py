@@ -1,0 +1,1 @@
+"""Find files, archive them, and read their pixels and capture times."""

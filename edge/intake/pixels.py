@@ -1,0 +1,105 @@
+"""Decode a photo to upright RGB, no larger than the job needs."""
+
+import io
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import simplejpeg
+from PIL import ExifTags, Image, UnidentifiedImageError
+
+from edge.arrays import Pixels
+from edge.errors import UnreadableError
+
+MOST_PIXELS = 120_000_000
+MOST_PHOTO_BYTES = 500_000_000
+_FORMATS = ("JPEG", "PNG", "TIFF")
+# EXIF orientation: whether to swap the axes, then the step down the rows and along the columns.
+_ORIENTATIONS = {
+    2: (False, 1, -1),
+    3: (False, -1, -1),
+    4: (False, -1, 1),
+    5: (True, 1, 1),
+    6: (True, 1, -1),
+    7: (True, -1, -1),
+    8: (True, -1, 1),
+}
+warnings.filterwarnings("ignore", module=r"PIL\.")  # odd metadata is normal on trail cameras
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels
+    width: int  # of the upright, full-size photo, which `pixels` may be smaller than
+    height: int
+
+    @staticmethod
+    def of(pixels: Pixels) -> "Picture":
+        return Picture(pixels, pixels.shape[1], pixels.shape[0])
+
+
+def read_picture(path: Path, longest: int | None = None) -> Picture:
+    """A JPEG may come back reduced, with a longer side of at least `longest` px."""
+    try:
+        if path.stat().st_size > MOST_PHOTO_BYTES:
+            raise UnreadableError(f"the photo is over the limit of {MOST_PHOTO_BYTES // 10**6} MB")
+        content = path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(error.strerror) from None
+    if not content:
+        raise UnreadableError("the file is empty")
+    try:
+        return _decode(content, longest)
+    except UnidentifiedImageError:
+        raise UnreadableError("not a JPEG, PNG or TIFF picture") from None
+    except Image.DecompressionBombError:
+        raise _too_many_pixels() from None
+    except (OSError, ValueError, SyntaxError) as error:
+        raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
+
+
+def _decode(content: bytes, longest: int | None) -> Picture:
+    image = Image.open(io.BytesIO(content), formats=_FORMATS)
+    width, height = image.size
+    if width * height > MOST_PIXELS:
+        raise _too_many_pixels()
+    if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
+        pixels = _decode_jpeg(content, image, longest)
+    else:
+        pixels = _to_rgb(image)
+        width, height = image.size  # Pillow turns a TIFF upright as it loads
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    swap, row_step, column_step = _ORIENTATIONS.get(orientation, (False, 1, 1))
+    if swap:
+        pixels, width, height = cv2.transpose(pixels), height, width
+    return Picture(np.ascontiguousarray(pixels[::row_step, ::column_step]), width, height)
+
+
+def _decode_jpeg(content: bytes, image: Image.Image, longest: int | None) -> Pixels:
+    # Only halves, quarters and eighths have fast code in libjpeg-turbo.
+    shrink = next((n for n in (8, 4, 2) if longest and max(image.size) / n >= longest), 1)
+    width, height = (-(-side // shrink) for side in image.size)
+    try:
+        return np.asarray(simplejpeg.decode_jpeg(content, min_width=width, min_height=height))
+    except ValueError as error:
+        # Strict decoding notices lost data, which Pillow paints grey. It also objects to harmless
+        # quirks, such as the padding that some cameras put between markers.
+        if any(sign in str(error).lower() for sign in ("premature", "bad huffman", "rst")):
+            raise
+        image.draft("RGB", (width, height))
+        return _to_rgb(image)
+
+
+def _to_rgb(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):
+        return cv2.cvtColor((np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+    if image.has_transparency_data:
+        black = Image.new("RGBA", image.size, "black")
+        image = Image.alpha_composite(black, image.convert("RGBA"))
+    return np.asarray(image.convert("RGB"))
+
+
+def _too_many_pixels() -> UnreadableError:
+    return UnreadableError(f"the photo is over the limit of {MOST_PIXELS // 10**6} megapixels")

@@ -1,0 +1,1 @@
+"""Outlines drawn by people or models, as training and evaluation read them."""

@@ -1,0 +1,1 @@
+"""Third analysis stage: ranked candidates from the catalogue."""

@@ -1,0 +1,1 @@
+"""Moves queued work between the store and the analysis stages."""

@@ -1,0 +1,1 @@
+"""Synthetic ringed seals and shores, for the demo, tests and training."""

@@ -1,0 +1,1 @@
+"""First analysis stage: outlines, classes and counts."""

@@ -1,0 +1,1 @@
+"""Everything that needs PyTorch. Installed as `edge_export`."""

@@ -1,0 +1,1 @@
+"""Train and convert the instance segmenter."""

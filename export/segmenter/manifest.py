@@ -1,0 +1,16 @@
+"""How the runtime is to feed our own segmenter."""
+
+from edge.inference.manifest import Origin, Resize, SegmenterManifest
+
+from .backbone import HUB_NAME, PATCH
+from .frame import CLASSES
+
+ARCHITECTURE = "seal-edge DINOv2 segmenter"
+MANIFEST = SegmenterManifest(
+    origin=Origin(architecture=ARCHITECTURE, checkpoint="", backbone=HUB_NAME, precision="int8"),
+    mean=(123.675, 116.28, 103.53),
+    std=(58.395, 57.12, 57.375),
+    resize=Resize(longest=784, multiple=2 * PATCH),
+    classes=CLASSES,
+    threshold=0.5,
+)

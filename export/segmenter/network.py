@@ -1,0 +1,39 @@
+"""Backbone and heads joined into the signature that the runtime expects of any segmenter."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torchvision.ops import nms
+
+from .backbone import Backbone
+from .heads import STRIDE, Heads, image_size, windows_round
+
+_MOST_PROPOSALS = 48
+_LEAST_PROPOSAL_SCORE = 0.2
+_SAME_BOX = 0.6
+
+
+class SealSegmenter(nn.Module):
+    def __init__(self, heads: Heads) -> None:
+        super().__init__()
+        self.backbone = Backbone()
+        self.heads = heads
+
+    def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        proposals = self.heads.proposer(self.backbone(image), functional.avg_pool2d(image, 2))
+        scores, classes = proposals.logits.sigmoid().max(1)
+        peaks = (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).flatten()
+        peaks, cells = peaks.topk(_MOST_PROPOSALS)
+        # The best proposal always goes on, since not every operator takes an empty batch.
+        likely = (peaks > _LEAST_PROPOSAL_SCORE) | (torch.arange(_MOST_PROPOSALS) == 0)
+        peaks, cells = peaks[likely], cells[likely]
+        boxes = proposals.boxes[0].flatten(1).T[cells]
+        kept = nms(boxes, peaks, _SAME_BOX)
+        peaks, cells, boxes = peaks[kept], cells[kept], boxes[kept]
+
+        columns = scores.shape[2]
+        seeds = (torch.stack([cells % columns, cells // columns], 1).float() + 0.5) * STRIDE
+        windows = windows_round(boxes, image_size(image))
+        outliner = self.heads.outliner
+        masks, quality = outliner(*outliner.gather(proposals.cells, image, windows, seeds))
+        return windows, (peaks * quality.sigmoid()).sqrt(), classes.flatten()[cells], masks.sigmoid()

@@ -1,0 +1,85 @@
+"""A recipe: which photos the segmenter learns from, and how far their labels can be trusted."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pydantic import Field
+
+from edge.documents import Strict, read_yaml
+from edge.intake.listing import find_photos
+from edge.labels.coco import read_coco
+from edge.labels.photo import LabelledPhoto
+
+
+class Source(Strict):
+    path: Path  # a label file, or a folder of photos without seals
+    weight: float = Field(1, gt=0)  # how often it is drawn, against the other sources
+    unlabelled: tuple[str, ...] = ()  # classes that may be in the photos without an outline
+    backdrop: float = Field(0, ge=0)  # how often seals are pasted onto it
+
+
+class Sheet(Strict):
+    """Seals on black, in a grid."""
+
+    path: Path
+    columns: int
+    rows: int
+
+
+class Review(Strict):
+    """Photos by the first 12 digits of their SHA-256."""
+
+    left_out: frozenset[str] = frozenset()
+    seals_missed: frozenset[str] = frozenset()
+
+
+class Recipe(Strict):
+    sources: list[Source]
+    sheets: list[Sheet] = []
+    review: Path | None = None  # beside the recipe
+    held_out: float = Field(0.1, ge=0, lt=1)
+    pasted: float = Field(0, ge=0, le=1)  # share of the frames with pasted seals
+    rendered: float = Field(0, ge=0, le=1)  # share of the frames that are wholly rendered
+
+
+@dataclass(frozen=True)
+class TrainingPhoto:
+    photo: LabelledPhoto
+    unlabelled: tuple[str, ...]
+
+
+@dataclass
+class Collection:
+    """A recipe with its files found, and split by checksum so that the split never moves."""
+
+    recipe: Recipe
+    root: Path
+    training: list[list[TrainingPhoto]] = field(default_factory=list)  # by source
+    held_out: list[LabelledPhoto] = field(default_factory=list)
+
+
+def read_recipe(path: Path) -> Recipe:
+    recipe = read_yaml(path, Recipe)
+    return recipe.model_copy(update={"review": recipe.review and path.parent / recipe.review})
+
+
+def collect(recipe: Recipe, root: Path) -> Collection:
+    review = read_yaml(recipe.review, Review) if recipe.review else Review()
+    collection = Collection(recipe, root)
+    for source in recipe.sources:
+        path = root / source.path
+        photos = map(LabelledPhoto, find_photos([path])) if path.is_dir() else read_coco(path)
+        training = []
+        for photo in photos:
+            checksum = hashlib.sha256(photo.path.read_bytes()).hexdigest()[:12]
+            if checksum in review.left_out:
+                continue
+            if checksum in review.seals_missed:
+                training.append(TrainingPhoto(photo, ("seal", *source.unlabelled)))
+            elif int(checksum, 16) / 16**12 < recipe.held_out:
+                collection.held_out.append(photo)
+            else:
+                training.append(TrainingPhoto(photo, source.unlabelled))
+        collection.training.append(training)
+    return collection

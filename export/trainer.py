@@ -1,0 +1,79 @@
+"""Optimisation that the trainings share: Muon, a schedule, and checkpoints to resume from."""
+
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from edge.errors import EdgeError
+
+CHECKPOINT_FILE = "checkpoint.safetensors"
+_STATE_FILE = "resume.pt"
+_SAVE_EVERY = 100
+_WARM_UP = 0.03
+_DECAY = 0.6  # the last share of the steps, over which the rate falls to nothing
+
+
+class Trainer:
+    """Muon moves the weight matrices, since it learns most from few steps; AdamW moves the rest."""
+
+    def __init__(self, network: nn.Module, folder: Path, steps: int, rate: float) -> None:
+        self.network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+        self.steps = steps
+        self.step = 0
+        self._folder = folder
+        self._rate = rate
+        parameters = list(network.parameters())
+        self._matrices = [(p, _as_matrix(p.detach())) for p in parameters if _is_matrix(p)]
+        self._optimisers = [
+            torch.optim.Muon(
+                [matrix for _, matrix in self._matrices],
+                weight_decay=0.1,
+                adjust_lr_fn="match_rms_adamw",
+            ),
+            torch.optim.AdamW([p for p in parameters if not _is_matrix(p)], weight_decay=0),
+        ]
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / _STATE_FILE).exists():
+            self._resume()
+
+    def descend(self, loss: Tensor) -> None:
+        if not loss.isfinite():
+            raise EdgeError(f"training diverged at step {self.step}; try a lower --rate")
+        self.network.zero_grad()
+        loss.backward()  # type: ignore[no-untyped-call]
+        nn.utils.clip_grad_norm_(self.network.parameters(), 5)
+        for parameter, matrix in self._matrices:
+            matrix.grad = None if parameter.grad is None else _as_matrix(parameter.grad)
+        done = (self.step + 0.5) / self.steps
+        for optimiser in self._optimisers:
+            optimiser.param_groups[0]["lr"] = self._rate * min(1, done / _WARM_UP, (1 - done) / _DECAY)
+            optimiser.step()
+        self.step += 1
+        if self.step % _SAVE_EVERY == 0 or self.step == self.steps:
+            self._save()
+
+    def _save(self) -> None:
+        weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}
+        save_file(weights, self._folder / CHECKPOINT_FILE)
+        optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
+        unfinished = self._folder / f"{_STATE_FILE}.part"
+        torch.save({"step": self.step, "weights": weights, "optimisers": optimisers}, unfinished)
+        unfinished.replace(self._folder / _STATE_FILE)
+
+    def _resume(self) -> None:
+        state = torch.load(self._folder / _STATE_FILE, "cpu", weights_only=True)
+        self.step = state["step"]
+        self.network.load_state_dict(state["weights"])
+        for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+
+
+def _is_matrix(parameter: Tensor) -> bool:
+    return parameter.ndim > 1 and min(parameter.shape[:2]) > 8
+
+
+def _as_matrix(weight: Tensor) -> Tensor:
+    """A view, not a copy, because convolution weights are stored channels last."""
+    return weight.movedim(1, -1).flatten(1)
