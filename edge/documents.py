@@ -20,17 +20,32 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
+class _TextLoader(yaml.BaseLoader):
+    def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        if twice := next((key for place, key in enumerate(keys) if key in keys[:place]), None):
+            raise ValueError(f"the key '{twice}' is given twice")
+        entries = super().construct_mapping(node, deep).items()
+        return {str(key).lower(): value for key, value in entries if value not in ("", "null", "~")}
+
+
 def read_yaml(path: Path, model: type[Checked]) -> Checked:
-    return check(_parse(path, yaml.safe_load) or {}, model, str(path))
+    return check(parse_yaml(path) or {}, model, str(path), path.parent)
+
+
+def parse_yaml(path: Path) -> Any:
+    """Values stay text until a model types them: YAML would make 010 an 8, and +2:00 a 120."""
+    return _parse(path, lambda content: yaml.load(content, _TextLoader))
 
 
 def read_json(path: Path, model: type[Checked]) -> Checked:
     return check(_parse(path, json.loads), model, str(path))
 
 
-def check(content: Any, model: type[Checked], origin: str) -> Checked:
+def check(content: Any, model: type[Checked], origin: str, folder: Path | None = None) -> Checked:
+    """`folder` is where relative paths start."""
     try:
-        return model.model_validate(content)
+        return model.model_validate(content, context=folder and {"folder": folder})
     except ValidationError as error:
         problems = [_explain(problem) for problem in error.errors()[:_MOST_PROBLEMS]]
         raise EdgeError(f"{origin}: {'; '.join(problems)}") from None

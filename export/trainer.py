@@ -22,6 +22,7 @@ class Trainer:
         self.network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
         self.steps = steps
         self.step = 0
+        self.checkpoint = folder / CHECKPOINT_FILE
         self._folder = folder
         self._rate = rate
         parameters = list(network.parameters())
@@ -56,7 +57,7 @@ class Trainer:
 
     def _save(self) -> None:
         weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}
-        save_file(weights, self._folder / CHECKPOINT_FILE)
+        save_file(weights, self.checkpoint)
         optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
         unfinished = self._folder / f"{_STATE_FILE}.part"
         torch.save({"step": self.step, "weights": weights, "optimisers": optimisers}, unfinished)

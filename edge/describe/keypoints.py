@@ -6,6 +6,9 @@ import numpy as np
 from edge.arrays import Floats, Mask
 
 _SIGMAS = 1.8 * 2 ** (np.arange(6) / 2.5)
+_THICK = 0.4  # of the body's greatest thickness
+_EDGE = 5  # px
+_COARSE = 4
 
 
 def find_keypoints(pattern: Floats, mask: Mask, most: int) -> Floats:
@@ -20,6 +23,16 @@ def find_keypoints(pattern: Floats, mask: Mask, most: int) -> Floats:
         found.append(np.stack([x, y, np.full(len(x), sigma), strength], 1)[best])
     keypoints = np.concatenate(found)
     return keypoints[np.argsort(-keypoints[:, 3], kind="stable")[:most], :3].astype(np.float32)
+
+
+def trunk(mask: Mask) -> Mask:
+    """The thick of the body. Heads, limbs and edges look alike on every animal."""
+    coarse = np.pad(mask[::_COARSE, ::_COARSE], 1).astype(np.uint8)
+    depth = cv2.distanceTransform(coarse, cv2.DIST_L2, 3)
+    radius = _THICK * depth.max()
+    from_core = cv2.distanceTransform((depth <= radius).astype(np.uint8), cv2.DIST_L2, 3)
+    thick = (from_core < radius - _EDGE / _COARSE)[1:-1, 1:-1]
+    return thick.repeat(_COARSE, 0).repeat(_COARSE, 1)[: mask.shape[0], : mask.shape[1]] & mask
 
 
 def _hessian(pattern: Floats, sigma: float) -> Floats:

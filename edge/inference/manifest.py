@@ -37,6 +37,8 @@ class Manifest(Strict):
     format: Literal[1] = 1
     kind: str
     origin: Origin
+    inputs: tuple[str]
+    outputs: tuple[str, ...]
     sha256: str = ""  # of model.onnx
 
     @property
@@ -69,3 +71,4 @@ class HardNetManifest(Manifest):
     inputs: tuple[str] = ("patches",)
     outputs: tuple[str] = ("descriptors",)
     dimensions: int = 128
+    turn_frequencies: tuple[int, ...] | None = None  # see edge.describe.steering

@@ -4,7 +4,7 @@ import hashlib
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from edge.arrays import Floats
 from edge.documents import read_json
@@ -12,6 +12,16 @@ from edge.errors import EdgeError
 from edge.inference.manifest import MANIFEST_FILE, MODEL_FILE, Manifest
 
 Kind = TypeVar("Kind", bound=Manifest)
+Kind_co = TypeVar("Kind_co", bound=Manifest, covariant=True)
+
+
+class Network(Protocol[Kind_co]):
+    """A model folder; or, while an export is checked, the original behind the same signature."""
+
+    @property
+    def manifest(self) -> Kind_co: ...
+
+    def run(self, batch: Floats) -> list[Floats]: ...
 
 
 def default_folder(kind: str) -> Path:
@@ -56,5 +66,5 @@ class Model(Generic[Kind]):
     def _session(self) -> Any:
         return open_session(self.verified_bytes(), self._threads)
 
-    def run(self, outputs: tuple[str, ...], feed: dict[str, Floats]) -> list[Floats]:
-        return list(self._session.run(list(outputs), feed))
+    def run(self, batch: Floats) -> list[Floats]:
+        return list(self._session.run(list(self.manifest.outputs), {self.manifest.inputs[0]: batch}))

@@ -10,12 +10,12 @@ import numpy as np
 import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from edge.arrays import Pixels
+from edge.arrays import Floats, Pixels
 from edge.errors import UnreadableError
 
 MOST_PIXELS = 120_000_000
 MOST_PHOTO_BYTES = 500_000_000
-_FORMATS = ("JPEG", "PNG", "TIFF")
+FORMATS = ("JPEG", "PNG", "TIFF")
 # EXIF orientation: whether to swap the axes, then the step down the rows and along the columns.
 _ORIENTATIONS = {
     2: (False, 1, -1),
@@ -39,9 +39,15 @@ class Picture:
     def of(pixels: Pixels) -> "Picture":
         return Picture(pixels, pixels.shape[1], pixels.shape[0])
 
+    @property
+    def reduction(self) -> Floats:
+        """Px of `pixels` for each px of the photo, across and down."""
+        return np.array(self.pixels.shape[1::-1]) / (self.width, self.height)
 
-def read_picture(path: Path, longest: int | None = None) -> Picture:
-    """A JPEG may come back reduced, with a longer side of at least `longest` px."""
+
+def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Picture:
+    """A JPEG may come back reduced: to a longer side of no less than `longest` px, or else to no
+    less than `scale` of its size."""
     try:
         if path.stat().st_size > MOST_PHOTO_BYTES:
             raise UnreadableError(f"the photo is over the limit of {MOST_PHOTO_BYTES // 10**6} MB")
@@ -51,7 +57,7 @@ def read_picture(path: Path, longest: int | None = None) -> Picture:
     if not content:
         raise UnreadableError("the file is empty")
     try:
-        return _decode(content, longest)
+        return _decode(content, longest, scale)
     except UnidentifiedImageError:
         raise UnreadableError("not a JPEG, PNG or TIFF picture") from None
     except Image.DecompressionBombError:
@@ -60,13 +66,13 @@ def read_picture(path: Path, longest: int | None = None) -> Picture:
         raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
 
 
-def _decode(content: bytes, longest: int | None) -> Picture:
-    image = Image.open(io.BytesIO(content), formats=_FORMATS)
+def _decode(content: bytes, longest: int | None, scale: float) -> Picture:
+    image = Image.open(io.BytesIO(content), formats=FORMATS)
     width, height = image.size
     if width * height > MOST_PIXELS:
         raise _too_many_pixels()
     if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
-        pixels = _decode_jpeg(content, image, longest)
+        pixels = _decode_jpeg(content, image, longest / max(image.size) if longest else scale)
     else:
         pixels = _to_rgb(image)
         width, height = image.size  # Pillow turns a TIFF upright as it loads
@@ -77,9 +83,9 @@ def _decode(content: bytes, longest: int | None) -> Picture:
     return Picture(np.ascontiguousarray(pixels[::row_step, ::column_step]), width, height)
 
 
-def _decode_jpeg(content: bytes, image: Image.Image, longest: int | None) -> Pixels:
+def _decode_jpeg(content: bytes, image: Image.Image, scale: float) -> Pixels:
     # Only halves, quarters and eighths have fast code in libjpeg-turbo.
-    shrink = next((n for n in (8, 4, 2) if longest and max(image.size) / n >= longest), 1)
+    shrink = next((n for n in (8, 4, 2) if n * scale <= 1), 1)
     width, height = (-(-side // shrink) for side in image.size)
     try:
         return np.asarray(simplejpeg.decode_jpeg(content, min_width=width, min_height=height))

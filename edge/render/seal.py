@@ -9,6 +9,7 @@ from edge.arrays import Floats
 from edge.render.noise import fractal_noise, ramp, smooth_noise
 from edge.render.pelt import PELT_SHAPE, pelt
 
+TRAINING_INDIVIDUALS = range(10_000, 10_060)  # apart from those of the demo and the tests
 # Radius as a share of the greatest, from the hind flippers (0) to the nose (1).
 _ALONG = (0, 0.012, 0.06, 0.13, 0.22, 0.36, 0.52, 0.68, 0.79, 0.86, 0.92, 0.96, 0.992, 1)
 _RADIUS = (0, 0.3, 0.24, 0.2, 0.5, 0.86, 1, 0.9, 0.6, 0.44, 0.41, 0.27, 0.18, 0)

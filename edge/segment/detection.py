@@ -1,12 +1,15 @@
 """What the segment stage gives, and every later stage takes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from edge.arrays import Floats
 
 SEAL = "seal"
+Box = tuple[int, int, int, int]  # x, y, width, height
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +19,23 @@ class Detection:
     outline: Floats  # N x 2: x, y in px of the upright, full-size photo
 
     @property
-    def bbox(self) -> tuple[int, int, int, int]:
-        """x, y, width, height."""
+    def bbox(self) -> Box:
         left, top = np.floor(self.outline.min(0)).astype(int).tolist()
         right, bottom = np.ceil(self.outline.max(0)).astype(int).tolist()
         return left, top, right - left, bottom - top
 
+    @property
+    def area(self) -> float:
+        return cv2.contourArea(self.outline.astype(np.float32))
 
-def count_seals(detections: list[Detection]) -> int:
+
+def count_seals(detections: Iterable[Detection]) -> int:
     return sum(detection.label == SEAL for detection in detections)
+
+
+def box_overlap(one: Box, other: Box) -> float:
+    """Intersection over union."""
+    across = min(one[0] + one[2], other[0] + other[2]) - max(one[0], other[0])
+    down = min(one[1] + one[3], other[1] + other[3]) - max(one[1], other[1])
+    common = max(0, across) * max(0, down)
+    return common / max(1, one[2] * one[3] + other[2] * other[3] - common)

@@ -17,6 +17,8 @@ from .network import HardNet
 from .pairs import Correspondence, View
 
 _FEWEST_MATCHES = 25  # different individuals seldom reach this
+_REACH = 32  # px over which the body counts as flat
+_MISFIT = 6  # px
 _MOST_PHOTOS = 12  # of one individual, since pairs grow with the square
 
 
@@ -29,7 +31,28 @@ def mine(network: HardNet, photos: Sequence[View]) -> Iterator[Correspondence]:
         mutual = np.flatnonzero(similarity.argmax(0)[nearest] == np.arange(len(nearest)))
         kept = mutual[consistent(first.centres[mutual], second.centres[nearest[mutual]])]
         if len(kept) >= _FEWEST_MATCHES:
-            yield _rows(first, kept), _rows(second, nearest[kept])
+            rows, places = _carried(first.centres, first.centres[kept], second.centres[nearest[kept]])
+            if len(rows) >= _FEWEST_MATCHES:
+                anchors = replace(first, centres=first.centres[rows], frames=first.frames[rows])
+                yield anchors, replace(second, centres=places, frames=anchors.frames)
+
+
+def _carried(points: Floats, here: Floats, there: Floats) -> tuple[Integers, Floats]:
+    """Which points lie among well-fitting matches, and where those put them on the other body.
+
+    This adds the spots that the descriptor failed to match, which it has most to learn from.
+    """
+    offsets = here - points[:, None]
+    weights = np.exp(-(offsets**2).sum(2) / (2 * _REACH**2))
+    terms = np.dstack([np.ones(offsets.shape[:2]), offsets / _REACH])
+    for _ in range(3):
+        weighted = (terms * weights[..., None]).transpose(0, 2, 1)
+        spread = np.linalg.inv(weighted @ terms + 1e-3 * np.eye(3))
+        affine = spread @ weighted @ there
+        misfit = np.linalg.norm(terms @ affine - there, axis=2)
+        weights = weights / (1 + (misfit / _MISFIT) ** 4)
+    rows = np.flatnonzero((weights.sum(1) > 2) & (spread[:, 0, 0] < 0.6))
+    return rows, affine[rows, 0].astype(np.float32)
 
 
 def _describe(network: HardNet, view: View) -> Floats:
@@ -38,7 +61,3 @@ def _describe(network: HardNet, view: View) -> Floats:
     device = next(network.parameters()).device
     with torch.no_grad(), fast_precision(device):
         return np.asarray(network(patches.to(device)).cpu())
-
-
-def _rows(view: View, rows: Integers) -> View:
-    return replace(view, centres=view.centres[rows], frames=view.frames[rows])

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 
 DEFAULT_WIDTH = 16  # half of the paper's, for a third of its time
+# See edge.describe.steering. Low frequencies forgive a small turn; high ones tell more apart.
+TURN_FREQUENCIES = (0,) * 12 + (1,) * 16 + (2,) * 14 + (3,) * 11 + (4,) * 7 + (5,) * 4
 
 
 class HardNet(nn.Module):

@@ -1,6 +1,7 @@
 """Pairs of patches that show the same piece of fur under different conditions."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,8 @@ from edge.describe.patches import GRID, sample_patches, upright_frames
 from edge.render.noise import ramp, smooth_noise
 
 
+import os
+UPRIGHT=bool(os.environ.get('UPRIGHT'))
 @dataclass(frozen=True)
 class View:
     grey: Floats
@@ -27,29 +30,32 @@ class View:
 Correspondence = tuple[View, View]
 
 
-def patch_pairs(
-    correspondence: Correspondence, most: int, rng: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    """Anchor patches, their positives, and where the anchors lie."""
+class Pairs(NamedTuple):
+    patches: Floats  # N x 2 x 1 x 32 x 32: an anchor and its positive
+    angles: Floats  # N x 2: how far the sampling frame of each was turned
+    centres: Floats  # N x 2: where the anchor lies
+
+
+def patch_pairs(correspondence: Correspondence, most: int, rng: np.random.Generator) -> Pairs:
     first, second = correspondence
     chosen = rng.permutation(len(first.centres))[:most]
     count = len(chosen)
-    # Turning, mirroring or inverting both patches alike makes new fur out of old.
-    shared = _rotations(rng.uniform(-np.pi, np.pi, count) * (rng.random() < 0.5))
-    shared = shared * [rng.choice([-1, 1]), 1] * np.exp(rng.normal(0, 0.15))
+    angles = rng.uniform(-np.pi, np.pi, (count, 2))
+    if UPRIGHT: angles[:, 1] = angles[:, 0]
+    # Mirroring or inverting both patches alike makes new fur out of old.
+    shared = np.diag([rng.choice([-1, 1]), 1]) * np.exp(rng.normal(0, 0.15))
     polarity = rng.choice([-1, 1], p=[0.25, 0.75])
     strength = 1.0 if first is second else 0.4
-    anchors, positives = (
-        polarity
-        * sample_patches(
+    patches = [
+        sample_patches(
             _weathered(view, strength, rng),
-            view.centres[chosen] + rng.normal(0, 1.1 * strength, (count, 2)),
-            view.frames[chosen] @ _viewpoints(count, strength, rng) @ shared,
+            view.centres[chosen] + rng.normal(0, 1.3 * strength, (count, 2)),
+            view.frames[chosen] @ _viewpoints(count, strength, rng) @ shared @ _rotations(angle),
             _bent_grids(count, strength, rng),
         )
-        for view in correspondence
-    )
-    return anchors.astype(np.float32), positives.astype(np.float32), first.centres[chosen]
+        for view, angle in zip(correspondence, angles.T, strict=True)
+    ]
+    return Pairs(np.stack(patches, 1) * np.float32(polarity), angles, first.centres[chosen])
 
 
 def _rotations(angles: Floats) -> Floats:
@@ -60,7 +66,7 @@ def _rotations(angles: Floats) -> Floats:
 def _viewpoints(count: int, strength: float, rng: np.random.Generator) -> Floats:
     axis = _rotations(rng.uniform(0, np.pi, count))
     stretch = np.exp(rng.normal(0, 0.16 * strength, (count, 1, 2)))
-    turn = _rotations(rng.normal(0, 0.16, count))
+    turn = _rotations(rng.normal(0, 0.13 * strength, count))
     return np.asarray(turn @ (axis * stretch) @ axis.transpose(0, 2, 1))
 
 

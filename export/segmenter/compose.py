@@ -5,11 +5,11 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.render.scene import paste, render_scene, render_stone
-from edge.render.seal import Pose, Sprite, render_seal
+from edge.render.seal import TRAINING_INDIVIDUALS, Pose, Sprite, render_seal
 
 from .frame import FRAME_SIZE, IGNORED, Frame, crop_of
 from .recipe import Collection, TrainingPhoto
-from .sprites import TRAINING_INDIVIDUALS, SpriteBank, posed
+from .sprites import SpriteBank, posed
 from .weather import add_banner, add_reeds
 
 _WIDTH, _HEIGHT = FRAME_SIZE

@@ -9,11 +9,10 @@ from edge.arrays import Mask, Pixels
 from edge.describe.cutout import outline_on_black
 from edge.intake.pixels import read_picture
 from edge.render.pelt import pelt
-from edge.render.seal import Pose, Sprite, render_seal
+from edge.render.seal import TRAINING_INDIVIDUALS, Pose, Sprite, render_seal
 
 from .recipe import Collection, Sheet, TrainingPhoto
 
-TRAINING_INDIVIDUALS = range(10_000, 10_060)  # apart from those of the demo and the tests
 _LONGEST = 560
 
 

@@ -1,0 +1,23 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+EXISTING = click.Path(exists=True, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+paths_argument = click.argument("paths", nargs=-1, required=True, type=EXISTING)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+cut_outs_option = click.option(
+    "--cut-outs", is_flag=True, help="Each photo already is one animal, cropped or on black."
+)
+
+
+def output_option(help_text: str) -> Callable[[Command], Command]:
+    return click.option("--output", required=True, type=NEW_FOLDER, help=help_text)

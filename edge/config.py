@@ -1,0 +1,66 @@
+"""Settings, with every default in one place. No file is needed to start."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from edge.documents import Strict, read_yaml
+from edge.inference.model import default_folder
+
+CONFIG_FILE = "config.yaml"
+SYSTEM_CONFIG = Path("/etc/seal-edge") / CONFIG_FILE
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    return Path(info.context["folder"] if info.context else ".").absolute() / path.expanduser()
+
+
+Place = Annotated[Path, AfterValidator(_beside_the_file)]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Config(Strict):
+    data: Place = Field(default_factory=lambda: platformdirs.user_data_path("seal-edge"))
+    archive: Place | None = None  # `archive` in the data folder
+    reserve_gb: float = Field(1, ge=0)  # copying stops when less than this would be left free
+
+    segmenter: Place = default_folder("segmenter")
+    hardnet: Place = default_folder("hardnet")
+    threshold: float | None = Field(None, ge=0, le=1)  # the one in the segmenter's manifest
+    workers: int = Field(default_factory=_cores, ge=1, le=256)
+    photo_seconds: int = Field(120, ge=1)  # a photo that takes longer is set aside
+
+    watch: tuple[Place, ...] = ()
+    settle_seconds: float = Field(1, ge=0)  # a file must stay unchanged this long to be taken
+    rescan_seconds: float = Field(30, gt=0)
+    stall_seconds: float = Field(300, gt=0)  # work that stands still this long fails /healthz
+    host: str = "127.0.0.1"
+    port: int = Field(9464, ge=0, le=65535)
+
+    @property
+    def archive_folder(self) -> Path:
+        return self.archive or self.data / "archive"
+
+
+def load_config(data: Path | None = None, named: Path | None = None) -> Config:
+    """Later wins: the system's file, the user's, the data folder's, the named one, then `data`."""
+    user = platformdirs.user_config_path("seal-edge") / CONFIG_FILE
+    general = _settings_in(SYSTEM_CONFIG) | _settings_in(user)
+    given = _settings_in(named) if named else {}
+    if data:
+        given["data"] = data.absolute()
+    folder = Config(**general | given).data
+    if general.get("data", folder) != folder:
+        # They belong to the data folder that the file names, and this is another.
+        general = {key: value for key, value in general.items() if key not in ("archive", "watch")}
+    return Config(**general | _settings_in(folder / CONFIG_FILE) | given | {"data": folder})
+
+
+def _settings_in(path: Path) -> dict[str, Any]:
+    return read_yaml(path, Config).model_dump(exclude_unset=True) if os.path.exists(path) else {}  # noqa: PTH110 - Path.exists raises in a folder that we may not enter

@@ -1,0 +1,89 @@
+"""Correct an import's station or clock, and keep the archive's folders true to them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import datetime, timedelta
+from pathlib import PurePosixPath
+
+from edge.errors import EdgeError
+from edge.intake.archive import place_for
+from edge.intake.clock import OUTSIDE, flag_times
+from edge.pipeline.workspace import Workspace
+from edge.store import imports, originals, photos
+from edge.store.database import Store
+from edge.store.stations import Stations, spelling_of
+
+
+def check_clock(store: Store, number: int) -> None:
+    source = imports.get_import(store, number)
+    rows = photos.photos_of(store, number)
+    times = [row["taken_at"] and datetime.fromisoformat(row["taken_at"]) for row in rows]
+    stations = Stations(store)
+    flags = {}
+    for row, flag in zip(rows, flag_times(times, datetime.now(), source.kind == "camera"), strict=True):
+        deployed = source.station in stations.deployments and row["taken_at"]
+        if deployed and not flag and not stations.deployment_at(source.station, row["taken_at"]):
+            flag = OUTSIDE
+        if flag != row["clock_flag"]:
+            flags[row["id"]] = flag
+    photos.set_clock_flags(store, flags)
+
+
+def assign_import(workspace: Workspace, number: int, station: str | None, survey: bool | None) -> None:
+    """None leaves the station, or the kind, as it is."""
+    store = workspace.store
+    with _refiling(workspace, number):
+        source = imports.get_import(store, number)
+        kind = source.kind if survey is None else "survey" if survey else "camera"
+        photos.assign(store, number, spelling_of(store, station) if station else source.station, kind)
+        if kind != source.kind:
+            photos.requeue(store, [row["id"] for row in photos.analysed_photos(store, number, None)])
+
+
+def shift_import(
+    workspace: Workspace, number: int, shift: timedelta, first: str | None, last: str | None
+) -> int:
+    """Shift the photos from the one named `first` to `last`. Returns how many have a time."""
+    store = workspace.store
+    with _refiling(workspace, number):
+        rows = photos.photos_of(store, number)
+        paths = [row["source_path"] for row in rows]
+        start = _place_of(first, paths) if first else 0
+        end = _place_of(last, paths) if last else len(rows) - 1
+        if start > end >= 0:
+            raise EdgeError(f"{first} comes after {last}")
+        dated = [row["id"] for row in rows[start : end + 1] if row["raw_taken_at"]]
+        photos.shift_clock(store, dated, shift)
+    return len(dated)
+
+
+@contextmanager
+def _refiling(workspace: Workspace, number: int) -> Iterator[None]:
+    store = workspace.store
+    in_place = imports.get_import(store, number).in_place
+    workspace.move_files()
+    with nullcontext() if in_place else workspace.archiving(), store.writing():
+        yield
+        _plan_moves(store, number)
+        check_clock(store, number)
+    workspace.move_files()
+
+
+def _plan_moves(store: Store, number: int) -> None:
+    times = {row["sha256"]: row["taken_at"] for row in photos.photos_of(store, number)}
+    source = imports.get_import(store, number)
+    places = {
+        one.sha256: place_for(source.shelf, times.get(one.sha256), (source.source / one.path).name, one.sha256)
+        for one in imports.files_of(store, number).values()
+        if one.sha256 and one.state == "stored"
+    }
+    originals.plan_moves(store, places)
+
+
+def _place_of(name: str, paths: list[str]) -> int:
+    ending = PurePosixPath(name.casefold()).parts
+    places = [n for n, path in enumerate(paths) if PurePosixPath(path.casefold()).parts[-len(ending) :] == ending]
+    if len(places) != 1:
+        problem = "several photos of that name; add its folder" if places else "no photo of that name"
+        raise EdgeError(f"{name}: this import has {problem}")
+    return places[0]

@@ -1,0 +1,103 @@
+"""Worker processes. A file that hangs or crashes a decoder costs one worker, which is replaced."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from pebble import ProcessExpired, ProcessPool
+
+from edge.errors import UnreadableError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_patience = 0
+
+
+class CrashError(UnreadableError):
+    """The worker died on this job."""
+
+
+class Workers:
+    def __init__(self, count: int, photo_seconds: int) -> None:
+        self.count = count
+        self.capacity = 2 * count  # one job running and one ready, for each
+        self._photo_seconds = photo_seconds
+        context: Any = multiprocessing.get_context("spawn")
+        self._pool = ProcessPool(count, initializer=_start, initargs=[photo_seconds], context=context)
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+    def submit(self, job: Callable[..., Result], *arguments: Any) -> Future[tuple[Result, float]]:
+        future: Future[tuple[Result, float]] = self._pool.submit(_timed, None, job, *arguments)
+        return future
+
+    def outcome(self, future: Future[tuple[Result, float]]) -> tuple[Result, float]:
+        """A job's result, and the seconds that it took."""
+        try:
+            return future.result()
+        except ProcessExpired as error:
+            if error.exitcode == -signal.SIGALRM:
+                raise CrashError(f"set aside after {self._photo_seconds} s without a result") from None
+            raise CrashError(f"set aside, as it crashed its worker (code {error.exitcode})") from None
+
+    def each(
+        self, job: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[tuple[Item, Result | UnreadableError]]:
+        """In order, and reading only a little ahead."""
+        running: deque[tuple[Item, Future[tuple[Result, float]]]] = deque()
+
+        def oldest() -> tuple[Item, Result | UnreadableError]:
+            item, future = running.popleft()
+            try:
+                return item, self.outcome(future)[0]
+            except UnreadableError as error:
+                return item, error
+
+        for item in items:
+            running.append((item, self.submit(job, item)))
+            if len(running) > 2 * self.capacity:
+                yield oldest()
+        while running:
+            yield oldest()
+
+
+def still_working() -> None:
+    """In a worker: restart the time limit. An alarm ends a process even inside a C library."""
+    signal.alarm(_patience)
+
+
+def _timed(job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+    started = time.perf_counter()
+    still_working()
+    try:
+        return job(*arguments), time.perf_counter() - started
+    finally:
+        signal.alarm(0)
+
+
+def _start(photo_seconds: int) -> None:
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    global _patience
+    _patience = photo_seconds
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

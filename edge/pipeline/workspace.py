@@ -1,0 +1,73 @@
+"""A data folder that is open: its settings, its database and its archive."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edge.config import Config
+from edge.errors import EdgeError
+from edge.intake.archive import Archive
+from edge.store.database import DATABASE_FILE, Store
+from edge.store.locks import locked
+from edge.store.originals import find_original, finish_moves, planned_moves
+
+_MOVES_AT_ONCE = 500
+
+
+class Workspace:
+    """For one thread."""
+
+    def __init__(self, config: Config, must_exist: bool = False) -> None:
+        if must_exist and not (config.data / DATABASE_FILE).exists():
+            raise EdgeError(
+                f"{config.data} holds no data yet. Start with `edge enroll` or `edge run`, "
+                "or name another folder with --data"
+            )
+        self.config = config
+        self.store = Store(config.data)
+        reserve = int(config.reserve_gb * 1e9)
+        self.archive = Archive(config.archive_folder, self.store.meta("folder_id"), reserve)
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.store.__exit__(*error)
+
+    @contextmanager
+    def archiving(self) -> Iterator[Archive]:
+        """The sole right to change the archive, which is checked to be there."""
+        with locked(self.config.data / "archive.lock"):
+            if not self.store.meta("has_archive"):
+                self.archive.create()
+                self.store.set_meta("has_archive", 1)
+            self.archive.require()
+            try:
+                yield self.archive
+            finally:
+                self.archive.discard_staged()
+
+    def location_of(self, sha256: str) -> Path:
+        original = find_original(self.store, sha256)
+        if original is None:
+            raise EdgeError(f"no file with the checksum {sha256} is known")
+        return original.location(self.archive.root)
+
+    def settled_location(self, sha256: str) -> Path | None:
+        """Where a file is, once any move is over. It raises if the archive itself has gone."""
+        self.move_files()
+        original = find_original(self.store, sha256)
+        if original and original.archived:
+            self.archive.require()
+        return original and original.location(self.archive.root)
+
+    def move_files(self) -> None:
+        """Carry out planned moves. One that was cut short finds its file already in place."""
+        while planned_moves(self.store, 1):
+            with self.archiving() as archive:
+                moves = planned_moves(self.store, _MOVES_AT_ONCE)
+                sources = {archive.root / old: new for old, new in moves.values()}
+                archive.move({old: new for old, new in sources.items() if old.exists()})
+                finish_moves(self.store, {sha256: new for sha256, (_, new) in moves.items()})
+                for old, _ in moves.values():
+                    archive.prune(old)

@@ -1,0 +1,166 @@
+"""The ledger: each import, and what became of each of its files."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from edge.errors import EdgeError
+from edge.store.database import Row, Store
+
+State = Literal["waiting", "stored", "duplicate", "skipped", "failed"]
+STATES: tuple[State, ...] = ("stored", "duplicate", "skipped", "failed", "waiting")
+
+
+@dataclass(frozen=True)
+class Import:
+    id: int
+    source: Path
+    station: str | None
+    kind: str
+    in_place: bool
+    started_at: str
+    copied_at: str | None
+    present: bool
+    unsettled: int
+    problem: str | None
+
+    @property
+    def shelf(self) -> tuple[str, ...]:
+        """Its folder in the archive."""
+        return (self.station,) if self.station else ("unassigned", f"import-{self.id}")
+
+
+@dataclass(frozen=True, slots=True)
+class FileRecord:
+    path: str  # within the import's source
+    kind: str
+    size: int
+    stamp: str  # changes whenever the content may have
+    state: State = "waiting"
+    reason: str | None = None
+    sha256: str | None = None
+
+    @property
+    def accounted_for(self) -> bool:
+        return self.state != "waiting" and (self.sha256 is not None or self.kind == "litter")
+
+
+def add_import(store: Store, source: Path, station: str | None, survey: bool, in_place: bool) -> int:
+    row = {"source": os.fsencode(source), "station": station, "in_place": in_place}
+    return store.insert("imports", row | {"kind": "survey" if survey else "camera"})
+
+
+def get_import(store: Store, number: int) -> Import:
+    row = store.row("SELECT * FROM imports WHERE id = ?", [number])
+    if row is None:
+        raise EdgeError(f"there is no import {number}. `edge status --all` lists them")
+    return _import(row)
+
+
+def all_imports(store: Store) -> list[Import]:
+    return [_import(row) for row in store.rows("SELECT * FROM imports ORDER BY id")]
+
+
+def imports_from(store: Store, source: Path) -> list[Import]:
+    """Newest first."""
+    query = "SELECT * FROM imports WHERE source = ? ORDER BY id DESC"
+    return [_import(row) for row in store.rows(query, [os.fsencode(source)])]
+
+
+def present_imports(store: Store) -> list[Import]:
+    return [_import(row) for row in store.rows("SELECT * FROM imports WHERE present ORDER BY id")]
+
+
+def unfinished_imports(store: Store) -> list[Import]:
+    query = "SELECT * FROM imports WHERE copied_at IS NULL ORDER BY id DESC"
+    return [_import(row) for row in store.rows(query)]
+
+
+def mark_present(store: Store, number: int, source: Path, unsettled: int, problem: str | None) -> None:
+    with store.writing():
+        store.change("UPDATE imports SET present = 0 WHERE source = ?", [os.fsencode(source)])
+        store.change(
+            """UPDATE imports SET present = 1, copied_at = NULL, source = ?, unsettled = ?, problem = ?
+            WHERE id = ?""",
+            [os.fsencode(source), unsettled, problem, number],
+        )
+
+
+def mark_absent(store: Store, number: int) -> None:
+    store.change("UPDATE imports SET present = 0 WHERE id = ?", [number])
+
+
+def set_problem(store: Store, number: int, problem: str) -> None:
+    store.change("UPDATE imports SET problem = ?, copied_at = NULL WHERE id = ?", [problem, number])
+
+
+def mark_copied_if_whole(store: Store, number: int) -> None:
+    store.change(
+        """UPDATE imports SET copied_at = strftime('%Y-%m-%dT%H:%M:%SZ')
+        WHERE id = ? AND problem IS NULL AND NOT unsettled AND NOT EXISTS (
+            SELECT 1 FROM files WHERE import_id = imports.id
+            AND (state = 'waiting' OR sha256 IS NULL AND kind != 'litter'))""",
+        [number],
+    )
+
+
+def files_of(store: Store, number: int) -> dict[str, FileRecord]:
+    query = "SELECT path, kind, size, stamp, state, reason, sha256 FROM files WHERE import_id = ?"
+    records = (FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, [number]))
+    return {record.path: record for record in records}
+
+
+def save_files(store: Store, number: int, records: Iterable[FileRecord]) -> None:
+    with store.writing():
+        store.db.conn.executemany(
+            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                (number, os.fsencode(one.path), one.kind, one.size, one.stamp, one.state, one.reason, one.sha256)
+                for one in records
+            ),
+        )
+
+
+def unfamiliar(store: Store, records: Iterable[FileRecord]) -> list[FileRecord]:
+    query = """SELECT 1 FROM files JOIN originals USING (sha256)
+        WHERE files.path = ? AND files.size = ? AND archived LIMIT 1"""
+    return [one for one in records if not store.value(query, [os.fsencode(one.path), one.size])]
+
+
+def is_duplicate(store: Store, number: int, record: FileRecord) -> bool:
+    return bool(
+        store.value(
+            """SELECT 1 FROM files WHERE sha256 = ? AND state = 'stored'
+            AND (import_id, path) != (?, ?) LIMIT 1""",
+            [record.sha256, number, os.fsencode(record.path)],
+        )
+    )
+
+
+def shorter_versions(store: Store, source: Path, record: FileRecord) -> list[Row]:
+    """What was taken from the same place while the file may still have been growing."""
+    return store.rows(
+        """SELECT import_id, size, sha256 FROM imports JOIN files ON import_id = imports.id
+        WHERE source = ? AND path = ? AND size < ? AND sha256 IS NOT NULL""",
+        [os.fsencode(source), os.fsencode(record.path), record.size],
+    )
+
+
+def remove_file(store: Store, number: int, path: str) -> None:
+    store.change("DELETE FROM files WHERE import_id = ? AND path = ?", [number, os.fsencode(path)])
+
+
+def remove_if_empty(store: Store, number: int) -> None:
+    store.change(
+        """DELETE FROM imports WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE import_id = ?1)
+        AND NOT EXISTS (SELECT 1 FROM photos WHERE import_id = ?1)""",
+        [number],
+    )
+
+
+def _import(row: Row) -> Import:
+    del row["uid"]
+    typed = {"source": Path(os.fsdecode(row["source"]))}
+    return Import(**row | typed | {name: bool(row[name]) for name in ("in_place", "present")})

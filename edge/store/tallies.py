@@ -1,0 +1,108 @@
+"""Counts that status, metrics and pages show."""
+
+import os
+from collections import Counter
+from pathlib import PurePosixPath
+
+from edge.store.database import Row, Store
+
+
+def files_by_state(store: Store, number: int) -> Counter[str]:
+    """A damaged photo is in the archive, but counts as failed."""
+    query = "SELECT state, count(*) FROM files WHERE import_id = ? GROUP BY state"
+    states = Counter(dict(store.db.execute(query, [number]).fetchall()))
+    damaged = store.value(
+        """SELECT count(*) FROM photos CROSS JOIN files USING (sha256)
+        WHERE status = 'failed' AND photos.import_id = ?1 AND files.import_id = ?1 AND state = 'stored'""",
+        [number],
+    )
+    states.update(stored=-damaged, failed=damaged)
+    return states
+
+
+def photos_of_import(store: Store, number: int) -> Row:
+    return store.rows(
+        """SELECT count(*) AS photos, count(*) FILTER (WHERE status = 'waiting') AS waiting,
+            count(*) FILTER (WHERE status = 'unusable') AS unusable,
+            count(*) FILTER (WHERE seal_count > 0) AS with_seals, coalesce(sum(seal_count), 0) AS seals
+        FROM photos WHERE import_id = ?""",
+        [number],
+    )[0]
+
+
+def clock_flags(store: Store, number: int) -> list[Row]:
+    return store.rows(
+        """SELECT clock_flag AS flag, count(*) AS photos, min(source_path) AS first, max(source_path) AS last
+        FROM photos WHERE import_id = ? AND clock_flag IS NOT NULL GROUP BY clock_flag""",
+        [number],
+    )
+
+
+def troubles(store: Store, number: int) -> list[tuple[str, str]]:
+    """Each file that failed or is held up, within its import, and why."""
+    rows = store.db.execute(
+        """SELECT path, reason FROM files
+        WHERE import_id = ?1 AND state IN ('failed', 'waiting') AND reason IS NOT NULL
+        UNION SELECT path, photos.reason FROM photos CROSS JOIN files USING (sha256)
+        WHERE status = 'failed' AND files.import_id = ?1 ORDER BY 1""",
+        [number],
+    )
+    return [(os.fsdecode(path), reason) for path, reason in rows]
+
+
+def not_analysed(store: Store, number: int) -> list[str]:
+    query = "SELECT path FROM files WHERE import_id = ? AND kind = 'other' AND sha256 IS NOT NULL"
+    return [os.fsdecode(path) for path in store.column(query, [number])]
+
+
+def uncopied_files(store: Store, number: int) -> int:
+    query = "SELECT count(*) FROM files WHERE import_id = ? AND state = 'failed'"
+    return int(store.value(query, [number]))
+
+
+def archived_copies(store: Store, number: int) -> list[tuple[PurePosixPath, int]]:
+    """Where each copy should be, and its size."""
+    rows = store.db.execute(
+        """SELECT originals.path, originals.size FROM files JOIN originals USING (sha256)
+        WHERE import_id = ?""",
+        [number],
+    )
+    return [(PurePosixPath(os.fsdecode(path)), size) for path, size in rows]
+
+
+def photos_by_status(store: Store) -> Counter[str]:
+    query = "SELECT status, sum(photos) FROM hourly_totals GROUP BY status"
+    return Counter(dict(store.db.execute(query).fetchall()))
+
+
+def stations(store: Store) -> list[Row]:
+    """`station` is empty for photos that are unassigned."""
+    return store.rows(
+        """SELECT station, sum(photos) AS photos, sum(photos * (seal_count > 0)) AS with_seals,
+            sum(photos * seal_count) AS seals, max(seal_count) AS most_seals,
+            substr(min(nullif(hour, '')), 1, 10) AS first_day, substr(max(nullif(hour, '')), 1, 10) AS last_day
+        FROM hourly_totals GROUP BY station ORDER BY station"""
+    )
+
+
+def catalogue_size(store: Store) -> Row:
+    return store.rows(
+        """SELECT count(DISTINCT individual_id) AS individuals, count(*) AS photos FROM catalogue_photos"""
+    )[0]
+
+
+def sightings_by_verdict(store: Store) -> Counter[str]:
+    query = "SELECT coalesce(verdict, 'waiting'), count(*) FROM sightings GROUP BY 1"
+    return Counter(dict(store.db.execute(query).fetchall()))
+
+
+def best_candidates(store: Store, imports: list[int], most: int) -> list[Row]:
+    """One row for each sighting in these imports, by its first photo."""
+    return store.rows(
+        f"""SELECT min(source_path) AS source_path, seals.station, seals.taken_at, count(*) AS frames,
+            verdict, reason, best_candidate, candidate_score
+        FROM seals WHERE photo_id IN (SELECT id FROM photos WHERE seal_count > 0
+            AND import_id IN ({", ".join("?" * len(imports))}))
+        GROUP BY sighting_id ORDER BY 1 LIMIT ?""",
+        [*imports, most],
+    )

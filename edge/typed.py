@@ -1,0 +1,80 @@
+"""Dates, numbers and offsets as people type them."""
+
+import re
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+from dateutil import parser
+from pydantic import BeforeValidator
+
+_LAST_SECOND = timedelta(days=1, seconds=-1)
+
+
+def parse_moment(text: str, end_of_day: bool = False) -> datetime:
+    """A local date, with or without a time. 01.02.2024 is day first; 01/02/2024 is refused."""
+    # Finnish puts dots in the time too: 1.2.2024 klo 12.30.
+    plain = re.sub(r"(?:\s+klo)?\s+(\d{1,2})\.(\d\d)(?:\.(\d\d))?$", _colons, text.strip())
+    plain = re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", plain)
+    year_first = re.match(r"\d{4}", plain)
+    orders = [False] if year_first else [True] if re.match(r"\d+\.\s?\d+\.", plain) else [False, True]
+    try:
+        # Two defaults show whether the text gave the whole date, and a time.
+        readings = {
+            (order, default.hour): parser.parse(plain, dayfirst=order, default=default, ignoretz=True)
+            for order in orders
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 1))
+        }
+    except (ValueError, OverflowError):
+        raise ValueError(f"'{text}' is not a date; write it as 2024-05-31") from None
+    moment = readings[orders[0], 0]
+    if len({reading.date() for reading in readings.values()}) > 1 or moment.year < 1900:
+        raise ValueError(f"'{text}' could mean more than one date; write it as 2024-05-31")
+    has_time = moment == readings[orders[0], 1]
+    return moment + _LAST_SECOND if end_of_day and not has_time else moment
+
+
+def _colons(time: re.Match[str]) -> str:
+    return " " + ":".join(part for part in time.groups() if part)
+
+
+def parse_utc_offset(text: str) -> str:
+    """+3, 3, UTC+3, +0300, 5,5 or +03:00, to the last of these forms."""
+    plain = re.sub(r"\s|UTC|GMT|Z|H$", "", _plain_number(text).upper()) or "0"
+    if clock := re.fullmatch(r"([+-]?)(\d{1,2}):?([0-5]\d)(?::00)?", plain):
+        minutes = (int(clock[2]) * 60 + int(clock[3])) * (-1 if clock[1] == "-" else 1)
+    elif re.fullmatch(r"[+-]?\d{1,2}(\.\d+)?", plain):
+        minutes = round(float(plain) * 60)
+    else:
+        minutes = None
+    if minutes is None or abs(minutes) > 14 * 60 or minutes % 15:
+        raise ValueError(f"'{text}' is not an offset from UTC, such as +03:00")
+    return f"{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+
+
+def parse_shift(text: str) -> timedelta:
+    """Such as +12h, -1h30m or 365d."""
+    units = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+    plain = _plain_number(text).lower().replace(" ", "")
+    if not re.fullmatch(r"[+-]?(0|(\d{1,9}[dhms])+)", plain):
+        raise ValueError(f"'{text}' is not a length of time, such as +12h or -1d2h30m")
+    seconds = sum(int(number) * units[unit] for number, unit in re.findall(r"(\d+)(\w)", plain))
+    if seconds > 100 * 366 * units["d"]:
+        raise ValueError(f"'{text}' is over the limit of a hundred years")
+    return timedelta(seconds=-seconds if plain.startswith("-") else seconds)
+
+
+def _plain_number(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return value.replace(",", ".").replace("\N{MINUS SIGN}", "-").strip().rstrip("°")
+
+
+def _when_text(parse: Any) -> BeforeValidator:
+    return BeforeValidator(lambda value: parse(value) if isinstance(value, str) else value)
+
+
+Decimal = Annotated[float, BeforeValidator(_plain_number)]
+Whole = Annotated[int, BeforeValidator(_plain_number)]
+Moment = Annotated[datetime, _when_text(parse_moment)]
+LastMoment = Annotated[datetime, _when_text(lambda text: parse_moment(text, end_of_day=True))]
+UtcOffset = Annotated[str, _when_text(parse_utc_offset)]

@@ -1,0 +1,56 @@
+"""The animals that HardNet learns from: folders of cut-outs, and rendered ringed seals."""
+
+import zlib
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Pixels
+from edge.describe.cutout import cut_out, outline_on_black, pattern
+from edge.describe.keypoints import find_keypoints, trunk
+from edge.errors import EdgeError, UnreadableError
+from edge.intake.listing import find_photos
+from edge.intake.pixels import read_picture
+from edge.render.seal import TRAINING_INDIVIDUALS, Pose, render_seal
+
+from .pairs import View
+
+Individuals = list[list[View]]
+_KEYPOINTS = 500
+_FEWEST_KEYPOINTS = 30
+
+
+def is_held_out(individual: str, share: float) -> bool:
+    return zlib.crc32(individual.encode(errors="replace")) % 100 < 100 * share
+
+
+def read_individuals(folder: Path, held_out: float) -> Individuals:
+    """A subfolder is one individual, and so is a photo that lies in `folder` itself."""
+    individuals = defaultdict(list)
+    for path in find_photos([folder]):
+        name = path.relative_to(folder).parts[0]
+        if not is_held_out(name, held_out):
+            try:
+                individuals[name] += _views(read_picture(path, 1200).pixels)
+            except UnreadableError as error:
+                raise EdgeError(f"{path}: {error}") from None
+    if not any(individuals.values()):
+        raise EdgeError(f"{folder} holds no photo with a pattern to learn from")
+    return [views for views in individuals.values() if views]
+
+
+def render_individuals() -> Individuals:
+    individuals = []
+    for individual in TRAINING_INDIVIDUALS[:30]:
+        rng = np.random.default_rng(individual)
+        seals = [render_seal(individual, Pose.random(rng), 700, rng) for _ in range(3)]
+        photos = [(20 + 235 * one.colour) * one.alpha[..., None] for one in seals]
+        individuals.append([view for photo in photos for view in _views(photo.astype(np.uint8))])
+    return individuals
+
+
+def _views(pixels: Pixels) -> list[View]:
+    body = cut_out(pixels, outline_on_black(pixels))
+    keypoints = find_keypoints(pattern(body.grey, body.mask), trunk(body.mask), _KEYPOINTS)
+    return [View.at(body.grey, body.mask, keypoints)] if len(keypoints) >= _FEWEST_KEYPOINTS else []

@@ -1,0 +1,70 @@
+"""Train HardNet on warped patches, and then also on the real matches that it has learnt to find."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..precision import fast_precision
+from ..trainer import Trainer
+from .mining import mine
+from .network import TURN_FREQUENCIES
+from .pairs import Correspondence, Pairs, patch_pairs
+from .photos import Individuals
+
+_PAIRS = 288
+_PAIRS_OF_ONE_PHOTO = 72
+_MINE_AT = (0.2, 0.55)  # shares of the steps
+_REAL_SHARE = 0.5
+_TEMPERATURE = 0.07
+_SAME_SPOT = 10  # px; closer anchors are no negatives for each other
+
+
+def fit_hardnet(trainer: Trainer, sources: Sequence[Individuals]) -> Iterator[dict[str, float]]:
+    """Yields the loss of each step."""
+    warped = [[(view, view) for views in source for view in views] for source in sources]
+    real: list[list[Correspondence]] = [[] for _ in sources]
+    rounds = [int(share * trainer.steps) for share in _MINE_AT]
+    resumed_at = trainer.step
+    # A large folder counts for more, but must not drown a small one of another species.
+    shares = np.array([len(photos) ** 0.2 for photos in warped])
+    while trainer.step < trainer.steps:
+        if trainer.step in rounds or trainer.step == resumed_at > rounds[0]:
+            network = trainer.network.eval()
+            real = [[pair for views in source for pair in mine(network, views)] for source in sources]
+            network.train()
+        rng = np.random.default_rng(trainer.step)
+        batch: list[Pairs] = []
+        while (missing := _PAIRS - sum(len(pairs.patches) for pairs in batch)) > 0:
+            source = rng.choice(len(sources), p=shares / shares.sum())
+            use_real = rng.random() < _REAL_SHARE * min(1, len(real[source]) / 20)
+            pool = (real if use_real else warped)[source]
+            most = min(missing, _PAIRS_OF_ONE_PHOTO)
+            batch.append(patch_pairs(pool[rng.integers(len(pool))], most, rng))
+        loss = _contrastive_loss(trainer.network, batch)
+        trainer.descend(loss)
+        yield {"loss": loss.item(), "matched photo pairs": sum(map(len, real))}
+
+
+def _contrastive_loss(network: torch.nn.Module, batch: Sequence[Pairs]) -> Tensor:
+    device = next(network.parameters()).device
+    patches, angles = (
+        torch.from_numpy(np.concatenate(arrays)).to(device, torch.float32).flatten(0, 1)
+        for arrays in zip(*((pairs.patches, pairs.angles) for pairs in batch), strict=True)
+    )
+    with fast_precision(device):
+        descriptors = network(patches.contiguous(memory_format=torch.channels_last))
+    # A frame turned one way shows the fur turned the other way, so this turns it back.
+    spin = torch.exp(1j * angles[:, None] * torch.tensor(TURN_FREQUENCIES, device=device))
+    from .pairs import UPRIGHT
+    if UPRIGHT: spin = torch.ones_like(spin)
+    upright = torch.view_as_real(torch.view_as_complex(descriptors.unflatten(1, (-1, 2))) * spin)
+    anchors, positives = upright.flatten(1).unflatten(0, (-1, 2)).unbind(1)
+
+    centres = [torch.from_numpy(pairs.centres) for pairs in batch]
+    close = torch.block_diag(*(torch.cdist(one, one) < _SAME_SPOT for one in centres))  # type: ignore[no-untyped-call]
+    logits = (anchors @ positives.T / _TEMPERATURE).masked_fill(close.fill_diagonal_(0).to(device), -1e4)
+    own = torch.arange(len(logits), device=device)
+    return (functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)) / 2
