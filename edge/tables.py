@@ -23,7 +23,9 @@ def read_table(
     names = {_plain(other): name for name, others in columns.items() for other in (name, *others)}
     try:
         for separator in _SEPARATORS:
-            rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+            rows = csv.reader(
+                io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
+            )
             for _, cells in zip(range(_MOST_TITLE_ROWS), rows, strict=False):
                 header = [names.get(_plain(cell)) for cell in cells]
                 if set(required) <= set(header) and (len(cells) > 1 or _is_one_column(text)):
@@ -62,7 +64,9 @@ def _check_header(path: Path, header: list[str | None]) -> None:
 
 def _filled(origin: str, header: list[str | None], row: list[str]) -> dict[str, str]:
     if any(cell.strip() for cell in row[len(header) :]):
-        raise EdgeError(f"{origin}: more cells than the header has. Put quotes round a cell with a comma")
+        raise EdgeError(
+            f"{origin}: more cells than the header has. Put quotes round a cell with a comma"
+        )
     cells = zip(header, (cell.strip() for cell in row), strict=False)
     return {name: cell for name, cell in cells if name and cell not in ("", "NA", "N/A", "-")}
 

@@ -16,11 +16,15 @@ def parse_moment(text: str, end_of_day: bool = False) -> datetime:
     plain = re.sub(r"(?:\s+klo)?\s+(\d{1,2})\.(\d\d)(?:\.(\d\d))?$", _colons, text.strip())
     plain = re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", plain)
     year_first = re.match(r"\d{4}", plain)
-    orders = [False] if year_first else [True] if re.match(r"\d+\.\s?\d+\.", plain) else [False, True]
+    orders = (
+        [False] if year_first else [True] if re.match(r"\d+\.\s?\d+\.", plain) else [False, True]
+    )
     try:
         # Two defaults show whether the text gave the whole date, and a time.
         readings = {
-            (order, default.hour): parser.parse(plain, dayfirst=order, default=default, ignoretz=True)
+            (order, default.hour): parser.parse(
+                plain, dayfirst=order, default=default, ignoretz=True
+            )
             for order in orders
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 1))
         }

@@ -27,7 +27,9 @@ def write_trainable(folder: Path, weights: Mapping[str, Tensor]) -> None:
         for name, value in weights.items()
     }
     save_file(halved, folder / TRAINABLE_FILE)
-    shutil.copymode(folder / MODEL_FILE, folder / TRAINABLE_FILE)  # it is written for its owner alone
+    shutil.copymode(
+        folder / MODEL_FILE, folder / TRAINABLE_FILE
+    )  # it is written for its owner alone
 
 
 @contextmanager
@@ -35,7 +37,9 @@ def staged(output: Path) -> Iterator[Path]:
     """A place to build in. Other files in `output`, such as a model card, are left alone."""
     output.parent.mkdir(parents=True, exist_ok=True)
     if (output / MODEL_FILE).exists() and not (output / MANIFEST_FILE).exists():
-        raise EdgeError(f"{output} holds a {MODEL_FILE} that is not an export. Choose another folder")
+        raise EdgeError(
+            f"{output} holds a {MODEL_FILE} that is not an export. Choose another folder"
+        )
     with tempfile.TemporaryDirectory(prefix=".exporting-", dir=output.parent) as scratch:
         yield Path(scratch)
         output.mkdir(exist_ok=True)

@@ -49,7 +49,9 @@ class Trainer:
             matrix.grad = None if parameter.grad is None else _as_matrix(parameter.grad)
         done = (self.step + 0.5) / self.steps
         for optimiser in self._optimisers:
-            optimiser.param_groups[0]["lr"] = self._rate * min(1, done / _WARM_UP, (1 - done) / _DECAY)
+            optimiser.param_groups[0]["lr"] = self._rate * min(
+                1, done / _WARM_UP, (1 - done) / _DECAY
+            )
             optimiser.step()
         self.step += 1
         if self.step % _SAVE_EVERY == 0 or self.step == self.steps:

@@ -19,7 +19,9 @@ class Features:
     origin: tuple[float, float]  # the cut-out's corner, in px of the photo
 
     @staticmethod
-    def of(points: Floats, descriptors: Floats, scale: float, origin: tuple[float, float]) -> "Features":
+    def of(
+        points: Floats, descriptors: Floats, scale: float, origin: tuple[float, float]
+    ) -> "Features":
         codes = (descriptors * _STEPS).round().clip(-127, 127).astype(np.int8)
         return Features(points.round().astype(np.float32), codes, scale, origin)
 
@@ -40,7 +42,9 @@ class Features:
         count, length, scale, x, y = _HEADER.unpack_from(stored)
         points = np.frombuffer(stored, "<i2", 2 * count, _HEADER.size)
         codes = np.frombuffer(stored, np.int8, count * length, _HEADER.size + points.nbytes)
-        return Features(points.reshape(count, 2).astype(np.float32), codes.reshape(count, length), scale, (x, y))
+        return Features(
+            points.reshape(count, 2).astype(np.float32), codes.reshape(count, length), scale, (x, y)
+        )
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ class Comparison:
     found: list[Rle]
 
     @staticmethod
-    def of(photo: LabelledPhoto, detections: list[Detection], size: tuple[int, int]) -> "Comparison":
+    def of(
+        photo: LabelledPhoto, detections: list[Detection], size: tuple[int, int]
+    ) -> "Comparison":
         seals = [one for one in detections if one.label == SEAL]
         masks = [fill_polygons([one.outline], *size) for one in seals]
         return Comparison(photo, [one.score for one in seals], masks)

@@ -67,4 +67,6 @@ class Model(Generic[Kind]):
         return open_session(self.verified_bytes(), self._threads)
 
     def run(self, batch: Floats) -> list[Floats]:
-        return list(self._session.run(list(self.manifest.outputs), {self.manifest.inputs[0]: batch}))
+        return list(
+            self._session.run(list(self.manifest.outputs), {self.manifest.inputs[0]: batch})
+        )

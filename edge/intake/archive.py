@@ -28,10 +28,14 @@ def checksum(path: Path, length: int | None = None) -> str:
     return digest.hexdigest()
 
 
-def place_for(shelf: tuple[str, ...], taken_at: str | None, name: str, sha256: str) -> PurePosixPath:
+def place_for(
+    shelf: tuple[str, ...], taken_at: str | None, name: str, sha256: str
+) -> PurePosixPath:
     """Such as Pihlajavesi/2024-05-21/110020_IMG_0001_3fa9c1d2e4b5.JPG."""
     day, _, time = (taken_at or "undated").partition("T")
-    return PurePosixPath(*map(folder_name, shelf), day, unique_name(name, sha256, time.replace(":", "")))
+    return PurePosixPath(
+        *map(folder_name, shelf), day, unique_name(name, sha256, time.replace(":", ""))
+    )
 
 
 def unique_name(name: str, sha256: str, prefix: str = "") -> str:

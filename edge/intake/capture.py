@@ -38,7 +38,9 @@ def read_capture(path: Path) -> Capture:
     except Exception:  # Pillow raises many kinds for damaged metadata; analysis reports the cause
         return Capture()
     times = {
-        "DateTimeOriginal": _exif_time(details.get(Base.DateTimeOriginal) or exif.get(Base.DateTimeOriginal)),
+        "DateTimeOriginal": _exif_time(
+            details.get(Base.DateTimeOriginal) or exif.get(Base.DateTimeOriginal)
+        ),
         "MakerNote": _reconyx_time(details.get(Base.MakerNote)),
     }
     for source, time in times.items():
@@ -59,7 +61,9 @@ def _reconyx_time(note: Any) -> datetime | None:
     for start, offset, packing, fields in _RECONYX:
         if isinstance(note, bytes) and note.startswith(start):
             try:
-                return datetime(**dict(zip(fields, struct.unpack_from(packing, note, offset), strict=True)))
+                return datetime(
+                    **dict(zip(fields, struct.unpack_from(packing, note, offset), strict=True))
+                )
             except (ValueError, struct.error):
                 continue
     return None
@@ -70,7 +74,10 @@ def _position(gps: dict[int, Any]) -> tuple[float | None, float | None]:
         latitude, longitude = (
             sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
             * (-1 if gps.get(side) in ("S", "W") else 1)
-            for tag, side in ((GPS.GPSLatitude, GPS.GPSLatitudeRef), (GPS.GPSLongitude, GPS.GPSLongitudeRef))
+            for tag, side in (
+                (GPS.GPSLatitude, GPS.GPSLatitudeRef),
+                (GPS.GPSLongitude, GPS.GPSLongitudeRef),
+            )
         )
     except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None, None

@@ -89,7 +89,11 @@ class CardFinder:
         if names := [line for line in lines if line.lower() != "survey"]:
             name = re.sub(r"(?i)^station\s*[:=]\s*", "", names[0])
             return Card(folder, self.stations.get(name_key(name), name), survey)
-        name = folder.name.rpartition(INSERTION_MARK)[0] if INSERTION_MARK in folder.name else folder.name
+        name = (
+            folder.name.rpartition(INSERTION_MARK)[0]
+            if INSERTION_MARK in folder.name
+            else folder.name
+        )
         key = name_key(name)
         if key in self.stations:
             return Card(folder, self.stations[key], survey)

@@ -11,7 +11,9 @@ _AHEAD = timedelta(days=2)  # more than any time zone
 _SLACK = timedelta(minutes=2)
 
 
-def flag_times(times: Sequence[datetime | None], now: datetime, one_camera: bool) -> Iterator[str | None]:
+def flag_times(
+    times: Sequence[datetime | None], now: datetime, one_camera: bool
+) -> Iterator[str | None]:
     """One flag or None for each time, given in the order that the camera numbered its photos."""
     latest = _EARLIEST
     for time in times:

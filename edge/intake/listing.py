@@ -39,7 +39,9 @@ def kind_of(name: str) -> Kind:
     if name in _LITTER or name.startswith(("._", ".trash-")):
         return "litter"
     suffix = name[name.rfind(".") :]
-    return "photo" if suffix in _PHOTO_SUFFIXES else "video" if suffix in _VIDEO_SUFFIXES else "other"
+    return (
+        "photo" if suffix in _PHOTO_SUFFIXES else "video" if suffix in _VIDEO_SUFFIXES else "other"
+    )
 
 
 def list_files(root: Path, leave_out: Iterable[Path] = ()) -> Listing:

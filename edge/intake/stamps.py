@@ -17,7 +17,10 @@ def medium_of(root: Path) -> str:
         number = root.stat().st_dev
         device = Path(f"/sys/dev/block/{os.major(number)}:{os.minor(number)}").resolve()
         disk = device.parent if (device / "partition").exists() else device
-        if disk.name.startswith(("mmcblk", "loop")) or (disk / "removable").read_text().strip() == "1":
+        if (
+            disk.name.startswith(("mmcblk", "loop"))
+            or (disk / "removable").read_text().strip() == "1"
+        ):
             if number == Path("/").stat().st_dev:  # a small computer runs from its own card
                 return ""
             boot = Path("/proc/sys/kernel/random/boot_id").read_text()[:8]

@@ -59,7 +59,9 @@ class Deployment(Strict):
             raise ValueError("give both latitude and longitude, or neither")
         left, top, right, bottom = self.region or (0, 0, 1, 1)
         if not (0 <= left <= right - 0.02 < right <= 1 and 0 <= top <= bottom - 0.02 < bottom <= 1):
-            raise ValueError("region is left, top, right, bottom, each from 0 to 1, such as 0 0.4 1 1")
+            raise ValueError(
+                "region is left, top, right, bottom, each from 0 to 1, such as 0 0.4 1 1"
+            )
         return self
 
     @property

@@ -16,7 +16,9 @@ _MISSING_SHARE = 0.05  # of the frames that a header promises; cameras round thi
 
 # FFmpeg must not chatter, nor follow a playlist in disguise to other files or to the network.
 os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
-os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "format_whitelist;avi,mov,matroska,asf,mpegts|threads;1"
+os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = (
+    "format_whitelist;avi,mov,matroska,asf,mpegts|threads;1"
+)
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 

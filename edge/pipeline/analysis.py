@@ -38,7 +38,9 @@ class _Describing:
 
 
 class Analysis:
-    def __init__(self, workspace: Workspace, workers: Workers, observe: Observer = lambda *_: None) -> None:
+    def __init__(
+        self, workspace: Workspace, workers: Workers, observe: Observer = lambda *_: None
+    ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._workers = workers
@@ -51,7 +53,9 @@ class Analysis:
 
     def step(self, copying: bool = False) -> bool:
         """Do a moment's work. Returns False when there was none to do."""
-        while len(self._running) < self._workers.capacity and (self._describe() or self._segment(copying)):
+        while len(self._running) < self._workers.capacity and (
+            self._describe() or self._segment(copying)
+        ):
             pass
         started = time.perf_counter()
         matched = self._identities.step()
@@ -67,13 +71,18 @@ class Analysis:
         return matched or busy
 
     def _segment(self, copying: bool) -> bool:
-        busy = [photo for job in self._running.values() if isinstance(job, _Run) for photo in job.photos]
+        busy = [
+            photo for job in self._running.values() if isinstance(job, _Run) for photo in job.photos
+        ]
         runs = {photo["run"] for photo in busy if photo["run"]}
         photos = queue.next_run(self._store, [photo["id"] for photo in busy], runs, copying)
         if photos:
             stations = Stations(self._store)
             shots = [
-                Shot(self._workspace.location_of(one["sha256"]), framing_for(stations, one["station"], one["taken_at"]))
+                Shot(
+                    self._workspace.location_of(one["sha256"]),
+                    framing_for(stations, one["station"], one["taken_at"]),
+                )
                 for one in photos
             ]
             self._running[self._workers.submit(self._jobs.segment, shots)] = _Run(photos, shots)
@@ -83,7 +92,9 @@ class Analysis:
         busy = [one.job.sha256 for one in self._running.values() if isinstance(one, _Describing)]
         if job := queue.next_undescribed(self._store, self.methods.describe, busy):
             path = self._workspace.location_of(job.sha256)
-            self._running[self._workers.submit(self._jobs.describe, path, job.wanted)] = _Describing(job, path)
+            self._running[self._workers.submit(self._jobs.describe, path, job.wanted)] = (
+                _Describing(job, path)
+            )
         return job is not None
 
     def _store_run(self, run: _Run, future: Future[tuple[list[Segmented], float]]) -> None:
@@ -99,7 +110,9 @@ class Analysis:
         results.save_run(self._store, run.photos, segmented, methods)
         self._observe("segment", seconds, len(run.photos))
 
-    def _store_descriptions(self, one: _Describing, future: Future[tuple[list[Description], float]]) -> None:
+    def _store_descriptions(
+        self, one: _Describing, future: Future[tuple[list[Description], float]]
+    ) -> None:
         try:
             descriptions, seconds = self._workers.outcome(future)
             self._observe("describe", seconds, len(descriptions))

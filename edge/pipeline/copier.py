@@ -46,7 +46,11 @@ def copy_files(workspace: Workspace, number: int, records: list[FileRecord]) -> 
 
 
 def _take(
-    workspace: Workspace, source: Import, medium: str, record: FileRecord, places: dict[str, PurePosixPath]
+    workspace: Workspace,
+    source: Import,
+    medium: str,
+    record: FileRecord,
+    places: dict[str, PurePosixPath],
 ) -> _Taken:
     path = source.source / record.path
     try:
@@ -66,7 +70,11 @@ def _take(
 
 
 def _read(
-    workspace: Workspace, source: Import, path: Path, record: FileRecord, places: dict[str, PurePosixPath]
+    workspace: Workspace,
+    source: Import,
+    path: Path,
+    record: FileRecord,
+    places: dict[str, PurePosixPath],
 ) -> _Taken:
     store, archive = workspace.store, workspace.archive
     sha256 = checksum(path)
@@ -80,12 +88,16 @@ def _read(
     known = find_original(store, sha256)
     if source.in_place:
         usable = known and (known.archived or Path(known.path).exists())
-        taken.original = known if usable else Original(sha256, record.size, False, PurePosixPath(path))
+        taken.original = (
+            known if usable else Original(sha256, record.size, False, PurePosixPath(path))
+        )
         return taken
     if known and known.archived:
         place = known.path
     else:
-        place = places.get(sha256) or place_for(source.shelf, taken.capture.taken_at, path.name, sha256)
+        place = places.get(sha256) or place_for(
+            source.shelf, taken.capture.taken_at, path.name, sha256
+        )
     taken.original = Original(sha256, record.size, True, place)
     taken.staged = not (known and known.archived and archive.holds(place, sha256))
     if taken.staged and sha256 not in places:
@@ -104,7 +116,9 @@ def _record(workspace: Workspace, source: Import, taken: _Taken) -> None:
         if record.kind != "other" and not photos.has_photo(store, original.sha256):
             row = asdict(taken.capture) | {"sha256": original.sha256, "kind": record.kind}
             row["raw_taken_at"] = row.pop("taken_at")
-            photos.add_photo(store, source, row | {"source_path": storable(str(source.source / record.path))})
+            photos.add_photo(
+                store, source, row | {"source_path": storable(str(source.source / record.path))}
+            )
     imports.save_files(store, source.id, [record])
 
 

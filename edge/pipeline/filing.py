@@ -20,7 +20,9 @@ def check_clock(store: Store, number: int) -> None:
     times = [row["taken_at"] and datetime.fromisoformat(row["taken_at"]) for row in rows]
     stations = Stations(store)
     flags = {}
-    for row, flag in zip(rows, flag_times(times, datetime.now(), source.kind == "camera"), strict=True):
+    for row, flag in zip(
+        rows, flag_times(times, datetime.now(), source.kind == "camera"), strict=True
+    ):
         deployed = source.station in stations.deployments and row["taken_at"]
         if deployed and not flag and not stations.deployment_at(source.station, row["taken_at"]):
             flag = OUTSIDE
@@ -29,15 +31,21 @@ def check_clock(store: Store, number: int) -> None:
     photos.set_clock_flags(store, flags)
 
 
-def assign_import(workspace: Workspace, number: int, station: str | None, survey: bool | None) -> None:
+def assign_import(
+    workspace: Workspace, number: int, station: str | None, survey: bool | None
+) -> None:
     """None leaves the station, or the kind, as it is."""
     store = workspace.store
     with _refiling(workspace, number):
         source = imports.get_import(store, number)
         kind = source.kind if survey is None else "survey" if survey else "camera"
-        photos.assign(store, number, spelling_of(store, station) if station else source.station, kind)
+        photos.assign(
+            store, number, spelling_of(store, station) if station else source.station, kind
+        )
         if kind != source.kind:
-            photos.requeue(store, [row["id"] for row in photos.analysed_photos(store, number, None)])
+            photos.requeue(
+                store, [row["id"] for row in photos.analysed_photos(store, number, None)]
+            )
 
 
 def shift_import(
@@ -73,7 +81,9 @@ def _plan_moves(store: Store, number: int) -> None:
     times = {row["sha256"]: row["taken_at"] for row in photos.photos_of(store, number)}
     source = imports.get_import(store, number)
     places = {
-        one.sha256: place_for(source.shelf, times.get(one.sha256), (source.source / one.path).name, one.sha256)
+        one.sha256: place_for(
+            source.shelf, times.get(one.sha256), (source.source / one.path).name, one.sha256
+        )
         for one in imports.files_of(store, number).values()
         if one.sha256 and one.state == "stored"
     }
@@ -82,8 +92,14 @@ def _plan_moves(store: Store, number: int) -> None:
 
 def _place_of(name: str, paths: list[str]) -> int:
     ending = PurePosixPath(name.casefold()).parts
-    places = [n for n, path in enumerate(paths) if PurePosixPath(path.casefold()).parts[-len(ending) :] == ending]
+    places = [
+        n
+        for n, path in enumerate(paths)
+        if PurePosixPath(path.casefold()).parts[-len(ending) :] == ending
+    ]
     if len(places) != 1:
-        problem = "several photos of that name; add its folder" if places else "no photo of that name"
+        problem = (
+            "several photos of that name; add its folder" if places else "no photo of that name"
+        )
         raise EdgeError(f"{name}: this import has {problem}")
     return places[0]

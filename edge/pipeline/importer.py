@@ -37,8 +37,10 @@ class CardImport:
         problem = storable(f"cannot list {listing.errors[0]}") if listing.errors else None
         with store.writing():
             earlier = earlier_import(store, root, found, self._in_place)
-            if earlier is None and not problem and all(
-                one.kind == "litter" or one.path in unsettled for one in found.values()
+            if (
+                earlier is None
+                and not problem
+                and all(one.kind == "litter" or one.path in unsettled for one in found.values())
             ):
                 for gone in imports.imports_from(store, root):
                     imports.mark_absent(store, gone.id)

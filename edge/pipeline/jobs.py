@@ -79,4 +79,6 @@ _loaded = lru_cache(maxsize=1)(_Stages)
 def _as_cut_out(path: Path) -> Segmented:
     picture = read_picture(path, longest=800)
     outline = (outline_on_black(picture.pixels) + 0.5) / picture.reduction
-    return Segmented(picture.width, picture.height, [Finding(0, Detection(SEAL, 1.0, outline), (0, 0))])
+    return Segmented(
+        picture.width, picture.height, [Finding(0, Detection(SEAL, 1.0, outline), (0, 0))]
+    )

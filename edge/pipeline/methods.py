@@ -28,4 +28,8 @@ class Methods:
 
 def framing_for(stations: Stations, station: str | None, taken_at: str | None) -> Framing:
     deployment = stations.deployment_at(station, taken_at)
-    return Framing(deployment.region or Framing().region, deployment.tiles) if deployment else Framing()
+    return (
+        Framing(deployment.region or Framing().region, deployment.tiles)
+        if deployment
+        else Framing()
+    )

@@ -8,7 +8,9 @@ from edge.store.imports import FileRecord, Import, files_of, imports_from, unfin
 Files = dict[str, FileRecord]
 
 
-def earlier_import(store: Store, root: Path, found: Files, in_place: bool) -> tuple[Import, Files] | None:
+def earlier_import(
+    store: Store, root: Path, found: Files, in_place: bool
+) -> tuple[Import, Files] | None:
     for earlier in imports_from(store, root)[:1]:
         known = files_of(store, earlier.id)
         if earlier.in_place == in_place and is_same_folder(known, found):
@@ -28,7 +30,9 @@ def is_same_folder(known: Files, found: Files) -> bool:
         anchors = list(known.values())
     elif not anchors:
         return all(path in found for path in known)
-    return not known or any(one.path in found and found[one.path].stamp == one.stamp for one in anchors)
+    return not known or any(
+        one.path in found and found[one.path].stamp == one.stamp for one in anchors
+    )
 
 
 def _has_returned(known: Files, found: Files) -> bool:

@@ -33,7 +33,9 @@ class Verdict:
         return self.reason or ("Safe to wipe" if self.present else "Safe to wipe (removed since)")
 
 
-_REPLACED = Verdict("safe", "Was wholly copied. The files at this path now are not part of it", False)
+_REPLACED = Verdict(
+    "safe", "Was wholly copied. The files at this path now are not part of it", False
+)
 
 
 def recorded_state(workspace: Workspace, source: Import) -> Verdict:
@@ -44,7 +46,9 @@ def recorded_state(workspace: Workspace, source: Import) -> Verdict:
         return Verdict("safe", present=source.present)
     if source.problem:
         return Verdict("failed", source.problem, source.present)
-    waiting = counted(tallies.files_by_state(workspace.store, source.id)["waiting"] + source.unsettled, "file")
+    waiting = counted(
+        tallies.files_by_state(workspace.store, source.id)["waiting"] + source.unsettled, "file"
+    )
     if not source.present:
         return Verdict("pulled_early", f"it went with {waiting} not copied. Put it back", False)
     if failed := tallies.uncopied_files(workspace.store, source.id):
@@ -69,16 +73,25 @@ def _archive_doubt(workspace: Workspace, source: Import) -> str | None:
         return f"the archive is not at {root}"
     for own in (root, workspace.config.data):
         same_disk = source.present and medium_of(own) and medium_of(own) == medium_of(source.source)
-        if own.resolve().is_relative_to(source.source) or (same_disk and os.path.ismount(source.source)):
+        if own.resolve().is_relative_to(source.source) or (
+            same_disk and os.path.ismount(source.source)
+        ):
             return f"{own} lies inside it"
-    missing = sum(_size_of(root / place) != size for place, size in tallies.archived_copies(workspace.store, source.id))
-    return f"{counted(missing, 'file')} missing from the archive. Import it again" if missing else None
+    missing = sum(
+        _size_of(root / place) != size
+        for place, size in tallies.archived_copies(workspace.store, source.id)
+    )
+    return (
+        f"{counted(missing, 'file')} missing from the archive. Import it again" if missing else None
+    )
 
 
 def _look_again(workspace: Workspace, source: Import) -> Verdict:
     """Wiping a folder also wipes the cards inside it, so those must be safe too."""
     others = imports.present_imports(workspace.store)
-    inner = [one for one in others if one.id != source.id and one.source.is_relative_to(source.source)]
+    inner = [
+        one for one in others if one.id != source.id and one.source.is_relative_to(source.source)
+    ]
     listing = list_files(source.source, [one.source for one in inner])
     if listing.errors:
         return Verdict("failed", f"cannot list {listing.errors[0]}")

@@ -29,7 +29,9 @@ class Workers:
         self.capacity = 2 * count  # one job running and one ready, for each
         self._photo_seconds = photo_seconds
         context: Any = multiprocessing.get_context("spawn")
-        self._pool = ProcessPool(count, initializer=_start, initargs=[photo_seconds], context=context)
+        self._pool = ProcessPool(
+            count, initializer=_start, initargs=[photo_seconds], context=context
+        )
 
     def __enter__(self) -> "Workers":
         return self
@@ -48,8 +50,12 @@ class Workers:
             return future.result()
         except ProcessExpired as error:
             if error.exitcode == -signal.SIGALRM:
-                raise CrashError(f"set aside after {self._photo_seconds} s without a result") from None
-            raise CrashError(f"set aside, as it crashed its worker (code {error.exitcode})") from None
+                raise CrashError(
+                    f"set aside after {self._photo_seconds} s without a result"
+                ) from None
+            raise CrashError(
+                f"set aside, as it crashed its worker (code {error.exitcode})"
+            ) from None
 
     def each(
         self, job: Callable[[Item], Result], items: Iterable[Item]

@@ -101,7 +101,9 @@ def _lit(
     sun = np.array([rng.uniform(-0.6, 0.6), rng.uniform(0.5, 1), 0.65], np.float32)
     facing = np.clip(normal @ (sun / np.linalg.norm(sun)), 0, 1)
     gloss = facing ** (6 + 40 * wetness) * (0.07 + 0.2 * wetness) * (1 + 0.5 * folds)
-    lit = fur * (1.15 - 0.35 * wetness) * (0.4 + 0.85 * facing) * (0.55 + 0.45 * ramp(rise, -1, -0.5))
+    lit = (
+        fur * (1.15 - 0.35 * wetness) * (0.4 + 0.85 * facing) * (0.55 + 0.45 * ramp(rise, -1, -0.5))
+    )
     return np.asarray(lit + gloss, np.float32)
 
 

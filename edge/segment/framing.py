@@ -58,7 +58,10 @@ def _within(segment: Segment, picture: Picture, window: Floats) -> list[Detectio
     if right <= left or bottom <= top:
         return []
     found = segment(Picture.of(picture.pixels[top:bottom, left:right]))
-    return [replace(one, outline=((one.outline + corners[0]) / picture.reduction).round(1)) for one in found]
+    return [
+        replace(one, outline=((one.outline + corners[0]) / picture.reduction).round(1))
+        for one in found
+    ]
 
 
 def _inside(outline: Floats, bounds: Floats) -> bool:

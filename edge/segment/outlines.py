@@ -32,7 +32,9 @@ def trace_outlines(
         free = inside & (window == 0)
         if free.sum() < max(_FEWEST_PIXELS, (1 - _REPEAT) * inside.sum()):
             continue
-        contours, _ = cv2.findContours(free.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        contours, _ = cv2.findContours(
+            free.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
+        )
         body = max(contours, key=cv2.contourArea)
         if cv2.contourArea(body) < _FEWEST_PIXELS:
             continue

@@ -58,13 +58,18 @@ def segment_run(
             results.append(Segmented(error=str(error)))
     for index, result in enumerate(results):
         result.findings = [
-            replace(one, pose=poses.best_of((index, place))) for place, one in enumerate(result.findings)
+            replace(one, pose=poses.best_of((index, place)))
+            for place, one in enumerate(result.findings)
         ]
     return results
 
 
 def _segment_shot(
-    segmenter: Segmenter, shot: Shot, index: int, poses: Poses[Place], on_frame: Callable[[], object]
+    segmenter: Segmenter,
+    shot: Shot,
+    index: int,
+    poses: Poses[Place],
+    on_frame: Callable[[], object],
 ) -> Segmented:
     result = Segmented()
     doubts = []

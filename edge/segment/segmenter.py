@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edge.arrays import Floats
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Network
 from edge.intake.pixels import Picture
@@ -18,11 +19,17 @@ class Segmenter:
 
     def __call__(self, picture: Picture) -> list[Detection]:
         """Surest first."""
+        return self.trace(self._network.run(self.prepare(picture)), picture)
+
+    def prepare(self, picture: Picture) -> Floats:
+        size = self.manifest.resize.size_for(picture.width, picture.height)
+        return normalised(resized(picture.pixels, size), self.manifest)
+
+    def trace(self, outputs: list[Floats], picture: Picture) -> list[Detection]:
         manifest = self.manifest
         full_size = picture.width, picture.height
         size = manifest.resize.size_for(*full_size)
-        image = normalised(resized(picture.pixels, size), manifest)
-        boxes, scores, classes, masks = self._network.run(image)
+        boxes, scores, classes, masks = outputs
         order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= self.threshold)]
         return [
             Detection(

@@ -14,7 +14,9 @@ _FAINTEST_DETAIL = 2.2  # grey levels
 
 
 def why_unusable(pixels: Pixels) -> str | None:
-    grey = cv2.cvtColor(resized(pixels, _SIZE), cv2.COLOR_RGB2GRAY)[_BANNER:-_BANNER].astype(np.float32)
+    grey = cv2.cvtColor(resized(pixels, _SIZE), cv2.COLOR_RGB2GRAY)[_BANNER:-_BANNER].astype(
+        np.float32
+    )
     darker, middle, brightest = np.percentile(grey, (8, 50, 99))
     if brightest < _BLACK:
         return "black"

@@ -37,7 +37,12 @@ def describe_individual(
         known = json.loads(store.value("SELECT aliases FROM individuals WHERE id = ?", [number]))
         store.change(
             "UPDATE individuals SET aliases = ?, sex = coalesce(?, sex), birth_year = coalesce(?, birth_year) WHERE id = ?",
-            [json.dumps(list(dict.fromkeys([*known, *aliases])), ensure_ascii=False), sex, birth_year, number],
+            [
+                json.dumps(list(dict.fromkeys([*known, *aliases])), ensure_ascii=False),
+                sex,
+                birth_year,
+                number,
+            ],
         )
 
 
@@ -55,7 +60,9 @@ def add_catalogue_photo(store: Store, row: Mapping[str, Any]) -> int:
 
 def matchable(store: Store, method: int) -> dict[int, int]:
     """The individual of each catalogue photo that this method has described."""
-    query = "SELECT id, individual_id FROM catalogue_photos WHERE method_id = ? AND declined IS NULL"
+    query = (
+        "SELECT id, individual_id FROM catalogue_photos WHERE method_id = ? AND declined IS NULL"
+    )
     return dict(store.db.execute(query, [method]).fetchall())
 
 

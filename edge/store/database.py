@@ -31,7 +31,9 @@ class Store:
             self._open()
         except (OSError, sqlite3.DatabaseError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
-            raise EdgeError(f"cannot open {self.path}: {cause}. `edge doctor` can tell more") from None
+            raise EdgeError(
+                f"cannot open {self.path}: {cause}. `edge doctor` can tell more"
+            ) from None
 
     def _open(self) -> None:
         with locked(self.folder / "write.lock"):

@@ -47,7 +47,9 @@ class FileRecord:
         return self.state != "waiting" and (self.sha256 is not None or self.kind == "litter")
 
 
-def add_import(store: Store, source: Path, station: str | None, survey: bool, in_place: bool) -> int:
+def add_import(
+    store: Store, source: Path, station: str | None, survey: bool, in_place: bool
+) -> int:
     row = {"source": os.fsencode(source), "station": station, "in_place": in_place}
     return store.insert("imports", row | {"kind": "survey" if survey else "camera"})
 
@@ -78,7 +80,9 @@ def unfinished_imports(store: Store) -> list[Import]:
     return [_import(row) for row in store.rows(query)]
 
 
-def mark_present(store: Store, number: int, source: Path, unsettled: int, problem: str | None) -> None:
+def mark_present(
+    store: Store, number: int, source: Path, unsettled: int, problem: str | None
+) -> None:
     with store.writing():
         store.change("UPDATE imports SET present = 0 WHERE source = ?", [os.fsencode(source)])
         store.change(
@@ -108,7 +112,9 @@ def mark_copied_if_whole(store: Store, number: int) -> None:
 
 def files_of(store: Store, number: int) -> dict[str, FileRecord]:
     query = "SELECT path, kind, size, stamp, state, reason, sha256 FROM files WHERE import_id = ?"
-    records = (FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, [number]))
+    records = (
+        FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, [number])
+    )
     return {record.path: record for record in records}
 
 
@@ -117,7 +123,16 @@ def save_files(store: Store, number: int, records: Iterable[FileRecord]) -> None
         store.db.conn.executemany(
             "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             (
-                (number, os.fsencode(one.path), one.kind, one.size, one.stamp, one.state, one.reason, one.sha256)
+                (
+                    number,
+                    os.fsencode(one.path),
+                    one.kind,
+                    one.size,
+                    one.stamp,
+                    one.state,
+                    one.reason,
+                    one.sha256,
+                )
                 for one in records
             ),
         )

@@ -22,7 +22,9 @@ def find_original(store: Store, sha256: str) -> Original | None:
     row = store.row("SELECT size, archived, path FROM originals WHERE sha256 = ?", [sha256])
     if row is None:
         return None
-    return Original(sha256, row["size"], bool(row["archived"]), PurePosixPath(os.fsdecode(row["path"])))
+    return Original(
+        sha256, row["size"], bool(row["archived"]), PurePosixPath(os.fsdecode(row["path"]))
+    )
 
 
 def save_original(store: Store, original: Original) -> None:
@@ -60,7 +62,10 @@ def planned_moves(store: Store, most: int) -> dict[str, tuple[PurePosixPath, Pur
     """From where to where, by checksum."""
     query = "SELECT sha256, path, moving_to FROM originals WHERE moving_to IS NOT NULL LIMIT ?"
     return {
-        row["sha256"]: (PurePosixPath(os.fsdecode(row["path"])), PurePosixPath(os.fsdecode(row["moving_to"])))
+        row["sha256"]: (
+            PurePosixPath(os.fsdecode(row["path"])),
+            PurePosixPath(os.fsdecode(row["moving_to"])),
+        )
         for row in store.rows(query, [most])
     }
 

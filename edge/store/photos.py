@@ -52,8 +52,12 @@ def shift_clock(store: Store, photos: list[int], shift: timedelta) -> None:
 
 def assign(store: Store, number: int, station: str | None, kind: str) -> None:
     with store.writing():
-        store.change("UPDATE imports SET station = ?, kind = ? WHERE id = ?", [station, kind, number])
-        store.change(f"UPDATE photos SET station = ?, run = {_RUN} WHERE import_id = ?", [station, number])
+        store.change(
+            "UPDATE imports SET station = ?, kind = ? WHERE id = ?", [station, kind, number]
+        )
+        store.change(
+            f"UPDATE photos SET station = ?, run = {_RUN} WHERE import_id = ?", [station, number]
+        )
 
 
 def requeue_failed(store: Store, number: int | None) -> int:

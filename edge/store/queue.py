@@ -27,7 +27,9 @@ class Undescribed:
     wanted: list[tuple[int, Floats]]
 
 
-def next_run(store: Store, busy: Collection[int], busy_runs: Collection[str], copying: bool) -> list[Row]:
+def next_run(
+    store: Store, busy: Collection[int], busy_runs: Collection[str], copying: bool
+) -> list[Row]:
     """The run of the oldest waiting photo, with those of its photos that are already done.
 
     So the result does not depend on which of them came first. While `copying`, the newest run
@@ -46,9 +48,15 @@ def next_run(store: Store, busy: Collection[int], busy_runs: Collection[str], co
     columns = "SELECT id, sha256, station, taken_at, run, status, crashes FROM photos"
     if first["run"] is None or first["crashes"]:
         return store.rows(f"{columns} WHERE id = ?", [first["id"]])
-    hour = store.rows(f"{columns} WHERE run = ? ORDER BY taken_at, source_path, sha256", [first["run"]])
+    hour = store.rows(
+        f"{columns} WHERE run = ? ORDER BY taken_at, source_path, sha256", [first["run"]]
+    )
     start = [row["id"] for row in hour].index(first["id"]) // MOST_IN_A_RUN * MOST_IN_A_RUN
-    return [row for row in hour[start : start + MOST_IN_A_RUN] if row["status"] != "failed" and not row["crashes"]]
+    return [
+        row
+        for row in hour[start : start + MOST_IN_A_RUN]
+        if row["status"] != "failed" and not row["crashes"]
+    ]
 
 
 def next_undescribed(store: Store, method: int, busy: Collection[str]) -> Undescribed | None:
@@ -68,7 +76,9 @@ def next_undescribed(store: Store, method: int, busy: Collection[str]) -> Undesc
     return None
 
 
-def save_descriptions(store: Store, job: Undescribed, method: int, descriptions: list[Description]) -> None:
+def save_descriptions(
+    store: Store, job: Undescribed, method: int, descriptions: list[Description]
+) -> None:
     with store.writing():
         for number, one in zip(job.ids, descriptions, strict=True):
             store.change(
@@ -88,7 +98,9 @@ def requeue_unreadable(store: Store) -> None:
 
 
 def count_undescribed(store: Store, method: int, table: str) -> int:
-    query = f"SELECT count(*) FROM {table} WHERE method_id IS NULL OR method_id < ?1 OR method_id > ?1"
+    query = (
+        f"SELECT count(*) FROM {table} WHERE method_id IS NULL OR method_id < ?1 OR method_id > ?1"
+    )
     return int(store.value(query, [method]))
 
 

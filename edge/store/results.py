@@ -14,7 +14,9 @@ def outline_json(outline: Floats) -> str:
     return json.dumps(outline.astype(float).round(1).tolist(), separators=(",", ":"))
 
 
-def save_run(store: Store, photos: Sequence[Row], results: Sequence[Segmented], methods: Sequence[int]) -> None:
+def save_run(
+    store: Store, photos: Sequence[Row], results: Sequence[Segmented], methods: Sequence[int]
+) -> None:
     """A detection that comes out the same again keeps its id, and so its descriptors."""
     with store.writing():
         ids = [
@@ -22,7 +24,9 @@ def save_run(store: Store, photos: Sequence[Row], results: Sequence[Segmented], 
             for photo, result, method in zip(photos, results, methods, strict=True)
         ]
         poses = {
-            number: ids[one.pose[0]][one.pose[1]] if one.pose and ids[one.pose[0]] else one.pose and number
+            number: ids[one.pose[0]][one.pose[1]]
+            if one.pose and ids[one.pose[0]]
+            else one.pose and number
             for numbers, result in zip(ids, results, strict=True)
             for number, one in zip(numbers, result.findings, strict=False)
         }
@@ -44,7 +48,10 @@ def note_crash(store: Store, photos: Sequence[Row], cause: str) -> None:
             alone = len(photos) == 1 and photo["crashes"] + 1 >= _MOST_CRASHES
             if alone:
                 _save_photo(store, photo["id"], Segmented(error=cause), None)
-            store.change("UPDATE photos SET crashes = crashes + 1 WHERE id = ? AND status = 'waiting'", [photo["id"]])
+            store.change(
+                "UPDATE photos SET crashes = crashes + 1 WHERE id = ? AND status = 'waiting'",
+                [photo["id"]],
+            )
         _adopt_orphans(store)
 
 
@@ -53,11 +60,21 @@ def _save_photo(store: Store, photo: int, result: Segmented, method: int | None)
     exists = store.change(
         """UPDATE photos SET status = ?, reason = ?, width = ?, height = ?, seal_count = ?, method_id = ?
         WHERE id = ?""",
-        [status, result.error or result.unusable, result.width, result.height, result.count, method, photo],
+        [
+            status,
+            result.error or result.unusable,
+            result.width,
+            result.height,
+            result.count,
+            method,
+            photo,
+        ],
     )
     if not exists:
         return []
-    rows = store.rows("SELECT id, frame, label, outline FROM detections WHERE photo_id = ?", [photo])
+    rows = store.rows(
+        "SELECT id, frame, label, outline FROM detections WHERE photo_id = ?", [photo]
+    )
     earlier = {(row["frame"], row["label"], row["outline"]): row["id"] for row in rows}
     ids = []
     for finding in result.findings:

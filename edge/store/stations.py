@@ -42,9 +42,14 @@ def save_deployments(store: Store, deployments: Sequence[Deployment]) -> None:
     """These replace all earlier deployments of the stations that they name."""
     with store.writing():
         for one in deployments:
-            store.change("DELETE FROM deployments WHERE station = ?", [spelling_of(store, one.station)])
+            store.change(
+                "DELETE FROM deployments WHERE station = ?", [spelling_of(store, one.station)]
+            )
         for one in deployments:
             row = one.model_dump(mode="json")
             row |= {"starts": row.pop("start"), "ends": row.pop("end")}
-            row |= {"station": spelling_of(store, one.station), "region": one.region and json.dumps(one.region)}
+            row |= {
+                "station": spelling_of(store, one.station),
+                "region": one.region and json.dumps(one.region),
+            }
             store.insert("deployments", row)

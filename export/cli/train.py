@@ -80,7 +80,9 @@ def segmenter(
     help="Share of the individuals to leave out, chosen by a checksum of the name.",
 )
 @_rate_option
-def hardnet(folders: tuple[Path, ...], output: Path, steps: int, held_out: float, rate: float) -> None:
+def hardnet(
+    folders: tuple[Path, ...], output: Path, steps: int, held_out: float, rate: float
+) -> None:
     """Train HardNet on cut-outs, with one subfolder for each individual.
 
     \b
@@ -90,7 +92,7 @@ def hardnet(folders: tuple[Path, ...], output: Path, steps: int, held_out: float
     with export_extra():
         import torch
 
-        from ..hardnet.network import HardNet
+        from ..hardnet.network import SteerableHardNet
         from ..hardnet.photos import read_individuals, render_individuals
         from ..hardnet.train import fit_hardnet
         from ..precision import best_device
@@ -98,7 +100,7 @@ def hardnet(folders: tuple[Path, ...], output: Path, steps: int, held_out: float
 
     sources = [read_individuals(folder, held_out) for folder in tracked(folders, "Reading photos")]
     torch.manual_seed(0)
-    trainer = Trainer(HardNet().to(best_device()), output, steps, rate)
+    trainer = Trainer(SteerableHardNet().to(best_device()), output, steps, rate)
     _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()]), "hardnet")
 
 
@@ -107,7 +109,9 @@ def _follow(trainer: "Trainer", steps: Iterator[dict[str, float]], kind: str) ->
     for losses in tracked(steps, "Training", trainer.steps - trainer.step):
         recent.append(losses)
         if trainer.step % _REPORT_EVERY == 0:
-            means = (f"{name} {sum(one[name] for one in recent) / len(recent):.3f}" for name in losses)
+            means = (
+                f"{name} {sum(one[name] for one in recent) / len(recent):.3f}" for name in losses
+            )
             warn(f"step {trainer.step}: {', '.join(means)}")
             recent.clear()
     say(f"Trained. Next: edge export {kind} {trainer.checkpoint} --output FOLDER")

@@ -31,7 +31,9 @@ def mine(network: HardNet, photos: Sequence[View]) -> Iterator[Correspondence]:
         mutual = np.flatnonzero(similarity.argmax(0)[nearest] == np.arange(len(nearest)))
         kept = mutual[consistent(first.centres[mutual], second.centres[nearest[mutual]])]
         if len(kept) >= _FEWEST_MATCHES:
-            rows, places = _carried(first.centres, first.centres[kept], second.centres[nearest[kept]])
+            rows, places = _carried(
+                first.centres, first.centres[kept], second.centres[nearest[kept]]
+            )
             if len(rows) >= _FEWEST_MATCHES:
                 anchors = replace(first, centres=first.centres[rows], frames=first.frames[rows])
                 yield anchors, replace(second, centres=places, frames=anchors.frames)

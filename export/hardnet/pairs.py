@@ -12,8 +12,6 @@ from edge.describe.patches import GRID, sample_patches, upright_frames
 from edge.render.noise import ramp, smooth_noise
 
 
-import os
-UPRIGHT=bool(os.environ.get('UPRIGHT'))
 @dataclass(frozen=True)
 class View:
     grey: Floats
@@ -41,7 +39,6 @@ def patch_pairs(correspondence: Correspondence, most: int, rng: np.random.Genera
     chosen = rng.permutation(len(first.centres))[:most]
     count = len(chosen)
     angles = rng.uniform(-np.pi, np.pi, (count, 2))
-    if UPRIGHT: angles[:, 1] = angles[:, 0]
     # Mirroring or inverting both patches alike makes new fur out of old.
     shared = np.diag([rng.choice([-1, 1]), 1]) * np.exp(rng.normal(0, 0.15))
     polarity = rng.choice([-1, 1], p=[0.25, 0.75])

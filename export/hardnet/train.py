@@ -33,7 +33,9 @@ def fit_hardnet(trainer: Trainer, sources: Sequence[Individuals]) -> Iterator[di
     while trainer.step < trainer.steps:
         if trainer.step in rounds or trainer.step == resumed_at > rounds[0]:
             network = trainer.network.eval()
-            real = [[pair for views in source for pair in mine(network, views)] for source in sources]
+            real = [
+                [pair for views in source for pair in mine(network, views)] for source in sources
+            ]
             network.train()
         rng = np.random.default_rng(trainer.step)
         batch: list[Pairs] = []
@@ -58,13 +60,13 @@ def _contrastive_loss(network: torch.nn.Module, batch: Sequence[Pairs]) -> Tenso
         descriptors = network(patches.contiguous(memory_format=torch.channels_last))
     # A frame turned one way shows the fur turned the other way, so this turns it back.
     spin = torch.exp(1j * angles[:, None] * torch.tensor(TURN_FREQUENCIES, device=device))
-    from .pairs import UPRIGHT
-    if UPRIGHT: spin = torch.ones_like(spin)
     upright = torch.view_as_real(torch.view_as_complex(descriptors.unflatten(1, (-1, 2))) * spin)
     anchors, positives = upright.flatten(1).unflatten(0, (-1, 2)).unbind(1)
 
     centres = [torch.from_numpy(pairs.centres) for pairs in batch]
     close = torch.block_diag(*(torch.cdist(one, one) < _SAME_SPOT for one in centres))  # type: ignore[no-untyped-call]
-    logits = (anchors @ positives.T / _TEMPERATURE).masked_fill(close.fill_diagonal_(0).to(device), -1e4)
+    logits = (anchors @ positives.T / _TEMPERATURE).masked_fill(
+        close.fill_diagonal_(0).to(device), -1e4
+    )
     own = torch.arange(len(logits), device=device)
     return (functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)) / 2

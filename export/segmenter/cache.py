@@ -17,7 +17,8 @@ from edge.arrays import Floats, Integers, Pixels
 from edge.inference.model import open_session
 from edge.segment.prepare import normalised
 
-from ..graphs import trace, with_int8_products
+from ..convert.int8 import with_int8_products
+from ..graphs import trace
 from .backbone import Backbone
 from .compose import Composer
 from .frame import FRAME_SIZE
@@ -44,7 +45,9 @@ def fill_cache(folder: Path, composer: Composer, count: int, threads: int) -> It
     """Yields once for each frame. Frame n depends on n alone, so an interrupted fill resumes."""
     folder.mkdir(parents=True, exist_ok=True)
     blank = torch.zeros(1, 3, *FRAME_SIZE[::-1])
-    session = open_session(with_int8_products(trace(Backbone(), blank, "image", {}, ["t"]), "/"))
+    session = open_session(
+        with_int8_products(trace(Backbone(), blank, "image", {}, ["t"]), lambda _: True)
+    )
 
     def make(number: int) -> None:
         path = frame_path(folder, number)

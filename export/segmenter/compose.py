@@ -61,7 +61,9 @@ class Composer:
         crowd = rng.random() < 0.4
         count = int(rng.integers(3, 17) if crowd else rng.choice([1, 1, 1, 2, 2, 3]))
         largest = 1.0 / np.sqrt(count) if crowd else 0.85 / count**0.6
-        size = _WIDTH * largest * np.exp(-rng.uniform(0, 1.2 if crowd else 2.6) * rng.random() ** 0.7)
+        size = (
+            _WIDTH * largest * np.exp(-rng.uniform(0, 1.2 if crowd else 2.6) * rng.random() ** 0.7)
+        )
         centre = rng.uniform((0.25, 0.5), (0.75, 0.8)) * FRAME_SIZE + (0, size * 0.1)
         reach = size * np.sqrt(count) * rng.uniform(0.3, 0.6) if crowd else _WIDTH * 0.3
         feet = centre + rng.uniform(-1, 1, (count, 2)) * (reach, reach * rng.uniform(0.25, 0.5))
@@ -96,7 +98,9 @@ class Composer:
         backdrop = self._photo(rng, backdrop=True)
         if rng.random() < 0.35 or backdrop.photo.instances:
             return stone
-        alpha = posed(self._sprites.draw(rng), size, rng).alpha if rng.random() < 0.35 else stone.alpha
+        alpha = (
+            posed(self._sprites.draw(rng), size, rng).alpha if rng.random() < 0.35 else stone.alpha
+        )
         height, width = alpha.shape
         ground = crop_of(backdrop, (width, 2 * height), rng).colour[height:]
         lit_from_above = np.linspace(1.15, 0.6, height, dtype=np.float32)[:, None, None]

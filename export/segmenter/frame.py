@@ -70,7 +70,9 @@ def crop_of(source: TrainingPhoto, size: tuple[int, int], rng: np.random.Generat
         return cv2.warpAffine(layer, move, size, flags=warping, borderMode=cv2.BORDER_REPLICATE)
 
     shrinking = resized[0] < picture.pixels.shape[1]
-    pixels = viewed(picture.pixels, cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC, cv2.INTER_LINEAR)
+    pixels = viewed(
+        picture.pixels, cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC, cv2.INTER_LINEAR
+    )
     owners = viewed(whole.owners, cv2.INTER_NEAREST_EXACT, cv2.INTER_NEAREST)
     doubts = sum(1 << CLASSES.index(label) for label in source.unlabelled)
     colour = pixels.astype(np.float32) / 255

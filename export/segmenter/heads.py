@@ -101,7 +101,9 @@ class Outliner(nn.Module):
         seen = sample(cells, grid / size)
         at_seed = sample(cells, seeds[:, None, None] / size)
         difference = (self.embed(seen) - self.embed(at_seed)).float().square()
-        difference = difference.reshape(-1, _LIKENESS_GROUPS, 32 // _LIKENESS_GROUPS, *grid.shape[1:3])
+        difference = difference.reshape(
+            -1, _LIKENESS_GROUPS, 32 // _LIKENESS_GROUPS, *grid.shape[1:3]
+        )
         offsets = (grid - seeds[:, None, None]) / (windows[:, 2:] - windows[:, :2])[:, None, None]
         offsets = offsets.permute(0, 3, 1, 2)
         likeness = 1 / (1 + difference.mean(2))

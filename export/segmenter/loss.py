@@ -13,7 +13,16 @@ from edge.segment.prepare import normalised
 from ..precision import fast_precision
 from .cache import Example
 from .frame import IGNORED
-from .heads import MASK_SIZE, STRIDE, Heads, Proposals, image_size, sample, window_grid, windows_round
+from .heads import (
+    MASK_SIZE,
+    STRIDE,
+    Heads,
+    Proposals,
+    image_size,
+    sample,
+    window_grid,
+    windows_round,
+)
 from .manifest import MANIFEST
 from .targets import Targets, targets_for
 
@@ -67,7 +76,9 @@ def _proposal_losses(proposals: Proposals, targets: Sequence[Targets]) -> dict[s
             strict=True,
         )
     )
-    entropy = functional.binary_cross_entropy_with_logits(proposals.logits, scores, reduction="none")
+    entropy = functional.binary_cross_entropy_with_logits(
+        proposals.logits, scores, reduction="none"
+    )
     focal = (proposals.logits.sigmoid() - scores).square() * entropy * weights
     inside = pull > 0
     boxes = proposals.boxes.permute(0, 2, 3, 1)[inside]

@@ -7,7 +7,7 @@ from .frame import CLASSES
 
 ARCHITECTURE = "seal-edge DINOv2 segmenter"
 MANIFEST = SegmenterManifest(
-    origin=Origin(architecture=ARCHITECTURE, checkpoint="", backbone=HUB_NAME, precision="int8"),
+    origin=Origin(architecture=ARCHITECTURE, checkpoint="", backbone=HUB_NAME),
     mean=(123.675, 116.28, 103.53),
     std=(58.395, 57.12, 57.375),
     resize=Resize(longest=784, multiple=2 * PATCH),

@@ -36,4 +36,9 @@ class SealSegmenter(nn.Module):
         windows = windows_round(boxes, image_size(image))
         outliner = self.heads.outliner
         masks, quality = outliner(*outliner.gather(proposals.cells, image, windows, seeds))
-        return windows, (peaks * quality.sigmoid()).sqrt(), classes.flatten()[cells], masks.sigmoid()
+        return (
+            windows,
+            (peaks * quality.sigmoid()).sqrt(),
+            classes.flatten()[cells],
+            masks.sigmoid(),
+        )

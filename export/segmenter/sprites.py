@@ -34,7 +34,9 @@ class SpriteBank:
             individual = int(rng.choice(TRAINING_INDIVIDUALS))
             return render_seal(individual, Pose.random(rng), 420, rng)
         sprite = bank[rng.integers(len(bank))]
-        return _with_rings(sprite, rng) if bank is not self._saimaa and rng.random() < 0.4 else sprite
+        return (
+            _with_rings(sprite, rng) if bank is not self._saimaa and rng.random() < 0.4 else sprite
+        )
 
 
 def posed(sprite: Sprite, size: float, rng: np.random.Generator, tilt: float = 9) -> Sprite:
@@ -61,7 +63,9 @@ def _with_rings(sprite: Sprite, rng: np.random.Generator) -> Sprite:
     """A real body's shape and shading in a dark, ringed pelt: few real photos show one."""
     height, width = sprite.alpha.shape
     side = int(max(height, width) * rng.uniform(1.05, 1.8))
-    fur = cv2.resize(pelt(int(rng.choice(TRAINING_INDIVIDUALS))), (side, side), interpolation=cv2.INTER_AREA)
+    fur = cv2.resize(
+        pelt(int(rng.choice(TRAINING_INDIVIDUALS))), (side, side), interpolation=cv2.INTER_AREA
+    )
     top = (side - height) // 2
     fur = fur[top : top + height, :width]
     depth = cv2.distanceTransform(np.pad(sprite.alpha > 0.5, 1).astype(np.uint8), cv2.DIST_L2, 3)
@@ -103,7 +107,9 @@ def _sprite(pixels: Pixels, mask: Mask) -> Sprite:
     # Colour is spread past the outline, or blending would show a halo of the old background.
     weight = mask.astype(np.float32)
     colour = pixels.astype(np.float32) / 255
-    spread = cv2.blur(colour * weight[..., None], (7, 7)) / (cv2.blur(weight, (7, 7)) + 1e-4)[..., None]
+    spread = (
+        cv2.blur(colour * weight[..., None], (7, 7)) / (cv2.blur(weight, (7, 7)) + 1e-4)[..., None]
+    )
     layers = np.dstack([np.where(mask[..., None], colour, spread), cv2.blur(weight, (3, 3))])
     x, y, width, height = cv2.boundingRect((layers[..., 3] > 0.01).astype(np.uint8))
     scale = min(1, _LONGEST / max(width, height))

@@ -1,0 +1,47 @@
+"""What each architecture's converter hands over to be checked and written."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Generic
+
+import torch
+from torch import Tensor, nn
+
+from edge.arrays import Floats
+from edge.inference.model import Kind, open_session
+
+from .checkpoint import Weights
+
+Run = Callable[[Floats], list[Floats]]
+
+
+@dataclass(frozen=True)
+class InMemory(Generic[Kind]):
+    """Stands in for a model folder, so that the runtime's own stages can drive it."""
+
+    manifest: Kind
+    run: Run
+
+    @staticmethod
+    def of_graph(manifest: Kind, graph: bytes) -> "InMemory[Kind]":
+        session = open_session(graph)
+        outputs = list(manifest.outputs)
+        return InMemory(manifest, lambda batch: session.run(outputs, {manifest.inputs[0]: batch}))
+
+
+@dataclass(frozen=True)
+class Conversion(Generic[Kind]):
+    manifest: Kind
+    graph: bytes
+    original: Run  # the model as it came, behind the manifest's signature
+    to_int8: Callable[[bytes, Iterable[Floats]], bytes]  # given the graph and sample inputs
+    trainable: Weights | None = None
+
+
+def in_pytorch(module: nn.Module) -> Run:
+    def run(batch: Floats) -> list[Floats]:
+        with torch.no_grad():
+            outputs = module.eval()(torch.from_numpy(batch))
+        return [one.numpy() for one in ((outputs,) if isinstance(outputs, Tensor) else outputs)]
+
+    return run

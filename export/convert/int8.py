@@ -1,0 +1,76 @@
+"""Smaller and faster graphs, by way of 8-bit arithmetic."""
+
+import logging
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import onnx
+from onnxruntime.quantization import (
+    CalibrationDataReader,
+    QuantFormat,
+    QuantType,
+    quantize_dynamic,
+    quantize_static,
+)
+
+from edge.arrays import Floats
+
+# Weights keep to 7 bits, since 8 overflow on x86 processors without VNNI.
+_SAFE = {"per_channel": True, "reduce_range": True, "weight_type": QuantType.QInt8}
+Chosen = Callable[[onnx.NodeProto], bool]
+
+
+def with_int8_products(graph: bytes, chosen: Chosen) -> bytes:
+    """For matrix products, which find their own range on each input and need no calibration."""
+    model = onnx.load_from_string(graph)
+    with _scratch() as path:
+        quantize_dynamic(
+            model,
+            path,
+            op_types_to_quantize=["MatMul"],
+            nodes_to_quantize=_names(model, chosen),
+            extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
+            **_SAFE,
+        )
+        return path.read_bytes()
+
+
+def with_int8_convolutions(graph: bytes, inputs: Iterable[Floats], chosen: Chosen) -> bytes:
+    """Also takes in the chosen layers between convolutions, so that values stay in 8 bits."""
+    model = onnx.load_from_string(graph)
+    with _scratch() as path:
+        quantize_static(
+            model,
+            path,
+            _Feed(model.graph.input[0].name, iter(inputs)),
+            quant_format=QuantFormat.QDQ,
+            op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
+            nodes_to_quantize=_names(model, chosen),
+            activation_type=QuantType.QUInt8,
+            **_SAFE,
+        )
+        return path.read_bytes()
+
+
+class _Feed(CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, name: str, inputs: Iterator[Floats]) -> None:
+        self._feeds = ({name: batch} for batch in inputs)
+
+    def get_next(self) -> dict[str, Floats] | None:
+        return next(self._feeds, None)
+
+
+def _names(model: onnx.ModelProto, chosen: Chosen) -> list[str]:
+    return [node.name for node in model.graph.node if chosen(node)]
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    logging.disable(logging.WARNING)  # it advises a clean-up that traced graphs do not need
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            yield Path(folder) / "int8.onnx"
+    finally:
+        logging.disable(logging.NOTSET)

@@ -1,0 +1,142 @@
+"""Do two forms of a model agree, when the runtime's own stages drive them both?"""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from edge.arrays import Floats
+from edge.describe.cutout import outline_on_black
+from edge.describe.describer import patches_of
+from edge.inference.manifest import HardNetManifest, SegmenterManifest
+from edge.inference.model import Kind, Network
+from edge.intake.pixels import Picture
+from edge.labels.masks import fill_polygons, overlaps
+from edge.segment.detection import Detection
+from edge.segment.segmenter import Segmenter
+
+from .conversion import InMemory
+
+_MANY = 12
+_TIE = 1e-4  # scores this close may come in either order
+
+
+@dataclass(frozen=True)
+class Parity:
+    summary: str
+    passed: bool
+    seconds: tuple[float, float]  # for one photo: the reference's, and the candidate's
+
+
+class Check(Protocol[Kind]):
+    def inputs(self, manifest: Kind, pictures: Sequence[Picture]) -> Iterator[Floats]: ...
+
+    def compare(
+        self,
+        reference: Network[Kind],
+        candidate: Network[Kind],
+        pictures: Sequence[Picture],
+        exact: bool,
+    ) -> Parity:
+        """With `exact`, by the floors for a float export; else by those for int8."""
+
+
+class SegmenterCheck:
+    def inputs(self, manifest: SegmenterManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
+        return map(Segmenter(InMemory(manifest, list)).prepare, pictures)
+
+    def compare(
+        self,
+        reference: Network[SegmenterManifest],
+        candidate: Network[SegmenterManifest],
+        pictures: Sequence[Picture],
+        exact: bool,
+    ) -> Parity:
+        manifest = reference.manifest
+        outputs, seconds = _timed(reference, candidate, list(self.inputs(manifest, pictures)))
+        ious: list[float] = []
+        counts = []
+        for picture, (wanted, given) in zip(pictures, outputs, strict=True):
+            for threshold in (
+                _thresholds(wanted[1], manifest.threshold) if exact else [manifest.threshold]
+            ):
+                first, second = (
+                    Segmenter(reference, threshold).trace(one, picture) for one in (wanted, given)
+                )
+                ious += _paired(first, second, picture)
+                counts.append(len(first))
+        if not any(counts):
+            advice = "it detected nothing, which proves nothing. Give --photos with seals in them"
+            return Parity(advice, False, seconds)
+        same = [iou for iou in ious if iou >= 0.5] or [0.0]
+        summary = (
+            f"{np.count_nonzero(same)} of {len(ious)} detections the same in {len(pictures)} photos "
+            f"({min(counts)} to {max(counts)} at a time), "
+            f"mask IoU {np.mean(same):.4f} on average and {min(same):.4f} at least"
+        )
+        close = len(same) >= 0.9 * len(ious) and np.mean(same) >= 0.93
+        return Parity(summary, bool(min(ious) >= 0.98 if exact else close), seconds)
+
+
+class DescriptorCheck:
+    def inputs(self, manifest: HardNetManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
+        found = (patches_of(one, outline_on_black(one.pixels) / one.reduction) for one in pictures)
+        return (one.patches for one in found if not isinstance(one, str))
+
+    def compare(
+        self,
+        reference: Network[HardNetManifest],
+        candidate: Network[HardNetManifest],
+        pictures: Sequence[Picture],
+        exact: bool,
+    ) -> Parity:
+        batches = list(self.inputs(reference.manifest, pictures))
+        if not batches:
+            return Parity("no photo shows a pattern. Give --photos of animals", False, (0, 0))
+        outputs, seconds = _timed(reference, candidate, batches)
+        cosines = np.concatenate([(wanted[0] * given[0]).sum(1) for wanted, given in outputs])
+        summary = (
+            f"cosine {cosines.mean():.6f} on average and {cosines.min():.6f} at least, "
+            f"over {len(cosines):,} patches of {len(batches)} photos"
+        )
+        return Parity(
+            summary, bool(cosines.min() >= 0.9999 if exact else cosines.mean() >= 0.99), seconds
+        )
+
+
+def _timed(
+    reference: Network[Kind], candidate: Network[Kind], inputs: Sequence[Floats]
+) -> tuple[list[tuple[list[Floats], list[Floats]]], tuple[float, float]]:
+    outputs, seconds = [], []
+    for batch in inputs:
+        started = time.process_time()
+        wanted = reference.run(batch)
+        between = time.process_time()
+        outputs.append((wanted, candidate.run(batch)))
+        seconds.append((between - started, time.process_time() - between))
+    first, second = np.median(seconds, 0)
+    return outputs, (float(first), float(second))
+
+
+def _thresholds(scores: Floats, own: float) -> set[float]:
+    """The model's own, and others that let one and many through. Each lies between two scores."""
+    ranked = np.concatenate([[1.1], np.sort(scores)[::-1], [0]])
+    gaps = np.flatnonzero(ranked[:-1] - ranked[1:] > _TIE)
+    places = (gaps[np.abs(gaps - count).argmin()] for count in ((scores >= own).sum(), 1, _MANY))
+    return {float(ranked[place : place + 2].mean()) for place in places}
+
+
+def _paired(first: list[Detection], second: list[Detection], picture: Picture) -> list[float]:
+    """The mask IoU of each detection with its counterpart, and 0 for each that has none."""
+    masks = (
+        [fill_polygons([one.outline], picture.width, picture.height) for one in found]
+        for found in (first, second)
+    )
+    alike = np.reshape(
+        [one.label == other.label for one in first for other in second], (len(first), len(second))
+    )
+    shares = overlaps(*masks) * alike
+    lone = np.count_nonzero(shares.max(0, initial=0) < 0.5)
+    return [*shares.max(1, initial=0).tolist(), *[0.0] * lone]

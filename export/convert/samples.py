@@ -1,0 +1,37 @@
+"""The pictures that an export is checked on."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from edge.errors import EdgeError, UnreadableError
+from edge.intake.listing import find_photos
+from edge.intake.pixels import Picture, read_picture
+from edge.render.scene import render_scene
+from edge.render.seal import Pose, render_seal
+
+_SCENES = (((1024, 768), 0), ((1280, 720), 1), ((600, 800), 1), ((333, 251), 2), ((1500, 620), 4))
+
+
+def rendered_pictures() -> Iterator[Picture]:
+    """Several sizes and shapes, with none, one and many seals."""
+    for site, (size, count) in enumerate(_SCENES):
+        rng = np.random.default_rng(site)
+        length = int(0.7 * size[0] / max(1, count))
+        seals = [render_seal(one, Pose.random(rng), length, rng) for one in range(count)]
+        yield Picture.of(render_scene(site, size, seals, rng).pixels)
+
+
+def users_pictures(folder: Path, most: int) -> list[Picture]:
+    """Spread evenly over the folder."""
+    paths = list(find_photos([folder]))
+    if len(paths) < 2:
+        raise EdgeError(f"{folder} must hold at least two photos")
+    pictures = []
+    for place in np.unique(np.linspace(0, len(paths) - 1, most).round().astype(int)):
+        try:
+            pictures.append(read_picture(paths[place], longest=1400))
+        except UnreadableError as error:
+            raise EdgeError(f"{paths[place]}: {error}") from None
+    return pictures
