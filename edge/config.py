@@ -49,12 +49,13 @@ class Config(Strict):
 
 
 def load_config(data: Path | None = None, named: Path | None = None) -> Config:
-    """Later wins: the system's file, the user's, the data folder's, the named one, then `data`."""
+    """Later wins: the system's file, the user's, the data folder's, the named one, EDGE_DATA,
+    and `data`."""
     user = platformdirs.user_config_path("seal-edge") / CONFIG_FILE
     general = _settings_in(SYSTEM_CONFIG) | _settings_in(user)
     given = _settings_in(named) if named else {}
-    if data:
-        given["data"] = data.absolute()
+    if chosen := data or os.environ.get("EDGE_DATA"):
+        given["data"] = Path(chosen).expanduser().absolute()
     folder = Config(**general | given).data
     if general.get("data", folder) != folder:
         # They belong to the data folder that the file names, and this is another.

@@ -5,11 +5,19 @@ from typing import Any
 
 import click
 
+from edge.cli.options import config_option, data_option
 from edge.errors import EdgeError
 from edge.text import printable
 
 # Name: where it is, and its line in `edge --help`.
 COMMANDS = {
+    "demo": ("edge.cli.demo", "Do the whole job on a small rendered card."),
+    "enroll": ("edge.cli.enroll", "Add known seals to the catalogue."),
+    "run": ("edge.cli.run", "Import photos, count the seals and propose who they are."),
+    "status": ("edge.cli.status", "Say whether each card is safe to wipe."),
+    "detect": ("edge.cli.detect", "Count and outline seals, and store nothing."),
+    "identify": ("edge.cli.detect", "The same, with candidates from the catalogue."),
+    "eval": ("edge.cli.evaluate", "Score the models by the papers' protocols."),
     "train": ("edge_export.cli.train", "Fit a model to your own photos."),
     "export": ("edge_export.cli.convert", "Convert a PyTorch model into a model folder."),
 }
@@ -22,8 +30,10 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(COMMANDS[cmd_name][0]), cmd_name)
-        return command
+        members = vars(import_module(COMMANDS[cmd_name][0])).values()
+        return next(
+            one for one in members if isinstance(one, click.Command) and one.name == cmd_name
+        )
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -47,5 +57,7 @@ class _LazyGroup(click.Group):
     },
 )
 @click.version_option(package_name="seal-edge")
-def edge() -> None:
+@data_option
+@config_option
+def edge(**_: Any) -> None:
     """Count, outline and identify ringed seals in trail-camera photos."""

@@ -52,14 +52,17 @@ def list_files(root: Path, leave_out: Iterable[Path] = ()) -> Listing:
     return listing
 
 
-def find_photos(paths: Iterable[Path]) -> Iterator[Path]:
+def find_photos(
+    paths: Iterable[Path], videos: bool = False, leave_out: Iterable[Path] = ()
+) -> Iterator[Path]:
     """The photos in these folders, and any file that is named outright."""
+    kinds = ("photo", "video") if videos else ("photo",)
     for path in paths:
-        listing = list_files(path)
+        listing = list_files(path, leave_out)
         if listing.errors:
             raise EdgeError(listing.errors[0])
         named = path.is_file()
-        yield from (Path(entry.path) for entry in listing.entries if named or entry.kind == "photo")
+        yield from (Path(entry.path) for entry in listing.entries if named or entry.kind in kinds)
 
 
 def _visit(path: str, depth: int, seen: set[tuple[int, int]], listing: Listing) -> None:

@@ -22,6 +22,7 @@ from edge.store.stations import Stations
 
 ANALYSIS_LOCK = "analysis.lock"  # held by the one process that works through a data folder's queue
 Observer = Callable[[str, float, int], None]  # a stage, the seconds spent, and on how many items
+_MATCH_EVERY = 3.0  # seconds
 _PATIENCE = 0.2  # seconds to wait for a worker before looking at the queue again
 
 
@@ -47,8 +48,10 @@ class Analysis:
         self._observe = observe
         self._jobs = Jobs.of(workspace.config)
         self.methods = Methods(self._store, self._jobs)
+        self.methods.adopt()
         self._identities = Identities(self._store, self.methods)
         self._running: dict[Future[Any], _Run | _Describing] = {}
+        self._matched_at = 0.0
         self._crashed: set[str] = set()
 
     def step(self, copying: bool = False) -> bool:
@@ -58,10 +61,14 @@ class Analysis:
         ):
             pass
         started = time.perf_counter()
-        matched = self._identities.step()
+        busy = bool(self._running)
+        # A sighting may still grow while photos are being analysed, so it is matched now and then.
+        due = not busy or started - self._matched_at > _MATCH_EVERY
+        matched = self._identities.link() or (due and self._identities.match())
         if matched:
             self._observe("match", time.perf_counter() - started, 1)
-        busy = bool(self._running)
+        elif due:
+            self._matched_at = started
         for future in wait(self._running, 0 if matched else _PATIENCE, FIRST_COMPLETED).done:
             job = self._running.pop(future)
             if isinstance(job, _Run):

@@ -9,7 +9,7 @@ from edge.errors import EdgeError
 from edge.intake.archive import place_for
 from edge.intake.clock import OUTSIDE, flag_times
 from edge.pipeline.workspace import Workspace
-from edge.store import imports, originals, photos
+from edge.store import imports, originals, photos, poses
 from edge.store.database import Store
 from edge.store.stations import Stations, spelling_of
 
@@ -74,6 +74,7 @@ def _refiling(workspace: Workspace, number: int) -> Iterator[None]:
         yield
         _plan_moves(store, number)
         check_clock(store, number)
+        poses.unlink_import(store, number)
     workspace.move_files()
 
 

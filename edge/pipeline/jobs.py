@@ -53,6 +53,10 @@ class Jobs:
         wanted = [(findings[place].frame, findings[place].detection.outline) for place in chosen]
         return Examined(segmented, dict(zip(chosen, self.describe(path, wanted), strict=True)))
 
+    def require_models(self) -> None:
+        self.segmenter_model().verified_bytes()
+        self.hardnet_model().verified_bytes()
+
     def segmenter_model(self) -> Model[SegmenterManifest]:
         return Model(self.segmenter_folder, SegmenterManifest)
 

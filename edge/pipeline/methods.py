@@ -21,6 +21,16 @@ class Methods:
         self.match = store.method_id("match", self.hardnet.sha256, matcher.SETTINGS)
         self.segment = cache(self._segment)
 
+    def adopt(self) -> None:
+        """Make these the data folder's methods. Candidates from any other are queued again."""
+        with self._store.writing():
+            self._store.set_meta("describe_method", self.describe)
+            if self._store.meta("match_method") != self.match:
+                self._store.set_meta("match_method", self.match)
+                self._store.set_meta(
+                    "catalogue_revision", self._store.meta("catalogue_revision") + 1
+                )
+
     def _segment(self, framing: Framing) -> int:
         settings = {"threshold": self._threshold} | asdict(framing)
         return self._store.method_id("segment", self.segmenter.sha256, settings)

@@ -27,6 +27,11 @@ class Verdict:
     def safe(self) -> bool:
         return self.state == "safe"
 
+    @property
+    def replaced(self) -> bool:
+        """Whether other files have since taken its place, which it says nothing of."""
+        return self is _REPLACED
+
     def __str__(self) -> str:
         if not self.safe:
             return f"Do not wipe: {self.reason}"
@@ -105,7 +110,7 @@ def _look_again(workspace: Workspace, source: Import) -> Verdict:
         return Verdict("copying", f"{counted(new, 'file')} new or changed since the import")
     for one in inner:
         verdict = verdict_on(workspace, one)
-        if not verdict.safe or verdict is _REPLACED:
+        if not verdict.safe or verdict.replaced:
             return Verdict("copying", f"{one.source} inside it is not wholly copied")
     return Verdict("safe")
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
+from edge.config import Config
 from edge.errors import UnreadableError
 
 Item = TypeVar("Item")
@@ -32,6 +33,10 @@ class Workers:
         self._pool = ProcessPool(
             count, initializer=_start, initargs=[photo_seconds], context=context
         )
+
+    @staticmethod
+    def of(config: Config, jobs: int | None = None) -> "Workers":
+        return Workers(min(config.workers, jobs or config.workers), config.photo_seconds)
 
     def __enter__(self) -> "Workers":
         return self

@@ -1,12 +1,16 @@
 """Known individuals, and the photos that they are recognised by."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from edge.arrays import Floats
 from edge.describe.features import Features
 from edge.store.database import Row, Store
+from edge.store.results import outline_json
 from edge.text import name_key, tidy_name
+
+_VIEWS = ("left", "right", "belly", "back")
 
 
 def find_individual(store: Store, name: str) -> Row | None:
@@ -48,14 +52,18 @@ def describe_individual(
 
 def enrolled_from(store: Store, sha256: str) -> list[Row]:
     return store.rows(
-        """SELECT individual_id, name, outline FROM catalogue_photos
+        """SELECT catalogue_photos.id, individual_id, name, outline FROM catalogue_photos
         JOIN individuals ON individuals.id = individual_id WHERE sha256 = ?""",
         [sha256],
     )
 
 
-def add_catalogue_photo(store: Store, row: Mapping[str, Any]) -> int:
-    return store.insert("catalogue_photos", row)
+def add_catalogue_photo(
+    store: Store, individual: int, outline: Floats, row: Mapping[str, Any]
+) -> int:
+    return store.insert(
+        "catalogue_photos", {**row, "individual_id": individual, "outline": outline_json(outline)}
+    )
 
 
 def matchable(store: Store, method: int) -> dict[int, int]:
@@ -66,10 +74,27 @@ def matchable(store: Store, method: int) -> dict[int, int]:
     return dict(store.db.execute(query, [method]).fetchall())
 
 
-def features_of(store: Store, photos: list[int]) -> Iterator[tuple[int, Features]]:
-    for number in photos:
-        if stored := store.value("SELECT features FROM catalogue_photos WHERE id = ?", [number]):
-            yield number, Features.from_bytes(stored)
+def features_of(store: Store, number: int) -> Features | None:
+    stored = store.value("SELECT features FROM catalogue_photos WHERE id = ?", [number])
+    return Features.from_bytes(stored) if stored else None
+
+
+def declined_among(store: Store, numbers: list[int]) -> list[Row]:
+    return store.rows(
+        """SELECT source_path, declined FROM catalogue_photos
+        WHERE id IN (SELECT value FROM json_each(?)) AND declined IS NOT NULL""",
+        [json.dumps(numbers)],
+    )
+
+
+def lacking_views(store: Store) -> Row:
+    """How many known seals there are, and how many of them have no photo of each view."""
+    lacking = ", ".join(f"count(*) - total({view}) AS {view}" for view in _VIEWS)
+    having = ", ".join(f"max(view = '{view}') AS {view}" for view in _VIEWS)
+    return store.rows(
+        f"""SELECT count(*) AS known, {lacking}
+        FROM (SELECT {having} FROM catalogue_photos GROUP BY individual_id)"""
+    )[0]
 
 
 def catalogue_photo(store: Store, number: int) -> Row:
@@ -78,3 +103,15 @@ def catalogue_photo(store: Store, number: int) -> Row:
         JOIN individuals ON individuals.id = individual_id WHERE catalogue_photos.id = ?""",
         [number],
     )[0]
+
+
+def annotate_catalogue_photo(
+    store: Store, number: int, view: str, taken_at: str | None, place: str | None
+) -> None:
+    """What is not given stays as it was."""
+    new = "(iif(?1 = 'unknown', view, ?1), coalesce(?2, taken_at), coalesce(?3, place))"
+    store.change(
+        f"""UPDATE catalogue_photos SET (view, taken_at, place) = {new}
+        WHERE id = ?4 AND (view, taken_at, place) IS NOT {new}""",
+        [view, taken_at, place, number],
+    )

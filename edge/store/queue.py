@@ -104,8 +104,9 @@ def count_undescribed(store: Store, method: int, table: str) -> int:
     return int(store.value(query, [method]))
 
 
-def depths(store: Store, method: int) -> dict[str, int]:
-    """How much waits at each stage."""
+def depths(store: Store) -> dict[str, int]:
+    """How much waits at each stage, by the models that last worked on this data folder."""
+    method = store.meta("describe_method") or 0
     return {
         "segment": store.value("SELECT count(*) FROM photos WHERE status = 'waiting'"),
         "describe": sum(count_undescribed(store, method, table) for table in _DESCRIBED),

@@ -100,7 +100,7 @@ def best_candidates(store: Store, imports: list[int], most: int) -> list[Row]:
     """One row for each sighting in these imports, by its first photo."""
     return store.rows(
         f"""SELECT min(source_path) AS source_path, seals.station, seals.taken_at, count(*) AS frames,
-            verdict, reason, best_candidate, candidate_score
+            verdict, reason, best_candidate, candidate_score, provisional
         FROM seals WHERE photo_id IN (SELECT id FROM photos WHERE seal_count > 0
             AND import_id IN ({", ".join("?" * len(imports))}))
         GROUP BY sighting_id ORDER BY 1 LIMIT ?""",

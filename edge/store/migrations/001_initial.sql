@@ -87,7 +87,7 @@ CREATE TABLE photos (
     seal_count INTEGER CHECK ((seal_count IS NOT NULL) = (status = 'done')),
     method_id INTEGER REFERENCES methods
 );
-CREATE INDEX photos_by_status ON photos (status, import_id);
+CREATE INDEX photos_by_status ON photos (status, import_id, taken_at);
 CREATE INDEX photos_waiting ON photos (id) WHERE status = 'waiting';
 CREATE INDEX photos_by_import ON photos (import_id, status, seal_count);
 CREATE INDEX photos_by_run ON photos (run);
@@ -128,9 +128,11 @@ CREATE TABLE sightings (
     matched_revision INTEGER NOT NULL DEFAULT -1,
     method_id INTEGER REFERENCES methods,
     verdict TEXT CHECK (verdict IN ('likely known', 'likely new', 'cannot tell')),
-    reason TEXT
+    reason TEXT,
+    provisional_id INTEGER REFERENCES individuals
 );
 CREATE INDEX sightings_by_revision ON sightings (matched_revision);
+CREATE INDEX sightings_by_provisional ON sightings (provisional_id);
 
 CREATE TABLE detections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -153,13 +155,19 @@ CREATE TABLE poses (
     id INTEGER PRIMARY KEY REFERENCES detections ON DELETE CASCADE,
     sighting_id INTEGER REFERENCES sightings,
     method_id INTEGER REFERENCES methods,
+    chosen INTEGER NOT NULL DEFAULT 0,
     declined TEXT,
     features BLOB
 );
-CREATE INDEX poses_by_sighting ON poses (sighting_id, method_id);
+CREATE INDEX poses_by_sighting ON poses (sighting_id, method_id, chosen);
 CREATE INDEX poses_by_method ON poses (method_id);
 CREATE TRIGGER pose_removed AFTER DELETE ON poses BEGIN
     UPDATE sightings SET matched_revision = -1 WHERE id = old.sighting_id;
+    DELETE FROM sightings WHERE id = old.sighting_id
+        AND NOT EXISTS (SELECT 1 FROM poses WHERE sighting_id = old.sighting_id);
+END;
+CREATE TRIGGER pose_moved AFTER UPDATE OF sighting_id ON poses BEGIN
+    UPDATE sightings SET matched_revision = -1 WHERE id IN (old.sighting_id, new.sighting_id);
     DELETE FROM sightings WHERE id = old.sighting_id
         AND NOT EXISTS (SELECT 1 FROM poses WHERE sighting_id = old.sighting_id);
 END;
@@ -169,6 +177,7 @@ CREATE TABLE individuals (
     uid TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))),
     name TEXT NOT NULL,
     name_key TEXT NOT NULL UNIQUE,
+    provisional INTEGER NOT NULL DEFAULT 0,
     aliases TEXT NOT NULL DEFAULT '[]',
     sex TEXT,
     birth_year INTEGER
@@ -201,35 +210,45 @@ CREATE TRIGGER catalogue_shrunk AFTER DELETE ON catalogue_photos BEGIN
     UPDATE meta SET value = value + 1 WHERE key = 'catalogue_revision';
 END;
 
+-- A match rests on a catalogue photo or, for a provisional individual, on another sighting's pose.
 CREATE TABLE matches (
     sighting_id INTEGER NOT NULL REFERENCES sightings ON DELETE CASCADE,
     rank INTEGER NOT NULL,
-    catalogue_photo_id INTEGER NOT NULL REFERENCES catalogue_photos ON DELETE CASCADE,
+    individual_id INTEGER NOT NULL REFERENCES individuals,
+    catalogue_photo_id INTEGER REFERENCES catalogue_photos ON DELETE CASCADE,
+    other_pose_id INTEGER REFERENCES poses ON DELETE CASCADE,
     pose_id INTEGER NOT NULL,
     score REAL NOT NULL,
     spots INTEGER NOT NULL,
     PRIMARY KEY (sighting_id, rank)
 ) WITHOUT ROWID;
+CREATE INDEX matches_by_individual ON matches (individual_id, rank);
 CREATE INDEX matches_by_catalogue_photo ON matches (catalogue_photo_id);
+CREATE INDEX matches_by_other_pose ON matches (other_pose_id);
+CREATE TRIGGER match_removed AFTER DELETE ON matches BEGIN
+    UPDATE sightings SET matched_revision = -1 WHERE id = old.sighting_id;
+END;
 
 CREATE VIEW candidates AS
 SELECT detections.id AS detection_id, matches.rank, individuals.name AS individual, matches.score,
-    matches.spots, sightings.verdict, sightings.id AS sighting_id, matches.catalogue_photo_id,
-    catalogue_photos.source_path AS catalogue_photo
+    matches.spots, sightings.verdict, individuals.provisional, sightings.id AS sighting_id,
+    matches.catalogue_photo_id, catalogue_photos.source_path AS catalogue_photo
 FROM detections
 JOIN poses ON poses.id = detections.pose_id
 JOIN sightings ON sightings.id = poses.sighting_id
 JOIN matches ON matches.sighting_id = sightings.id
-JOIN catalogue_photos ON catalogue_photos.id = matches.catalogue_photo_id
-JOIN individuals ON individuals.id = catalogue_photos.individual_id;
+JOIN individuals ON individuals.id = matches.individual_id
+LEFT JOIN catalogue_photos ON catalogue_photos.id = matches.catalogue_photo_id;
 
 CREATE VIEW seals AS
 SELECT detections.id AS detection_id, photos.id AS photo_id, photos.source_path, photos.station,
     photos.taken_at, sightings.id AS sighting_id, sightings.verdict, sightings.reason,
-    candidates.individual AS best_candidate, candidates.score AS candidate_score
+    best.name AS best_candidate, matches.score AS candidate_score, stranger.name AS provisional
 FROM detections
 JOIN photos ON photos.id = detections.photo_id
 LEFT JOIN poses ON poses.id = detections.pose_id
 LEFT JOIN sightings ON sightings.id = poses.sighting_id
-LEFT JOIN candidates ON candidates.detection_id = detections.id AND candidates.rank = 1
+LEFT JOIN matches ON matches.sighting_id = sightings.id AND matches.rank = 1
+LEFT JOIN individuals AS best ON best.id = matches.individual_id
+LEFT JOIN individuals AS stranger ON stranger.id = sightings.provisional_id
 WHERE detections.label = 'seal';

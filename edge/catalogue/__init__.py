@@ -1,0 +1,1 @@
+"""A lab's known seals, in the forms that it keeps them."""

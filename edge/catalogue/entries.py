@@ -1,0 +1,128 @@
+"""Read known seals from folders, a CSV or a COCO file."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import cv2
+import numpy as np
+from pydantic import BeforeValidator, Field, field_validator
+
+from edge.documents import Strict, check
+from edge.errors import EdgeError
+from edge.intake.listing import find_photos
+from edge.labels.coco import read_coco
+from edge.tables import read_table
+from edge.text import name_key, tidy_name
+from edge.typed import Moment, Whole
+
+CATALOGUE_FILE = "catalogue.csv"
+COLUMNS = {
+    "individual": ("name", "seal", "identity", "individual id", "seal id", "class id", "nimi"),
+    "file": ("photo", "path", "image", "file name", "kuva"),
+    "view": ("side", "viewpoint", "flank"),
+    "date": ("taken at", "encounter date", "time"),
+    "place": ("location", "station", "site"),
+    "aliases": ("alias", "nickname", "other names"),
+    "sex": ("gender",),
+    "birth_year": ("born", "year of birth"),
+    "outline": (),
+    "frame": (),
+}
+_VIEWS = {
+    "left": ("l", "vasen", "левый"),
+    "right": ("r", "oikea", "правый"),
+    "belly": ("ventral", "vatsa", "живот"),
+    "back": ("dorsal", "selkä", "спина"),
+    "unknown": ("?", "any", "other"),
+}
+_SEXES = {
+    "female": ("f", "naaras", "самка"),
+    "male": ("m", "uros", "самец"),
+    "unknown": ("?", "u"),
+}
+
+
+def _spelt(words: dict[str, tuple[str, ...]], text: str) -> str | None:
+    return next((word for word, others in words.items() if name_key(text) in (word, *others)), None)
+
+
+def _one_of(words: dict[str, tuple[str, ...]]) -> BeforeValidator:
+    return BeforeValidator(lambda text: _spelt(words, text) or text)
+
+
+class Entry(Strict):
+    """An individual, and perhaps one photo of it."""
+
+    individual: str = Field(min_length=1, max_length=200)
+    file: Path | None = None
+    view: Annotated[Literal["left", "right", "belly", "back", "unknown"], _one_of(_VIEWS)] = (
+        "unknown"
+    )
+    date: Moment | None = None
+    place: str | None = None
+    aliases: tuple[str, ...] = ()
+    sex: Annotated[Literal["female", "male", "unknown"], _one_of(_SEXES)] = "unknown"
+    birth_year: Whole | None = Field(None, ge=1900, le=2200)
+    outline: list[tuple[float, float]] | None = Field(None, min_length=3)
+    frame: Whole = Field(0, ge=0)
+
+    _tidy_individual = field_validator("individual", mode="before")(tidy_name)
+
+    @field_validator("aliases", mode="before")
+    @classmethod
+    def _split_aliases(cls, text: str) -> list[str]:
+        return [name for name in map(tidy_name, re.split("[;,|]", text)) if name]
+
+    @field_validator("outline", mode="before")
+    @classmethod
+    def _parse_outline(cls, value: Any) -> Any:
+        return json.loads(value) if isinstance(value, str) else value
+
+
+def read_entries(source: Path) -> tuple[list[Entry], list[Path]]:
+    """Also returns the photos that belong to no individual."""
+    if not source.is_dir():
+        return list((_from_coco if source.suffix.lower() == ".json" else _from_table)(source)), []
+    entries = (
+        list(_from_table(source / CATALOGUE_FILE)) if (source / CATALOGUE_FILE).is_file() else []
+    )
+    listed = {one.file for one in entries}
+    paths = [path for path in find_photos([source]) if path not in listed]
+    entries += [_from_place(source, path) for path in paths if path.parent != source]
+    if not entries:
+        example = source / "Pullervo" / "photo.jpg"
+        raise EdgeError(f"{source} has no folder of photos for any individual, such as {example}")
+    return entries, [path for path in paths if path.parent == source]
+
+
+def _from_place(root: Path, path: Path) -> Entry:
+    individual, *folders, _ = path.relative_to(root).parts
+    words = [word for word in re.split(r"[\W\d_]+", path.stem) if len(word) > 1]
+    views = {_spelt(_VIEWS, one) for one in folders} - {None} or {
+        _spelt(_VIEWS, one) for one in words
+    } - {None}
+    view = views.pop() if len(views) == 1 else "unknown"
+    return check({"individual": individual, "file": path, "view": view}, Entry, str(path))
+
+
+def _from_table(path: Path) -> Iterator[Entry]:
+    for origin, row in read_table(path, COLUMNS, ["individual"]):
+        file = {"file": path.parent / row["file"].replace("\\", "/")} if "file" in row else {}
+        yield check(row | file, Entry, origin)
+
+
+def _from_coco(path: Path) -> Iterator[Entry]:
+    named = [(photo, one) for photo in read_coco(path) for one in photo.instances if one.individual]
+    if not named:
+        raise EdgeError(f"{path}: no annotation has an `individual`")
+    for photo, instance in named:
+        contours, _ = cv2.findContours(
+            instance.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        body = max(contours, key=cv2.contourArea, default=None)
+        outline = None if body is None else cv2.approxPolyDP(body, 0.7, closed=True)[:, 0].tolist()
+        row = {"individual": instance.individual, "file": photo.path, "outline": outline}
+        yield check(row, Entry, f"{path}, {photo.path.name}")

@@ -1,0 +1,73 @@
+"""How commands print an import and its sightings."""
+
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import Any
+
+from edge.cli.console import say, say_table
+from edge.store import tallies
+from edge.store.database import Store
+from edge.store.imports import STATES
+from edge.text import counted
+
+_MOST_LINES = 12
+
+
+def say_card(summary: dict[str, Any], whole: bool = False) -> None:
+    """Unless `whole`, long lists are cut short."""
+    number, files, photos = summary["import"], summary["files"], summary["photos"]
+    station = summary["station"] or f"none yet (edge assign {number} STATION)"
+    say(f"Import {number}: {summary['source']}")
+    say(f"  Station: {station}{', survey' if summary['kind'] == 'survey' else ''}")
+    say(
+        f"  Files:   {files['found']:,} found = {' + '.join(f'{files[one]:,} {one}' for one in STATES)}"
+    )
+    if photos["photos"]:
+        more = "".join(f", {photos[one]:,} {one}" for one in ("unusable", "waiting") if photos[one])
+        say(f"  Photos:  {photos['photos']:,}, {photos['with_seals']:,} with seals{more}")
+    _say_lines(
+        "Failed:", [f"{one['file']}: {one['reason']}" for one in summary["troubles"]], number, whole
+    )
+    _say_lines(
+        "Other:", [f"{path}: not analysed" for path in summary["not_analysed"]], number, whole
+    )
+    for flag in summary["clock"]:
+        first, last = (PurePath(flag[end]).name for end in ("first", "last"))
+        photos_named = (
+            first
+            if flag["photos"] == 1
+            else f"{counted(flag['photos'], 'photo')}, {first} to {last}"
+        )
+        say(f"  Clock:   {flag['flag']}: {photos_named} (see edge shift-clock)")
+    say(f"  {summary['verdict']}\n")
+
+
+def say_sightings(store: Store, imports: list[int]) -> None:
+    rows = tallies.best_candidates(store, imports, _MOST_LINES + 1)
+    if not rows:
+        return
+    say_table(
+        ("Sighting", "Taken", "Frames", "Best candidate", "Score", "Verdict"),
+        (
+            (
+                PurePath(row["source_path"]).name,
+                row["taken_at"],
+                row["frames"],
+                row["best_candidate"] or row["provisional"],
+                row["candidate_score"] and f"{row['candidate_score']:.2f}",
+                f"{row['verdict']}: {row['reason']}"
+                if row["verdict"] == "cannot tell" and row["reason"]
+                else row["verdict"],
+            )
+            for row in rows[:_MOST_LINES]
+        ),
+    )
+    say("... and more. `edge serve` shows them all.\n" if len(rows) > _MOST_LINES else "")
+
+
+def _say_lines(heading: str, lines: Sequence[str], number: int, whole: bool) -> None:
+    shown = lines if whole else lines[:_MOST_LINES]
+    for line in shown:
+        say(f"  {heading:8} {line}")
+    if len(lines) > len(shown):
+        say(f"  {heading:8} {len(lines) - len(shown):,} more (edge status {number})")

@@ -1,0 +1,69 @@
+"""`edge demo`."""
+
+import shlex
+from pathlib import Path
+
+import click
+
+from edge.cli.cards import say_card, say_sightings
+from edge.cli.console import say, tracked
+from edge.cli.detect import inspect
+from edge.cli.enroll import enroll_from
+from edge.cli.options import NEW_FOLDER
+from edge.cli.run import run_cards
+from edge.cli.settings import given_data
+from edge.config import Config
+from edge.errors import EdgeError
+from edge.pipeline.known import open_catalogue
+from edge.pipeline.summary import card_summary
+from edge.pipeline.workers import Workers
+from edge.pipeline.workspace import Workspace
+from edge.render.card import STATION, card_shots, catalogue_shots, shoot
+from edge.store import imports
+from edge.store.database import DATABASE_FILE
+
+
+@click.command()
+@click.option("--output", default=Path("edge-demo"), type=NEW_FOLDER, help="Folder to work in.")
+@click.option("--data", type=NEW_FOLDER, help="A new data folder for it.  [default: OUTPUT/data]")
+def demo(output: Path, data: Path | None) -> None:
+    """Do the whole job on a small rendered card. Your own data folder is left alone.
+
+    \b
+    Example:
+      edge demo
+    """
+    config = Config(data=given_data(data) or output / "data", reserve_gb=0)
+    fresh = not (config.data / DATABASE_FILE).exists()
+    with Workspace(config) as workspace:
+        if not fresh and not workspace.store.meta("demo"):
+            raise EdgeError(
+                f"{config.data} holds real data, which rendered seals must not mix with"
+            )
+        workspace.store.set_meta("demo", 1)
+        card = card_shots(output / STATION)
+        shots = [
+            one
+            for one in (*catalogue_shots(output / "known-seals"), *card)
+            if not one.path.exists()
+        ]
+        say(f"Rendering six known seals and a card of {len(card)} photos in {output}")
+        with Workers.of(config) as workers:
+            for _ in tracked(workers.each(shoot, shots), "Rendering", len(shots)):
+                pass
+        enroll_from(workspace, output / "known-seals", cut_outs=False)
+        say("")
+        numbers = run_cards(workspace, [output / STATION])
+        say_card(card_summary(workspace, imports.get_import(workspace.store, numbers[0])))
+        say_sightings(workspace.store, numbers)
+    with open_catalogue(config) as known:
+        list(inspect(config, [output / STATION], output / "outlines", known))
+    visits = {one.visit: one for one in reversed(card) if one.seals}
+    say(
+        "Rendered were: "
+        + "; ".join(
+            f"{' and '.join(one.seals)} in {one.path.stem}" for one in reversed(visits.values())
+        )
+    )
+    say(f"\nOutlines: {output / 'outlines'}\nDatabase: {config.data / DATABASE_FILE}")
+    say(f"Review:   edge serve --data {shlex.quote(str(config.data))}")

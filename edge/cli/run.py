@@ -1,0 +1,107 @@
+"""`edge run`."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from edge.cli.cards import say_card, say_sightings
+from edge.cli.console import SOME_FILES_FAILED, progress_bars, say, say_json
+from edge.cli.options import json_option, paths_argument
+from edge.cli.settings import with_models
+from edge.config import Config
+from edge.errors import EdgeError
+from edge.pipeline.jobs import Jobs
+from edge.pipeline.once import Copying, cards_in, import_cards
+from edge.pipeline.summary import card_summary
+from edge.pipeline.workers import Workers
+from edge.pipeline.workspace import Workspace
+from edge.store import imports, queue
+from edge.text import counted
+
+
+@click.command()
+@paths_argument
+@click.option("--station", help="The station of these photos, whatever the folders are called.")
+@click.option(
+    "--survey", is_flag=True, help="They come from a boat or on foot, not a fixed camera."
+)
+@click.option("--in-place", is_flag=True, help="Index the files where they are, without copying.")
+@json_option
+@with_models
+def run(
+    config: Config,
+    paths: tuple[Path, ...],
+    station: str | None,
+    survey: bool,
+    in_place: bool,
+    as_json: bool,
+) -> None:
+    """Import photos, count and outline the seals, and propose who they are.
+
+    Every file is copied to the archive and verified. The card is only read.
+
+    \b
+    Example:
+      edge run /media/card --station Pihlajavesi-3
+    """
+    started = time.monotonic()
+    Jobs.of(config).require_models()
+    with Workspace(config) as workspace:
+        numbers = run_cards(workspace, paths, station, survey, in_place)
+        known = [one for one in imports.all_imports(workspace.store) if one.id in numbers]
+        summaries = [card_summary(workspace, one) for one in known]
+        if not summaries:
+            raise EdgeError(f"found no files in {', '.join(map(str, paths))}")
+        for summary in summaries:
+            (say_json if as_json else say_card)(summary)
+        if not as_json:
+            say_sightings(workspace.store, numbers)
+            files = counted(sum(one["files"]["found"] for one in summaries), "file")
+            say(
+                f"{files} in {time.monotonic() - started:.1f} s. Results are in {workspace.store.path}"
+            )
+    if any(one["troubles"] or one["state"] == "failed" for one in summaries):
+        raise SystemExit(SOME_FILES_FAILED)
+
+
+def run_cards(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    station: str | None = None,
+    survey: bool = False,
+    in_place: bool = False,
+) -> list[int]:
+    """Returns the imports' numbers."""
+    cards = cards_in(workspace, paths, station, survey)
+    with Workers.of(workspace.config) as workers:
+        return follow_queue(workspace, import_cards(workspace, workers, cards, in_place)).imports
+
+
+def follow_queue(workspace: Workspace, steps: Iterator[Copying | None]) -> Copying:
+    """Run the steps to their end, under a progress bar for each stage."""
+    copying, shown_at = Copying(), 0.0
+    names = {
+        "copy": "Copying",
+        "segment": "Counting",
+        "describe": "Describing",
+        "match": "Matching",
+    }
+    totals, depths = dict.fromkeys(names, 0), dict.fromkeys(names, 0)
+    with progress_bars() as bars:
+        tasks = {stage: bars.add_task(name, visible=False) for stage, name in names.items()}
+        for step in steps:
+            copying = step or copying
+            if bars.disable or time.monotonic() < shown_at + 0.25:
+                continue
+            shown_at = time.monotonic()
+            for stage, depth in {
+                "copy": copying.files - copying.copied,
+                **queue.depths(workspace.store),
+            }.items():
+                totals[stage] += max(0, depth - depths[stage])
+                depths[stage] = depth
+                total = max(totals[stage], copying.files if stage == "copy" else 0)
+                bars.update(tasks[stage], total=total, completed=total - depth, visible=total > 0)
+    return copying

@@ -1,0 +1,79 @@
+"""`edge status`."""
+
+import click
+
+from edge.cli.cards import say_card
+from edge.cli.console import say, say_json, say_table
+from edge.cli.options import json_option
+from edge.cli.settings import with_config
+from edge.config import Config
+from edge.pipeline.summary import card_summary
+from edge.pipeline.workspace import Workspace
+from edge.store import imports, queue, tallies
+from edge.store.database import DATABASE_FILE
+from edge.text import counted
+
+_RECENT = 10
+
+
+@click.command()
+@click.argument("numbers", metavar="[IMPORT]...", nargs=-1, type=int)
+@click.option("--all", "everything", is_flag=True, help="List every import, not only the latest.")
+@json_option
+@with_config()
+def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: bool) -> None:
+    """Say of each card whether it is safe to wipe, and what the data folder holds.
+
+    \b
+    Example:
+      edge status
+    """
+    if not (numbers or as_json or (config.data / DATABASE_FILE).exists()):
+        say(f"{config.data} holds no data yet. Start with `edge enroll` or `edge run`.")
+        return
+    with Workspace(config, must_exist=True) as workspace:
+        store = workspace.store
+        known = [imports.get_import(store, one) for one in numbers] or imports.all_imports(store)
+        shown = [
+            one
+            for one in known
+            if everything
+            or numbers
+            or one in known[-_RECENT:]
+            or not (one.copied_at or one.in_place)
+        ]
+        cards = [card_summary(workspace, one) for one in shown]
+        photos, catalogue = tallies.photos_by_status(store), tallies.catalogue_size(store)
+        stations, sightings = tallies.stations(store), tallies.sightings_by_verdict(store)
+        waiting = queue.depths(store)
+    if as_json:
+        totals = {
+            "photos": photos,
+            "catalogue": catalogue,
+            "sightings": sightings,
+            "queue": waiting,
+        }
+        say_json({"data": str(config.data), **totals, "stations": stations, "imports": cards})
+        return
+    for card in cards:
+        say_card(card, whole=bool(numbers))
+    if numbers:
+        return
+    if len(known) > len(shown):
+        say(f"{counted(len(known) - len(shown), 'earlier import')} not shown (edge status --all)\n")
+    if stations:
+        columns = ("photos", "with_seals", "most_seals", "first_day", "last_day")
+        rows = ((row["station"] or "(unassigned)", *map(row.get, columns)) for row in stations)
+        say_table(("Station", "Photos", "With seals", "Most at once", "From", "To"), rows)
+        say("")
+    say(f"Data:      {config.data}")
+    say(f"Photos:    {_listed(photos)}")
+    say(f"Sightings: {_listed(sightings)}")
+    say(
+        f"Catalogue: {counted(catalogue['individuals'], 'individual')}, {counted(catalogue['photos'], 'photo')}"
+    )
+    say(f"Queue:     {_listed({f'to {stage}': depth for stage, depth in waiting.items()})}")
+
+
+def _listed(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "none"

@@ -1,0 +1,115 @@
+"""Poses, and the sightings that they are linked into."""
+
+import hashlib
+import json
+from datetime import datetime, timedelta
+
+from edge.describe.features import Features
+from edge.match.linking import LONGEST_GAP, Appearance
+from edge.store.database import Row, Store
+
+_WITH_PHOTO = "JOIN photos ON photos.id = detections.photo_id"
+
+
+def features_of(store: Store, pose: int) -> Features | None:
+    stored = store.value("SELECT features FROM poses WHERE id = ?", [pose])
+    return Features.from_bytes(stored) if stored else None
+
+
+def ready_to_link(store: Store, method: int, most: int) -> list[Row]:
+    """Each camera's poses go strictly in order of time, so that sightings come out the same
+    however the work was shared."""
+    unlinked = store.rows(
+        f"""SELECT poses.id, poses.method_id, photo_id, import_id, run, taken_at,
+            sha256 || '/' || frame || '/' || x || '/' || y AS anchor
+        FROM poses JOIN detections USING (id) {_WITH_PHOTO}
+        WHERE sighting_id IS NULL ORDER BY import_id, taken_at, anchor"""
+    )
+    earlier_waits = """SELECT 1 FROM photos INDEXED BY photos_by_status
+        WHERE status = 'waiting' AND import_id = ? AND taken_at <= ? LIMIT 1"""
+    ready, held = [], set()
+    for pose in unlinked:
+        camera = ("import", pose["import_id"]) if pose["run"] else ("photo", pose["photo_id"])
+        if camera in held:
+            continue
+        waits = pose["run"] and store.value(earlier_waits, [pose["import_id"], pose["taken_at"]])
+        if waits or pose["method_id"] != method:
+            held.add(camera)
+        else:
+            ready.append(pose)
+        if len(ready) == most:
+            break
+    return ready
+
+
+def appearances_near(store: Store, pose: Row) -> list[Appearance]:
+    """The pose itself, and the linked ones that its camera saw at about that time."""
+    if pose["run"]:
+        camera, _, hour = pose["run"].rpartition("/")
+        reach = LONGEST_GAP // timedelta(hours=1) + 1
+        hours = (
+            datetime.fromisoformat(hour) + timedelta(hours=n) for n in range(-reach, reach + 1)
+        )
+        where, values = "run", [f"{camera}/{one.isoformat()[:13]}" for one in hours]
+    else:
+        where, values = "photos.id", [pose["photo_id"]]
+    rows = store.rows(
+        f"""SELECT poses.id, sighting_id, declined IS NULL AS described,
+            min(taken_at) AS first, max(taken_at) AS last,
+            json_group_array(photo_id || '/' || detections.frame) AS frames,
+            json_array(best.x, best.y, best.width, best.height) AS box
+        FROM photos CROSS JOIN detections ON photos.id = detections.photo_id
+        JOIN poses ON poses.id = detections.pose_id
+        JOIN (SELECT id, x, y, width, height FROM detections) AS best ON best.id = poses.id
+        WHERE {where} IN (SELECT value FROM json_each(?)) AND (sighting_id IS NOT NULL OR poses.id = ?)
+        GROUP BY poses.id ORDER BY first, box""",
+        [json.dumps(values), pose["id"]],
+    )
+    return [
+        Appearance(
+            row["id"],
+            row["sighting_id"],
+            bool(row["described"]),
+            *(
+                datetime.fromisoformat(row[end]) if row[end] else datetime.min
+                for end in ("first", "last")
+            ),
+            frames=frozenset(json.loads(row["frames"])),
+            box=tuple(json.loads(row["box"])),
+        )
+        for row in rows
+    ]
+
+
+def link(store: Store, pose: Row, sighting: int | None) -> None:
+    """None starts a sighting, whose id is the same on any machine that analyses this photo."""
+    with store.writing():
+        if sighting is None:
+            uid = hashlib.sha256(pose["anchor"].encode()).hexdigest()[:32]
+            store.change("INSERT OR IGNORE INTO sightings (uid) VALUES (?)", [uid])
+            sighting = store.value("SELECT id FROM sightings WHERE uid = ?", [uid])
+        store.change("UPDATE poses SET sighting_id = ? WHERE id = ?", [sighting, pose["id"]])
+
+
+def unlink_import(store: Store, number: int) -> None:
+    store.change(
+        f"""UPDATE poses SET sighting_id = NULL
+        WHERE id IN (SELECT detections.id FROM detections {_WITH_PHOTO} WHERE import_id = ?)""",
+        [number],
+    )
+
+
+def poses_of(store: Store, sighting: int) -> list[Row]:
+    return store.rows(
+        f"""SELECT poses.id, declined FROM poses JOIN detections USING (id) {_WITH_PHOTO}
+        WHERE sighting_id = ? ORDER BY taken_at, sha256, frame, x""",
+        [sighting],
+    )
+
+
+def mark_chosen(store: Store, sighting: int, chosen: list[int]) -> None:
+    wanted = "id IN (SELECT value FROM json_each(?2))"
+    store.change(
+        f"UPDATE poses SET chosen = {wanted} WHERE sighting_id = ?1 AND chosen != ({wanted})",
+        [sighting, json.dumps(chosen)],
+    )
