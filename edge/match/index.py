@@ -1,6 +1,6 @@
 """Nearest neighbours among the descriptors of a whole catalogue."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import faiss
@@ -8,39 +8,59 @@ import numpy as np
 
 from edge.arrays import Floats, Integers
 
-_MOST_EXACT = 12_000  # descriptors; beyond this they are sorted into cells
-_CELLS_PROBED = 12
-_SAMPLES_A_CELL = 30
+_MOST_EXACT = 8_000  # descriptors; beyond this they are sorted into cells
+_SAMPLES_A_CELL = 24
+_BATCH = 100  # photos
+faiss.omp_set_num_threads(1)  # the workers have the other cores
 
 
 class SpotIndex:
-    """Adding a photo costs that photo alone. Cells are laid out anew only at each tenfold growth."""
+    """Adding a photo costs that photo alone. Cells are laid out anew only at each fourfold growth."""
 
-    def __init__(self, dimensions: int) -> None:
+    def __init__(
+        self, descriptors_of: Callable[[int], Floats], dimensions: int, spots_a_photo: int
+    ) -> None:
+        self._descriptors_of = descriptors_of
         self._dimensions = dimensions
+        self._spots_a_photo = spots_a_photo
         self._index: Any = faiss.IndexIDMap(faiss.IndexFlatIP(dimensions))
         self._room = _MOST_EXACT
 
-    def has_room_for(self, descriptors: int) -> bool:
-        return descriptors <= self._room
+    def update(
+        self, photos: Collection[int], added: Sequence[int], removed: Collection[int]
+    ) -> None:
+        """`photos` are all that it is to hold."""
+        if len(photos) * self._spots_a_photo > self._room:
+            added = sorted(photos)
+            self._lay_out(added)
+        elif removed:
+            self._index.remove_ids(np.array(list(removed), np.int64))
+        for start in range(0, len(added), _BATCH):
+            batch = added[start : start + _BATCH]
+            descriptors = [self._descriptors_of(photo) for photo in batch]
+            self._index.add_with_ids(
+                np.concatenate(descriptors), np.repeat(batch, [len(one) for one in descriptors])
+            )
 
-    def lay_out(self, descriptors: int, sample: Floats) -> None:
-        """Start again, empty, with cells that suit so many descriptors like those of `sample`."""
-        cells = min(int(2 * descriptors**0.5), len(sample) // _SAMPLES_A_CELL)
-        index = faiss.index_factory(self._dimensions, f"IVF{cells},SQ8", faiss.METRIC_INNER_PRODUCT)
-        self._index, self._room = index, 10 * descriptors
-        self._index.cp.niter, self._index.cp.min_points_per_centroid = 6, 1
-        self._index.nprobe = _CELLS_PROBED
-        self._index.train(sample)
-
-    def add(self, photo: int, descriptors: Floats) -> None:
-        self._index.add_with_ids(descriptors, np.full(len(descriptors), photo))
-
-    def remove(self, photos: Collection[int]) -> None:
-        if photos:
-            self._index.remove_ids(np.array(list(photos), np.int64))
-
-    def nearest(self, descriptors: Floats, count: int) -> tuple[Floats, Integers]:
+    def nearest(
+        self, descriptors: Floats, count: int, cells: int, left_out: Collection[int] = ()
+    ) -> tuple[Floats, Integers]:
         """N x `count` cosines, best first, and the photo of each: -1 where there are too few."""
-        cosines, photos = self._index.search(descriptors, count)
+        unwanted = faiss.IDSelectorBatch(np.array(list(left_out), np.int64))
+        settings = faiss.SearchParametersIVF(
+            nprobe=cells, sel=faiss.IDSelectorNot(unwanted) if left_out else None
+        )
+        cosines, photos = self._index.search(descriptors, count, params=settings)
         return cosines.clip(-1, 1), photos
+
+    def _lay_out(self, photos: Sequence[int]) -> None:
+        spots = len(photos) * self._spots_a_photo
+        cells = int(spots**0.5)
+        sampled = photos[:: max(1, len(photos) // 400)]
+        step = max(1, len(sampled) * self._spots_a_photo // (cells * _SAMPLES_A_CELL))
+        sample = np.concatenate([self._descriptors_of(photo)[::step] for photo in sampled])
+        recipe = f"IVF{max(1, min(cells, len(sample) // 4))},SQ8"
+        self._index = faiss.index_factory(self._dimensions, recipe, faiss.METRIC_INNER_PRODUCT)
+        self._index.cp.niter, self._index.cp.min_points_per_centroid = 5, 1
+        self._index.train(sample)
+        self._room = 4 * spots

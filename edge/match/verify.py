@@ -1,31 +1,63 @@
 """Geometric verification: do the matched spots lie the same way on both bodies?"""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from edge.arrays import Floats, Mask
+from edge.arrays import Floats, Integers
 
 # Distances are px of the standard cut-out.
 _NEAREST = 14  # closer keypoints share most of their patch, and agree even when wrong
 _FARTHEST = 130
 _SLACK = 4
 _STRETCH = 0.3
+_APART = 60  # spots whose patches hardly overlap
 _SUPPORTERS = 3
+_LEAST_COSINE = 0.45
 
 
-def consistent(first: Floats, second: Floats) -> Mask:
-    """Which of N matches, given as N x 2 points on each body, their neighbours bear out.
+@dataclass(frozen=True)
+class Spots:
+    points: Floats  # N x 2
+    descriptors: Floats  # N x D
+
+
+@dataclass(frozen=True)
+class Agreement:
+    evidence: float
+    here: Integers  # the verified matches, as rows of each side's spots
+    there: Integers
+
+
+def compare(query: Spots, other: Spots, commonness: Floats) -> Agreement:
+    """`commonness` is, for each of the query's spots, the cosine that strangers reach.
 
     A seal bends, so no one homography fits. Two matches agree when the step from one to the other
-    is about the same on both bodies. Matches with too few supporters go, until none is left to go.
+    is about the same on both bodies, and each such pair counts by how rare its matches are.
     """
-    here, there = (points[:, 0] + 1j * points[:, 1] for points in (first, second))
-    step_here, step_there = here[:, None] - here, there[:, None] - there
+    cosines = query.descriptors @ other.descriptors.T
+    nearest = cosines.argmax(1)
+    best = cosines[np.arange(len(nearest)), nearest]
+    here = np.flatnonzero((best > commonness) & (best >= cosines.max(0)[nearest]))
+    there, weights = nearest[here], (best - commonness)[here] ** 0.75
+    first, second = (
+        np.ascontiguousarray(points, np.float32).view(np.complex64)
+        for points in (query.points[here], other.points[there])
+    )
+    step_here, step_there = first - first.T, second - second.T
     length = np.minimum(np.abs(step_here), np.abs(step_there))
     agree = (length > _NEAREST) & (length < _FARTHEST)
     agree &= np.abs(step_here - step_there) < _SLACK + _STRETCH * length
-    kept = np.ones(len(first), bool)
-    while True:
-        supported: Mask = kept & (agree[:, kept].sum(1) >= _SUPPORTERS)
-        if supported.sum() == kept.sum():
-            return supported
+    kept = np.ones(len(here), bool)
+    while (supported := kept & (agree[:, kept].sum(1) >= _SUPPORTERS)).sum() < kept.sum():
         kept = supported
+    return Agreement(float(np.sqrt(weights @ agree @ weights)), here[kept], there[kept])
+
+
+def self_likeness(spots: Spots) -> Floats:
+    """Each spot's best cosine with a distant part of its own body: what one stranger would reach."""
+    points = np.ascontiguousarray(spots.points, np.float32).view(np.complex64)
+    distant = np.abs(points - points.T) > _APART
+    return np.asarray(
+        ((spots.descriptors @ spots.descriptors.T) * distant).max(1).clip(_LEAST_COSINE)
+    )

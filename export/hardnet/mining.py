@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 import torch
@@ -10,29 +9,44 @@ import torch
 from edge.arrays import Floats, Integers
 from edge.describe.cutout import pattern
 from edge.describe.patches import sample_patches
-from edge.match.verify import consistent
+from edge.match.verify import Spots, compare
 
 from ..precision import fast_precision
 from .network import HardNet
 from .pairs import Correspondence, View
 
-_FEWEST_MATCHES = 25  # different individuals seldom reach this
+_STRANGERS = 40
+_FEWEST_MATCHES = 20
 _REACH = 32  # px over which the body counts as flat
 _MISFIT = 6  # px
 _MOST_PHOTOS = 12  # of one individual, since pairs grow with the square
 
 
-def mine(network: HardNet, photos: Sequence[View]) -> Iterator[Correspondence]:
-    """Verified matches between each two photos of one individual."""
-    described = [(view, _describe(network, view)) for view in photos[:_MOST_PHOTOS]]
-    for (first, first_descriptors), (second, second_descriptors) in combinations(described, 2):
-        similarity = first_descriptors @ second_descriptors.T
-        nearest = similarity.argmax(1)
-        mutual = np.flatnonzero(similarity.argmax(0)[nearest] == np.arange(len(nearest)))
-        kept = mutual[consistent(first.centres[mutual], second.centres[nearest[mutual]])]
-        if len(kept) >= _FEWEST_MATCHES:
+def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Iterator[Correspondence]:
+    """Matches between each two photos of one individual that agree better than strangers do."""
+    views = [(owner, view) for owner, own in enumerate(individuals) for view in own[:_MOST_PHOTOS]]
+    if len(individuals) in (1, len(views)):
+        return
+    rng = np.random.default_rng(0)
+    owners = np.array([owner for owner, _ in views])
+    spots = [Spots(view.centres, _describe(network, view)) for _, view in views]
+    by_chance, genuine = [], []
+    for place, query in enumerate(spots):
+        strangers = rng.permutation(np.flatnonzero(owners != owners[place]))[:_STRANGERS]
+        best = np.sort(
+            [(query.descriptors @ spots[one].descriptors.T).max(1) for one in strangers], 0
+        )
+        commonness = best[-1 - len(best) // 6]
+        by_chance += [compare(query, spots[one], commonness).evidence for one in strangers[:8]]
+        for other in np.flatnonzero(owners[:place] == owners[place]):
+            genuine.append(
+                (views[place][1], views[other][1], compare(query, spots[other], commonness))
+            )
+    least = np.percentile(by_chance, 98)
+    for first, second, match in genuine:
+        if match.evidence > least:
             rows, places = _carried(
-                first.centres, first.centres[kept], second.centres[nearest[kept]]
+                first.centres, first.centres[match.here], second.centres[match.there]
             )
             if len(rows) >= _FEWEST_MATCHES:
                 anchors = replace(first, centres=first.centres[rows], frames=first.frames[rows])

@@ -64,7 +64,8 @@ def _viewpoints(count: int, strength: float, rng: np.random.Generator) -> Floats
     axis = _rotations(rng.uniform(0, np.pi, count))
     stretch = np.exp(rng.normal(0, 0.16 * strength, (count, 1, 2)))
     turn = _rotations(rng.normal(0, 0.13 * strength, count))
-    return np.asarray(turn @ (axis * stretch) @ axis.transpose(0, 2, 1))
+    zoom = np.exp(rng.normal(0, 0.08 * strength, (count, 1, 1)))
+    return np.asarray(zoom * turn @ (axis * stretch) @ axis.transpose(0, 2, 1))
 
 
 def _bent_grids(count: int, strength: float, rng: np.random.Generator) -> Floats:

@@ -15,8 +15,8 @@ from .pairs import Correspondence, Pairs, patch_pairs
 from .photos import Individuals
 
 _PAIRS = 288
-_PAIRS_OF_ONE_PHOTO = 72
-_MINE_AT = (0.2, 0.55)  # shares of the steps
+_PAIRS_OF_ONE_PHOTO = 48
+_MINE_AT = (0.15, 0.35, 0.6)  # shares of the steps
 _REAL_SHARE = 0.5
 _TEMPERATURE = 0.07
 _SAME_SPOT = 10  # px; closer anchors are no negatives for each other
@@ -33,14 +33,13 @@ def fit_hardnet(trainer: Trainer, sources: Sequence[Individuals]) -> Iterator[di
     while trainer.step < trainer.steps:
         if trainer.step in rounds or trainer.step == resumed_at > rounds[0]:
             network = trainer.network.eval()
-            real = [
-                [pair for views in source for pair in mine(network, views)] for source in sources
-            ]
+            real = [list(mine(network, source)) for source in sources]
             network.train()
         rng = np.random.default_rng(trainer.step)
         batch: list[Pairs] = []
+        # A batch keeps to one species, since its own kind are an animal's hardest negatives.
+        source = rng.choice(len(sources), p=shares / shares.sum())
         while (missing := _PAIRS - sum(len(pairs.patches) for pairs in batch)) > 0:
-            source = rng.choice(len(sources), p=shares / shares.sum())
             use_real = rng.random() < _REAL_SHARE * min(1, len(real[source]) / 20)
             pool = (real if use_real else warped)[source]
             most = min(missing, _PAIRS_OF_ONE_PHOTO)
