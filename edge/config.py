@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
 from pydantic import AfterValidator, Field, ValidationInfo
@@ -12,6 +12,8 @@ from edge.inference.model import default_folder
 
 CONFIG_FILE = "config.yaml"
 SYSTEM_CONFIG = Path("/etc/seal-edge") / CONFIG_FILE
+Method = Literal["default", "norppa", "hotspotter"]
+METHODS: tuple[Method, ...] = get_args(Method)
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
@@ -32,6 +34,9 @@ class Config(Strict):
 
     segmenter: Place = default_folder("segmenter")
     hardnet: Place = default_folder("hardnet")
+    method: Method = "default"
+    pattern: Place | None = None  # these two serve the norppa method alone
+    affnet: Place | None = None
     threshold: float | None = Field(None, ge=0, le=1)  # the one in the segmenter's manifest
     workers: int = Field(default_factory=_cores, ge=1, le=256)
     photo_seconds: int = Field(120, ge=1)  # a photo that takes longer is set aside

@@ -39,7 +39,11 @@ def parse_yaml(path: Path) -> Any:
 
 
 def read_json(path: Path, model: type[Checked]) -> Checked:
-    return check(_parse(path, json.loads), model, str(path))
+    return check(parse_json(path), model, str(path))
+
+
+def parse_json(path: Path) -> Any:
+    return _parse(path, json.loads)
 
 
 def check(content: Any, model: type[Checked], origin: str, folder: Path | None = None) -> Checked:

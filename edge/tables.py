@@ -12,6 +12,7 @@ from edge.errors import EdgeError
 MOST_TABLE_BYTES = 50_000_000
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
+csv.field_size_limit(MOST_TABLE_BYTES)  # a cell may hold an outline
 Columns = Mapping[str, Sequence[str]]  # our name for a column: other names that people give it
 
 
@@ -19,7 +20,7 @@ def read_table(
     path: Path, columns: Columns, required: Sequence[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
     """Yields where each row is, for messages, and its filled cells. Other columns are ignored."""
-    text = _text_of(path)
+    text = text_of(path)
     names = {_plain(other): name for name, others in columns.items() for other in (name, *others)}
     try:
         for separator in _SEPARATORS:
@@ -40,7 +41,7 @@ def read_table(
     raise EdgeError(f"{path}: found no header row with the columns {' and '.join(required)}")
 
 
-def _text_of(path: Path) -> str:
+def text_of(path: Path) -> str:
     if path.stat().st_size > MOST_TABLE_BYTES:
         raise EdgeError(f"{path}: over the limit of {MOST_TABLE_BYTES // 10**6} MB for a table")
     content = path.read_bytes()

@@ -17,7 +17,8 @@ from edge.errors import EdgeError, UnreadableError
 from edge.intake.listing import find_photos
 from edge.intake.video import read_frames
 from edge.pipeline.inspection import Record, photo_record
-from edge.pipeline.jobs import Examined, Jobs
+from edge.pipeline.jobs import Examined, examine
+from edge.pipeline.models import Models
 from edge.pipeline.workers import Workers
 from edge.segment.detection import SEAL
 from edge.segment.runs import Segmented
@@ -77,7 +78,7 @@ def inspect(
     )
     if not files:
         raise EdgeError(f"found no photos in {', '.join(map(str, paths))}")
-    job = partial(Jobs.of(config).examine, cut_out=cut_outs, describe=known is not None)
+    job = partial(examine, Models.of(config), cut_out=cut_outs, described=known is not None)
     names: set[str] = set()
     with Workers.of(config, len(files)) as workers:
         for path, outcome in tracked(workers.each(job, files), "Looking", len(files)):

@@ -12,9 +12,9 @@ from edge.cli.run import follow_queue
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.pipeline.enrolment import enrol, likely_duplicates
-from edge.pipeline.jobs import Jobs
 from edge.pipeline.known import KnownSeals
 from edge.pipeline.methods import Methods
+from edge.pipeline.models import Models
 from edge.pipeline.once import work_off_queue
 from edge.pipeline.workers import Workers
 from edge.pipeline.workspace import Workspace
@@ -36,7 +36,7 @@ def enroll(config: Config, source: Path, cut_outs: bool) -> None:
     Example:
       edge enroll known-seals
     """
-    Jobs.of(config).require_models()
+    Models.of(config).require()
     with Workspace(config) as workspace:
         failed = enroll_from(workspace, source, cut_outs)
     if failed:
@@ -73,7 +73,7 @@ def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> int:
 
 
 def _say_duplicates(workspace: Workspace, added: list[int]) -> None:
-    known = KnownSeals(workspace.store, Methods(workspace.store, Jobs.of(workspace.config)))
+    known = KnownSeals(workspace.store, Methods(workspace.store, Models.of(workspace.config)))
     said = set()
     for number, match in tracked(
         likely_duplicates(workspace.store, known, added), "Checking", len(added)

@@ -16,6 +16,9 @@ paths_argument = click.argument("paths", nargs=-1, required=True, type=EXISTING)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 data_option = click.option("--data", type=NEW_FOLDER, help="The data folder. Also: EDGE_DATA.")
 config_option = click.option("--config", "config_file", type=FILE, help="A YAML file of settings.")
+photos_option = click.option(
+    "--photos", type=FOLDER, help="Where the photos are, if not beside the labels."
+)
 cut_outs_option = click.option(
     "--cut-outs", is_flag=True, help="Each photo already is one animal, cropped or on black."
 )

@@ -12,7 +12,7 @@ from edge.cli.options import json_option, paths_argument
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.pipeline.jobs import Jobs
+from edge.pipeline.models import Models
 from edge.pipeline.once import Copying, cards_in, import_cards
 from edge.pipeline.summary import card_summary
 from edge.pipeline.workers import Workers
@@ -47,7 +47,7 @@ def run(
       edge run /media/card --station Pihlajavesi-3
     """
     started = time.monotonic()
-    Jobs.of(config).require_models()
+    Models.of(config).require()
     with Workspace(config) as workspace:
         numbers = run_cards(workspace, paths, station, survey, in_place)
         known = [one for one in imports.all_imports(workspace.store) if one.id in numbers]

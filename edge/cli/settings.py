@@ -8,11 +8,12 @@ from typing import Any
 import click
 
 from edge.cli.options import FOLDER, config_option, data_option
-from edge.config import Config, load_config
+from edge.config import METHODS, Config, load_config
 
 _MODEL_OPTIONS = {
     "segmenter": click.option("--segmenter", type=FOLDER, help="A segmenter's model folder."),
     "hardnet": click.option("--hardnet", type=FOLDER, help="A HardNet's model folder."),
+    "method": click.option("--method", type=click.Choice(METHODS), help="How to identify."),
     "threshold": click.option(
         "--threshold", type=click.FloatRange(0, 1), help="Least score of a detection."
     ),

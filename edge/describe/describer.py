@@ -1,14 +1,14 @@
 """The describe stage: a seal's outline in, and the descriptors of its fur out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from edge.arrays import Floats
-from edge.describe.cutout import STANDARD_SIZE, cut_out, pattern
+from edge.describe.cutout import STANDARD_SIZE, CutOut, cut_out, pattern
 from edge.describe.features import Description, Features
 from edge.describe.keypoints import find_keypoints, trunk
 from edge.describe.patches import sample_patches, upright_frames
@@ -19,51 +19,41 @@ from edge.intake.pixels import Picture
 from edge.intake.video import read_frames
 
 KEYPOINTS = 400
-# Stored with each result. Descriptors made with other settings are never compared.
-SETTINGS = {"size": STANDARD_SIZE, "keypoints": KEYPOINTS, "revision": 1}
+REVISION = 1  # stored with each result. Descriptors of different revisions are never compared
 _FEWEST_KEYPOINTS = 12
-_BATCH = 50  # patches; so few stay in the processor's cache from layer to layer
+_BATCH = 25  # patches; so few stay in the processor's cache from layer to layer
 Wanted = tuple[int, Floats]  # a frame's number, and an outline in it
+Regions = Callable[[CutOut], tuple[Floats, Floats]]  # points, with a patch or descriptor for each
 
 
-class Patches(NamedTuple):
-    patches: Floats  # N x 1 x 32 x 32
-    points: Floats  # these three are as in `Features`
-    scale: float
-    origin: tuple[float, float]
-
-
-def patches_of(picture: Picture, outline: Floats) -> Patches | str:
-    """Or why the seal has none worth describing. `outline` is in px of the full-size photo."""
-    reduction = float(picture.reduction.mean())
-    body = cut_out(picture.pixels, outline * picture.reduction)
-    if reason := why_unidentifiable(body):
-        return reason
+def pattern_regions(body: CutOut) -> tuple[Floats, Floats]:
     markings = pattern(body.grey, body.mask)
     keypoints = find_keypoints(markings, trunk(body.mask), KEYPOINTS)
-    if len(keypoints) < _FEWEST_KEYPOINTS:
-        return "no pattern shows"
-    patches = sample_patches(markings, keypoints[:, :2], upright_frames(keypoints))
-    origin = (body.origin[0] / reduction, body.origin[1] / reduction)
-    return Patches(patches, keypoints[:, :2], body.scale * reduction, origin)
+    return keypoints[:, :2], sample_patches(markings, keypoints[:, :2], upright_frames(keypoints))
 
 
+def embed(network: Network[HardNetManifest], patches: Floats) -> Floats:
+    batches = (patches[start : start + _BATCH] for start in range(0, len(patches), _BATCH))
+    return np.concatenate([network.run(batch)[0] for batch in batches])
+
+
+@dataclass(frozen=True)
 class Describer:
-    def __init__(self, network: Network[HardNetManifest]) -> None:
-        self._network = network
-        self.manifest = network.manifest
+    regions: Regions
+    network: Network[HardNetManifest] | None  # None where the regions come described
 
     def __call__(self, picture: Picture, outline: Floats) -> Description:
-        found = patches_of(picture, outline)
-        if isinstance(found, str):
-            return Description(declined=found)
-        return Description(
-            Features.of(found.points, self.embed(found.patches), found.scale, found.origin)
-        )
-
-    def embed(self, patches: Floats) -> Floats:
-        batches = (patches[start : start + _BATCH] for start in range(0, len(patches), _BATCH))
-        return np.concatenate([self._network.run(batch)[0] for batch in batches])
+        """`outline` is in px of the full-size photo."""
+        reduction = float(picture.reduction.mean())
+        body = cut_out(picture.pixels, outline * picture.reduction)
+        if reason := why_unidentifiable(body):
+            return Description(declined=reason)
+        points, found = self.regions(body)
+        if len(points) < _FEWEST_KEYPOINTS:
+            return Description(declined="no pattern shows")
+        descriptors = embed(self.network, found) if self.network else found
+        origin = (body.origin[0] / reduction, body.origin[1] / reduction)
+        return Description(Features.of(points, descriptors, body.scale * reduction, origin))
 
 
 def describe_photo(describer: Describer, path: Path, wanted: Sequence[Wanted]) -> list[Description]:
@@ -78,7 +68,5 @@ def describe_photo(describer: Describer, path: Path, wanted: Sequence[Wanted]) -
         for place, (frame, outline) in enumerate(wanted)
         if frame == number
     }
-    return [
-        described.get(place, Description(declined="its frame cannot be read"))
-        for place in range(len(wanted))
-    ]
+    missing = Description(declined="its frame cannot be read")
+    return [described.get(place, missing) for place in range(len(wanted))]

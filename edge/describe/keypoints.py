@@ -11,12 +11,12 @@ _EDGE = 5  # px
 _COARSE = 4
 
 
-def find_keypoints(pattern: Floats, mask: Mask, most: int) -> Floats:
+def find_keypoints(pattern: Floats, mask: Mask, most: int, sigmas: Floats = _SIGMAS) -> Floats:
     """The strongest extrema of the scale-normalised Hessian determinant, as rows of x, y, sigma."""
-    responses = [np.abs(_hessian(pattern, sigma)) for sigma in _SIGMAS]
+    responses = [np.abs(_hessian(pattern, sigma)) for sigma in sigmas]
     peaks = [cv2.dilate(response, np.ones((3, 3), np.uint8)) for response in responses]
     found = []
-    for level, (sigma, response) in enumerate(zip(_SIGMAS, responses, strict=True)):
+    for level, (sigma, response) in enumerate(zip(sigmas, responses, strict=True)):
         y, x = np.nonzero((response == peaks[level]) & (response > 1e-4) & mask)
         strength = response[y, x]
         best = np.all([strength >= peak[y, x] for peak in peaks[max(0, level - 1) : level + 2]], 0)

@@ -16,6 +16,7 @@ from edge.labels.photo import LabelledPhoto
 from edge.segment.detection import SEAL, Detection
 
 LOWEST_SCORE = 0.05  # average precision needs the doubtful detections too
+THRESHOLDS = [step / 20 for step in range(1, 20)]
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class SegmentationScores:
     pearson_r: float | None
     empty_photos: int
     empty_photos_with_false_seal: int
+    best_threshold: float | None
 
 
 def score_segmentation(comparisons: Sequence[Comparison], threshold: float) -> SegmentationScores:
@@ -101,6 +103,7 @@ def score_segmentation(comparisons: Sequence[Comparison], threshold: float) -> S
         pearson_r=float(np.corrcoef(true, found)[0, 1]) if true.std() and found.std() else None,
         empty_photos=int((true == 0).sum()),
         empty_photos_with_false_seal=int(((true == 0) & (found > 0)).sum()),
+        best_threshold=_best_threshold(comparisons) if true.any() else None,
     )
 
 
@@ -108,6 +111,13 @@ def f1_score(comparisons: Sequence[Comparison], threshold: float) -> float | Non
     true = sum(len(one.truths()) for one in comparisons)
     found = sum(len(one.counted(threshold)) for one in comparisons)
     return 2 * sum(one.hits(threshold) for one in comparisons) / (true + found) if true else None
+
+
+def _best_threshold(comparisons: Sequence[Comparison]) -> float:
+    """The middle of those within a point of the best F1, since its very peak is partly luck."""
+    scores = np.array([f1_score(comparisons, one) for one in THRESHOLDS])
+    good = np.flatnonzero(scores >= scores.max() - 0.01)
+    return THRESHOLDS[good[len(good) // 2]]
 
 
 def _average_precision(

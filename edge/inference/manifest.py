@@ -72,3 +72,21 @@ class HardNetManifest(Manifest):
     outputs: tuple[str] = ("descriptors",)
     dimensions: int = 128
     turn_frequencies: tuple[int, ...] | None = None  # see edge.describe.steering
+
+
+class PatternManifest(Manifest):
+    """In: `image`, 1 x 1 x `side` x `side` grey from 0 to 1. Out: `pattern`, chances of that shape."""
+
+    kind: Literal["pattern"] = "pattern"
+    inputs: tuple[str] = ("image",)
+    outputs: tuple[str] = ("pattern",)
+    side: int = Field(512, gt=0)
+    threshold: float = Field(0.6, ge=0, le=1)
+
+
+class AffNetManifest(Manifest):
+    """In: `patches`, as for a HardNet. Out: `shapes`, N x 2 x 2, to sample each patch through."""
+
+    kind: Literal["affnet"] = "affnet"
+    inputs: tuple[str] = ("patches",)
+    outputs: tuple[str] = ("shapes",)

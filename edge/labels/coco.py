@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from edge.documents import read_json
 from edge.errors import EdgeError
 from edge.labels.masks import Rle, fill_polygons
-from edge.labels.photo import Instance, LabelledPhoto
+from edge.labels.photo import Instance, LabelledPhoto, PhotoFinder, class_named
 
 
 class _Image(BaseModel):
@@ -44,11 +44,10 @@ class _Coco(BaseModel):
     annotations: list[_Annotation]
 
 
-def read_coco(path: Path) -> list[LabelledPhoto]:
-    """File names are relative to the folder that holds `path`."""
+def read_coco(path: Path, photos: Path | None = None) -> list[LabelledPhoto]:
     coco = read_json(path, _Coco)
     images = {image.id: image for image in coco.images}
-    names = {category.id: category.name.strip().lower() for category in coco.categories}
+    names = {category.id: class_named(category.name) for category in coco.categories}
     instances = defaultdict(list)
     for number, annotation in enumerate(coco.annotations, 1):
         if annotation.image_id not in images or annotation.category_id not in names:
@@ -61,10 +60,8 @@ def read_coco(path: Path) -> list[LabelledPhoto]:
                 annotation.individual,
             )
         )
-    return [
-        LabelledPhoto(path.parent / image.file_name.replace("\\", "/"), instances[image.id])
-        for image in coco.images
-    ]
+    find = PhotoFinder(path, photos)
+    return [LabelledPhoto(find(image.file_name), instances[image.id]) for image in coco.images]
 
 
 def _rle(segmentation: list[list[float]] | _RunLengths, image: _Image) -> Rle:

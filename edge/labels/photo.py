@@ -1,10 +1,16 @@
 """A photo with its outlines, whichever format they came in."""
 
+import re
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from edge.arrays import Mask
+from edge.errors import EdgeError, UnreadableError
+from edge.intake.listing import find_photos
+from edge.intake.pixels import read_picture
 from edge.labels.masks import Rle, decode_mask
+from edge.segment.detection import SEAL
 
 
 @dataclass(frozen=True)
@@ -23,3 +29,47 @@ class Instance:
 class LabelledPhoto:
     path: Path
     instances: list[Instance] = field(default_factory=list)
+
+
+def class_named(name: str) -> str:
+    """Labs call a seal many things: 'Ringed seal', 'ladoga_seal', 'norppa'."""
+    plain = "_".join(re.split(r"[\W_]+", name.strip().lower()))
+    is_seal = re.search(r"(^|_)(seals?|pups?|pinnipeds?|pusa|phoca)($|_)|norppa|hylje|нерпа", plain)
+    return SEAL if is_seal else {"human": "person", "people": "person"}.get(plain, plain)
+
+
+def size_of(path: Path) -> tuple[int, int]:
+    try:
+        picture = read_picture(path, scale=0)
+    except UnreadableError as error:
+        raise EdgeError(f"{path}: {error}") from None
+    return picture.width, picture.height
+
+
+class PhotoFinder:
+    """Finds the photo that a label file names: by its path, or else by its name alone."""
+
+    def __init__(self, labels: Path, folder: Path | None) -> None:
+        self._labels = labels
+        self._folder = folder or labels.parent
+
+    def __call__(self, name: str) -> Path:
+        path = self._folder / name.replace("\\", "/")
+        # COCO's habit is a folder with the label file's name.
+        for place in (path, self._folder / self._labels.stem / path.name):
+            if place.is_file():
+                return place
+        found = self._by_name.get(path.name.casefold(), [])
+        if len(found) != 1:
+            problem = "several photos" if found else "no photo"
+            raise EdgeError(
+                f"{self._labels}: {self._folder} holds {problem} named {name}. Give their folder as --photos"
+            )
+        return found[0]
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[Path]]:
+        paths: dict[str, list[Path]] = {}
+        for path in find_photos([self._folder]):
+            paths.setdefault(path.name.casefold(), []).append(path)
+        return paths

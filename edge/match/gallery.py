@@ -1,20 +1,35 @@
-"""The photos that a matcher searches, whichever method it uses."""
+"""The photos that a matcher searches, and the scores that every method gives alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import numpy as np
+
+from edge.arrays import Floats, Integers
 from edge.describe.features import Features
-from edge.match.ranking import SHOWN, Candidate
+from edge.match.ranking import SHOWN, Candidate, score_of
+from edge.match.verify import Agreement, Spots, compare, self_likeness
 
 Load = Callable[[int], Features | None]  # None for a photo that has just been withdrawn
 _CACHED_PHOTOS = 1000
+_SAME_FUR = 5.0
+
+
+@dataclass(frozen=True)
+class Match:
+    photo: int
+    evidence: float
+    spots: int
 
 
 class Gallery(ABC):
-    def __init__(self, load: Load) -> None:
+    def __init__(self, load: Load, dimensions: int) -> None:
         self.individuals: dict[int, int] = {}  # of each photo
         self._load = lru_cache(_CACHED_PHOTOS)(load)
+        self._nothing = np.zeros((0, dimensions), np.float32)
 
     def sync(self, individuals: Mapping[int, int]) -> None:
         """Take these photos, each with its individual, as the catalogue."""
@@ -29,25 +44,70 @@ class Gallery(ABC):
     def __call__(
         self, queries: Sequence[Features], most: int = SHOWN, left_out: Collection[int] = ()
     ) -> list[Candidate]:
-        """The best individuals for one seal, given one or more views of it."""
+        """The best individuals for one seal, with the evidence of all its views pooled."""
         photos = self.individuals.keys() - set(left_out)
-        if not (queries and photos):
-            return []
-        best = {one.individual: one for one in reversed(self._rank(queries, most, photos))}
-        return sorted(best.values(), key=lambda one: (-one.score, one.individual))[:most]
+        found = defaultdict(list)
+        for place, query in enumerate(queries if photos else ()):
+            for match in self._search(query, most, photos):
+                found[self.individuals[match.photo]].append((match, place))
+        ranked = []
+        for individual, matches in found.items():
+            (best, place), *others = sorted(matches, key=lambda one: -one[0].evidence)
+            # Other views and photos add only what they have beyond chance.
+            strength = best.evidence + 0.5 * sum(max(0, one.evidence - 1) for one, _ in others[:2])
+            ranked.append(
+                (strength, Candidate(individual, best.photo, place, score_of(strength), best.spots))
+            )
+        ranked.sort(key=lambda one: (-one[0], one[1].individual))
+        return [candidate for _, candidate in ranked[:most]]
 
-    def _padded(self, shortlist: list[int], photos: set[int], most: int) -> list[int]:
-        """With more photos, if it takes them to show `most` individuals."""
-        shown = {self.individuals[photo] for photo in shortlist}
-        for photo in sorted(photos) if len(shown) < most else ():
-            if len(shown) < most and self.individuals[photo] not in shown:
-                shown.add(self.individuals[photo])
-                shortlist = [*shortlist, photo]
-        return shortlist
+    def between(self, first: Features, second: Features) -> Agreement:
+        """Two photos alone, without the catalogue."""
+        return _upright_agreement(first, second)
+
+    def same_fur(self, first: Features, second: Features) -> bool:
+        """For two poses at one haul-out."""
+        return _upright_agreement(first, second).evidence >= _SAME_FUR
 
     @abstractmethod
     def _update(self, added: list[int], removed: Collection[int]) -> None: ...
 
     @abstractmethod
-    def _rank(self, queries: Sequence[Features], most: int, photos: set[int]) -> list[Candidate]:
-        """Among `photos`, best first. An individual may come more than once."""
+    def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
+        """At least `most` individuals among `photos`, with evidence as `_against_chance` gives it."""
+
+    def _against_chance(self, matches: list[Match], least: float, margin: float = 1) -> list[Match]:
+        """Evidence as a multiple of what the runners-up get, since they are almost all strangers."""
+        best = {
+            self.individuals[one.photo]: one.evidence
+            for one in sorted(matches, key=lambda one: one.evidence)
+        }
+        runners_up = sorted(best.values(), reverse=True)[1:6]
+        chance = least + margin * (
+            float(np.median(runners_up)) if len(runners_up) > 2 else 2 * least
+        )
+        return [replace(one, evidence=one.evidence / chance) for one in matches]
+
+    def _loaded(
+        self, shortlist: list[int], photos: set[int], most: int
+    ) -> Iterator[tuple[int, Features]]:
+        """The shortlist, with more photos if it takes them to show `most` individuals."""
+        shown = {self.individuals[photo] for photo in shortlist}
+        for photo in sorted(photos) if len(shown) < most else ():
+            if len(shown) < most and self.individuals[photo] not in shown:
+                shown.add(self.individuals[photo])
+                shortlist = [*shortlist, photo]
+        return ((photo, features) for photo in shortlist if (features := self._load(photo)))
+
+    def _descriptors_of(self, photo: int) -> Floats:
+        features = self._load(photo)
+        return features.descriptors if features else self._nothing
+
+    def _owners(self, neighbours: Integers) -> Integers:
+        photos, places = np.unique(neighbours, return_inverse=True)
+        return np.array([self.individuals.get(photo, -1) for photo in photos.tolist()])[places]
+
+
+def _upright_agreement(first: Features, second: Features) -> Agreement:
+    query, other = (Spots(one.points, one.descriptors) for one in (first, second))
+    return compare(query, other, self_likeness(query))

@@ -64,3 +64,8 @@ class SpotIndex:
         self._index.cp.niter, self._index.cp.min_points_per_centroid = 5, 1
         self._index.train(sample)
         self._room = 4 * spots
+
+
+def is_first(rows: Integers) -> Integers:
+    """Whether each value is the first of its kind in its row."""
+    return np.asarray(~np.tril(rows[:, :, None] == rows[:, None], -1).any(2))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 LIKELY_KNOWN, LIKELY_NEW, CANNOT_TELL = VERDICTS = ("likely known", "likely new", "cannot tell")
 SHOWN = 5
+REVISION = 1  # stored with each result
+_EVEN = 1.4  # times chance, for a score of about a half
 KNOWN_SCORE = 0.8
 NEW_SCORE = 0.3
 
@@ -16,6 +18,11 @@ class Candidate:
     query: int  # which of the seal's poses matched that photo
     score: float  # 0 to 1
     spots: int  # matches that passed geometric verification
+
+
+def score_of(strength: float) -> float:
+    """From evidence, as a multiple of chance, to between 0 and 1."""
+    return round(strength**3 / (strength**3 + _EVEN**3) * (1 - 1 / (20 + strength)), 4)
 
 
 def verdict_of(candidates: Sequence[Candidate]) -> str:

@@ -9,9 +9,10 @@ from typing import Any
 
 from edge.describe.features import Description
 from edge.errors import UnreadableError
+from edge.pipeline import jobs
 from edge.pipeline.identities import Identities
-from edge.pipeline.jobs import Jobs
 from edge.pipeline.methods import Methods, framing_for
+from edge.pipeline.models import Models
 from edge.pipeline.workers import CrashError, Workers
 from edge.pipeline.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
@@ -46,8 +47,8 @@ class Analysis:
         self._store = workspace.store
         self._workers = workers
         self._observe = observe
-        self._jobs = Jobs.of(workspace.config)
-        self.methods = Methods(self._store, self._jobs)
+        self._models = Models.of(workspace.config)
+        self.methods = Methods(self._store, self._models)
         self.methods.adopt()
         self._identities = Identities(self._store, self.methods)
         self._running: dict[Future[Any], _Run | _Describing] = {}
@@ -92,14 +93,16 @@ class Analysis:
                 )
                 for one in photos
             ]
-            self._running[self._workers.submit(self._jobs.segment, shots)] = _Run(photos, shots)
+            self._running[self._workers.submit(jobs.segment, self._models, shots)] = _Run(
+                photos, shots
+            )
         return bool(photos)
 
     def _describe(self) -> bool:
         busy = [one.job.sha256 for one in self._running.values() if isinstance(one, _Describing)]
         if job := queue.next_undescribed(self._store, self.methods.describe, busy):
             path = self._workspace.location_of(job.sha256)
-            self._running[self._workers.submit(self._jobs.describe, path, job.wanted)] = (
+            self._running[self._workers.submit(jobs.describe, self._models, path, job.wanted)] = (
                 _Describing(job, path)
             )
         return job is not None

@@ -16,8 +16,9 @@ from edge.intake.archive import checksum, unique_name
 from edge.intake.capture import read_capture
 from edge.intake.video import read_frames
 from edge.match.ranking import LIKELY_KNOWN, Candidate, verdict_of
-from edge.pipeline.jobs import Jobs
+from edge.pipeline import jobs
 from edge.pipeline.known import KnownSeals
+from edge.pipeline.models import Models
 from edge.pipeline.workers import Workers
 from edge.pipeline.workspace import Workspace
 from edge.segment.detection import SEAL, Detection, box_overlap
@@ -57,7 +58,7 @@ def enrol(
             yield Enrolled(entry, "known")
         else:
             new.append((entry, entry.file, sha256))
-    job = partial(_find_the_seal, Jobs.of(workspace.config), cut_outs)
+    job = partial(_find_the_seal, Models.of(workspace.config), cut_outs)
     for (entry, path, sha256), found in workers.each(job, new):
         try:
             if isinstance(found, UnreadableError):
@@ -81,7 +82,7 @@ def likely_duplicates(
 
 
 def _find_the_seal(
-    jobs: Jobs, cut_out: bool, item: tuple[Entry, Path, str]
+    models: Models, cut_out: bool, item: tuple[Entry, Path, str]
 ) -> tuple[int, Floats, str | None]:
     """Its frame and outline, and a note if there was a choice."""
     entry, path, _ = item
@@ -89,7 +90,7 @@ def _find_the_seal(
         for _ in read_frames(path, scale=0, only={entry.frame}):
             return entry.frame, np.array(entry.outline), None
         raise UnreadableError(f"it has no frame {entry.frame}")
-    findings = jobs.examine(path, cut_out, describe=False).segmented.findings
+    findings = jobs.examine(models, path, cut_out, described=False).segmented.findings
     seals = sorted(
         (one for one in findings if one.detection.label == SEAL),
         key=lambda one: -one.detection.area,

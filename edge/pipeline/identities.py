@@ -5,7 +5,6 @@ from functools import partial
 
 from edge.describe.features import Features
 from edge.match.linking import best_and_most_different, sighting_for
-from edge.match.matcher import Matcher
 from edge.match.ranking import CANNOT_TELL, LIKELY_KNOWN, LIKELY_NEW, SHOWN, Candidate, verdict_of
 from edge.pipeline.known import KnownSeals
 from edge.pipeline.methods import Methods
@@ -20,7 +19,7 @@ class Identities:
         self._store = store
         self._methods = methods
         self._known = KnownSeals(store, methods)
-        self._strangers = Matcher(methods.hardnet, partial(poses.features_of, store))
+        self._strangers = methods.models.make_gallery(partial(poses.features_of, store))
 
     def link(self) -> bool:
         """Returns False when no pose was ready."""

@@ -6,10 +6,9 @@ from functools import partial
 
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.match.matcher import Matcher
 from edge.match.ranking import LIKELY_NEW, Candidate, verdict_of
-from edge.pipeline.jobs import Jobs
 from edge.pipeline.methods import Methods
+from edge.pipeline.models import Models
 from edge.pipeline.workspace import Workspace
 from edge.store import catalogue, queue
 from edge.store.database import Row, Store
@@ -19,7 +18,7 @@ class KnownSeals:
     def __init__(self, store: Store, methods: Methods) -> None:
         self._store = store
         self._method = methods.describe
-        self.matcher = Matcher(methods.hardnet, partial(catalogue.features_of, store))
+        self.matcher = methods.models.make_gallery(partial(catalogue.features_of, store))
         self.revision = -1
 
     def refresh(self) -> None:
@@ -49,7 +48,7 @@ class KnownSeals:
 @contextmanager
 def open_catalogue(config: Config) -> Iterator[KnownSeals]:
     with Workspace(config, must_exist=True) as workspace:
-        methods = Methods(workspace.store, Jobs.of(config))
+        methods = Methods(workspace.store, Models.of(config))
         if waiting := queue.count_undescribed(
             workspace.store, methods.describe, "catalogue_photos"
         ):

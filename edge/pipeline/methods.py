@@ -3,22 +3,21 @@
 from dataclasses import asdict
 from functools import cache
 
-from edge.describe import describer
-from edge.match import matcher
-from edge.pipeline.jobs import Jobs
+from edge.match.ranking import REVISION
+from edge.pipeline.models import Models
 from edge.segment.framing import Framing
 from edge.store.database import Store
 from edge.store.stations import Stations
 
 
 class Methods:
-    def __init__(self, store: Store, jobs: Jobs) -> None:
+    def __init__(self, store: Store, models: Models) -> None:
         self._store = store
-        self.segmenter = jobs.segmenter_model().manifest
-        self.hardnet = jobs.hardnet_model().manifest
-        self._threshold = self.segmenter.threshold if jobs.threshold is None else jobs.threshold
-        self.describe = store.method_id("describe", self.hardnet.sha256, describer.SETTINGS)
-        self.match = store.method_id("match", self.hardnet.sha256, matcher.SETTINGS)
+        self.models = models
+        self._segmenter = models.make_segmenter()
+        model, settings = models.description_key()
+        self.describe = store.method_id("describe", model, settings)
+        self.match = store.method_id("match", model, settings | {"matching": REVISION})
         self.segment = cache(self._segment)
 
     def adopt(self) -> None:
@@ -32,8 +31,8 @@ class Methods:
                 )
 
     def _segment(self, framing: Framing) -> int:
-        settings = {"threshold": self._threshold} | asdict(framing)
-        return self._store.method_id("segment", self.segmenter.sha256, settings)
+        settings = {"threshold": self._segmenter.threshold} | asdict(framing)
+        return self._store.method_id("segment", self._segmenter.manifest.sha256, settings)
 
 
 def framing_for(stations: Stations, station: str | None, taken_at: str | None) -> Framing:

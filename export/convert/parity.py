@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 
 from edge.arrays import Floats
-from edge.describe.cutout import outline_on_black
-from edge.describe.describer import patches_of
+from edge.describe.cutout import cut_out, outline_on_black
+from edge.describe.describer import pattern_regions
 from edge.inference.manifest import HardNetManifest, SegmenterManifest
 from edge.inference.model import Kind, Network
 from edge.intake.pixels import Picture
@@ -82,8 +82,12 @@ class SegmenterCheck:
 
 class DescriptorCheck:
     def inputs(self, manifest: HardNetManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
-        found = (patches_of(one, outline_on_black(one.pixels) / one.reduction) for one in pictures)
-        return (one.patches for one in found if not isinstance(one, str))
+        bodies = (cut_out(one.pixels, outline_on_black(one.pixels)) for one in pictures)
+        return (
+            patches
+            for body in bodies
+            if body.mask.any() and len(patches := pattern_regions(body)[1])
+        )
 
     def compare(
         self,

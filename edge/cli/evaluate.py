@@ -1,0 +1,247 @@
+"""`edge eval`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from edge.catalogue.entries import Entry
+from edge.cli.console import say, say_json, say_table, tracked
+from edge.cli.options import (
+    EXISTING,
+    FOLDER,
+    NEW_FOLDER,
+    cut_outs_option,
+    json_option,
+    photos_option,
+)
+from edge.cli.settings import with_config
+from edge.config import METHODS, Config, Method
+from edge.errors import EdgeError, UnreadableError
+from edge.evaluate.reid import Described, rank_queries, score_open_set, score_ranks
+from edge.evaluate.reid_sets import Preparation, describe_entry, rank_patches, read_sets
+from edge.evaluate.segmentation import SegmentationScores, score_segmentation
+from edge.evaluate.segmenters import compare_with_labels
+from edge.labels import sealid
+from edge.labels.formats import read_labels
+from edge.pipeline.models import Models
+from edge.pipeline.workers import Workers
+from edge.text import name_key
+
+_MEASURES = {
+    "photos": "Photos",
+    "seals": "Labelled seals",
+    "threshold": "Threshold",
+    "mask_map": "Mask mAP",
+    "mask_ap50": "Mask AP50",
+    "box_map": "Box mAP",
+    "box_ap50": "Box AP50",
+    "iou": "IoU",
+    "f1": "F1",
+    "exact_counts": "Photos counted exactly",
+    "mean_count_error": "Mean count error",
+    "pearson_r": "Pearson's r",
+    "empty_photos": "Photos without seals",
+    "empty_photos_with_false_seal": "  with a false seal",
+    "best_threshold": "Recommended threshold",
+}
+
+
+@click.group("eval")
+def evaluate() -> None:
+    """Score the models by the protocols of the SealID paper and the Ladoga thesis.
+
+    \b
+    Example:
+      edge eval segmentation labels.json
+    """
+
+
+@evaluate.command()
+@click.argument("labels", nargs=-1, required=True, type=EXISTING)
+@click.option(
+    "--model",
+    "folders",
+    multiple=True,
+    type=FOLDER,
+    help="A segmenter to compare with the one in use.",
+)
+@photos_option
+@click.option("--plots", type=NEW_FOLDER, help="Save the F1 and count plots here.")
+@json_option
+@with_config("segmenter", "threshold", "workers")
+def segmentation(
+    config: Config,
+    labels: tuple[Path, ...],
+    folders: tuple[Path, ...],
+    photos: Path | None,
+    plots: Path | None,
+    as_json: bool,
+) -> None:
+    """Score outlines and counts.
+
+    LABELS are COCO or VIA files, or folders: YOLO's, one with `masks`, or SealID's. A folder of
+    photos without labels counts as having no seals.
+
+    \b
+    Example:
+      edge eval segmentation val.json stones --model our-rcnn --plots plots
+    """
+    labelled = [photo for path in labels for photo in read_labels(path, photos)]
+    results = {}
+    with Workers.of(config) as workers:
+        for place, folder in enumerate((config.segmenter, *folders)):
+            name = str(folder) if place else "in use"
+            models = replace(Models.of(config), segmenter=folder)
+            comparisons = list(
+                tracked(compare_with_labels(workers, models, labelled), name, len(labelled))
+            )
+            results[name] = (
+                comparisons,
+                score_segmentation(comparisons, models.make_segmenter().threshold),
+            )
+    if as_json:
+        for name, (_, scores) in results.items():
+            say_json({"model": name} | asdict(scores))
+    else:
+        say_scores({name: scores for name, (_, scores) in results.items()})
+    if plots:
+        from edge.evaluate.plots import save_plots
+
+        click.echo(f"Plots: {', '.join(map(str, save_plots(results, plots)))}", err=True)
+
+
+def say_scores(scores: dict[str, SegmentationScores]) -> None:
+    def shown(value: float | None) -> object:
+        return f"{value:.3f}" if isinstance(value, float) else value
+
+    rows = (
+        (title, *(shown(getattr(one, key)) for one in scores.values()))
+        for key, title in _MEASURES.items()
+    )
+    say_table(("Measure", *scores), rows)
+
+
+@evaluate.command()
+@click.argument("paths", nargs=-1, required=True, type=EXISTING)
+@cut_outs_option
+@click.option(
+    "--method", "methods", multiple=True, type=click.Choice(METHODS), help="Score only this method."
+)
+@click.option("--turn", default=0.0, help="Turn each query by so many degrees.")
+@click.option("--scale", default=1.0, type=click.FloatRange(0.05, 1), help="Shrink each query.")
+@click.option(
+    "--open-set",
+    is_flag=True,
+    help="Also judge the verdicts, with a third of the individuals left out.",
+)
+@json_option
+@with_config("segmenter", "hardnet", "workers")
+def reid(config: Config, paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
+    """Score identification: top-1, top-3 and top-5. Declining to identify counts as a miss.
+
+    PATHS are a database and its queries, each as `edge enroll` takes them; or one folder that
+    holds `database` and `query`; or SealID's folder.
+
+    \b
+    Example:
+      edge eval reid known-seals later-photos
+    """
+    patches = sealid.find_part(paths[0], "patches")
+    only_patches = patches and not sealid.find_part(paths[0], "full images")
+    rows = [] if only_patches else list(_reid_rows(config, paths, **options))
+    for name, extracted in (("patches", False), ("pattern patches", True)) if patches else ():
+        scores = score_ranks(*rank_patches(Models.of(config), patches or Path(), extracted))
+        rows.append({"method": "hardnet alone", "photos": name} | asdict(scores))
+    if as_json:
+        for row in rows:
+            say_json(row)
+        return
+    headings = (
+        "Method",
+        "Photos",
+        "Queries",
+        "Declined",
+        "Top-1",
+        "Top-3",
+        "Top-5",
+        "Top-1 by individual",
+    )
+    say_table(headings, map(_reid_cells, rows))
+    for row in rows:
+        if found := row.get("open_set"):
+            strangers, known = (
+                partial(_share, of=found["strangers"]),
+                partial(_share, of=found["known"]),
+            )
+            say(
+                f"\n{row['method']}, {row['photos']}, with a third of the individuals left out:\n"
+                f"  Strangers: {strangers(found['strangers_called_known'])} called known, {strangers(found['strangers_called_new'])} new\n"
+                f"  Known: {known(found['known_called_known'])} rightly called known, "
+                f"{known(found['known_misnamed'])} misnamed, {known(found['known_called_new'])} called new"
+            )
+
+
+def _reid_rows(
+    config: Config,
+    paths: Sequence[Path],
+    cut_outs: bool,
+    methods: tuple[Method, ...],
+    turn: float,
+    scale: float,
+    open_set: bool,
+) -> Iterator[dict[str, Any]]:
+    sets = read_sets(paths, cut_outs)
+    with Workers.of(config) as workers:
+        for method in methods or METHODS:
+            models = replace(Models.of(config), method=method)
+            for one in sets:
+                database = _described(workers, models, one.preparation, one.database)
+                queries = _described(workers, models, one.preparation, one.queries, turn, scale)
+                rankings = list(
+                    tracked(rank_queries(models, database, queries), "Matching", len(queries))
+                )
+                row = {"method": method, "photos": one.name} | asdict(
+                    score_ranks([name for name, _ in queries], rankings)
+                )
+                yield (
+                    row | {"open_set": asdict(score_open_set(models, database, queries))}
+                    if open_set
+                    else row
+                )
+
+
+def _described(
+    workers: Workers,
+    models: Models,
+    preparation: Preparation,
+    entries: list[Entry],
+    turn: float = 0,
+    scale: float = 1,
+) -> list[Described]:
+    outcomes = workers.each(partial(describe_entry, models, preparation, turn, scale), entries)
+    described = []
+    for entry, outcome in tracked(outcomes, f"Describing ({models.method})", len(entries)):
+        if isinstance(outcome, UnreadableError):
+            raise EdgeError(f"{entry.file}: {outcome}")
+        described.append((name_key(entry.individual), outcome))
+    return described
+
+
+def _reid_cells(row: dict[str, Any]) -> tuple[object, ...]:
+    tops = (_share(row[top], row["queries"]) for top in ("top1", "top3", "top5"))
+    return (
+        row["method"],
+        row["photos"],
+        row["queries"],
+        row["declined"],
+        *tops,
+        f"{row['top1_by_individual']:.1%}",
+    )
+
+
+def _share(count: int, of: int) -> str:
+    return f"{count:,} ({count / max(1, of):.1%})"

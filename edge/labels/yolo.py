@@ -1,0 +1,68 @@
+"""YOLO's polygons: a text file for each photo, beside it or in a matching `labels` folder."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from edge.documents import parse_yaml
+from edge.errors import EdgeError
+from edge.labels.masks import fill_polygons
+from edge.labels.photo import Instance, LabelledPhoto, class_named, size_of
+from edge.segment.detection import SEAL
+from edge.tables import text_of
+
+
+def label_file(photo: Path) -> Path | None:
+    parts = list(photo.absolute().with_suffix(".txt").parts)
+    if "images" in parts:
+        parts[len(parts) - 1 - parts[::-1].index("images")] = "labels"
+    return next((one for one in (Path(*parts), photo.with_suffix(".txt")) if one.is_file()), None)
+
+
+def read_yolo(folder: Path, photos: list[Path]) -> list[LabelledPhoto]:
+    """A photo without a text file shows nothing, as in YOLO."""
+    names = _class_names(folder)
+    return [LabelledPhoto(photo, _instances(photo, names)) for photo in photos]
+
+
+def _class_names(folder: Path) -> dict[str, str]:
+    for parent in (folder, *folder.absolute().parents[:2]):
+        for path in sorted(parent.glob("*.yaml")):
+            content = parse_yaml(path)
+            if names := isinstance(content, dict) and content.get("names"):
+                numbered = names.items() if isinstance(names, dict) else enumerate(names)
+                return {str(number): class_named(str(name)) for number, name in numbered}
+    return {"0": SEAL}
+
+
+def _instances(photo: Path, names: dict[str, str]) -> list[Instance]:
+    if (path := label_file(photo)) is None:
+        return []
+    size = size_of(photo)
+    instances = []
+    for number, line in enumerate(text_of(path).splitlines(), 1):
+        if not line.strip():
+            continue
+        kind, *cells = line.split()
+        try:
+            values = [float(cell.replace(",", ".")) for cell in cells]
+        except ValueError:
+            values = []
+        if (
+            len(values) < 6
+            or len(values) % 2
+            or not all(math.isfinite(one) and -0.5 < one < 1.5 for one in values)
+        ):
+            cause = (
+                "a box, not an outline"
+                if len(values) == 4
+                else "not a class and x y pairs from 0 to 1"
+            )
+            raise EdgeError(f"{path}, line {number}: {cause}")
+        if kind not in names:
+            raise EdgeError(f"{path}, line {number}: class {kind} has no name in a data.yaml")
+        instances.append(
+            Instance(names[kind], fill_polygons([np.reshape(values, (-1, 2)) * size], *size))
+        )
+    return instances
