@@ -61,12 +61,15 @@ def load_config(data: Path | None = None, named: Path | None = None) -> Config:
     given = _settings_in(named) if named else {}
     if chosen := data or os.environ.get("EDGE_DATA"):
         given["data"] = Path(chosen).expanduser().absolute()
-    folder = Config(**general | given).data
+    folder = Config.model_validate(general | given).data
     if general.get("data", folder) != folder:
         # They belong to the data folder that the file names, and this is another.
         general = {key: value for key, value in general.items() if key not in ("archive", "watch")}
-    return Config(**general | _settings_in(folder / CONFIG_FILE) | given | {"data": folder})
+    own = _settings_in(folder / CONFIG_FILE)
+    return Config.model_validate(general | own | given | {"data": folder})
 
 
 def _settings_in(path: Path) -> dict[str, Any]:
-    return read_yaml(path, Config).model_dump(exclude_unset=True) if os.path.exists(path) else {}  # noqa: PTH110 - Path.exists raises in a folder that we may not enter
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises in a folder closed to us
+        return {}
+    return read_yaml(path, Config).model_dump(exclude_unset=True)

@@ -1,6 +1,7 @@
 """Optimisation that the trainings share: Muon, a schedule, and checkpoints to resume from."""
 
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import torch
 from safetensors.torch import save_file
@@ -11,15 +12,16 @@ from edge.errors import EdgeError
 CHECKPOINT_FILE = "checkpoint.safetensors"
 _STATE_FILE = "resume.pt"
 _SAVE_EVERY = 100
+Network = TypeVar("Network", bound=nn.Module)
 _WARM_UP = 0.03
 _DECAY = 0.6  # the last share of the steps, over which the rate falls to nothing
 
 
-class Trainer:
+class Trainer(Generic[Network]):
     """Muon moves the weight matrices, since it learns most from few steps; AdamW moves the rest."""
 
-    def __init__(self, network: nn.Module, folder: Path, steps: int, rate: float) -> None:
-        self.network = network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    def __init__(self, network: Network, folder: Path, steps: int, rate: float) -> None:
+        self.network = network.to(memory_format=torch.channels_last).train()
         self.steps = steps
         self.step = 0
         self.checkpoint = folder / CHECKPOINT_FILE
@@ -43,7 +45,7 @@ class Trainer:
         if not loss.isfinite():
             raise EdgeError(f"training diverged at step {self.step}; try a lower --rate")
         self.network.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(self.network.parameters(), 5)
         for parameter, matrix in self._matrices:
             matrix.grad = None if parameter.grad is None else _as_matrix(parameter.grad)

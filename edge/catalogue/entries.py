@@ -31,14 +31,14 @@ COLUMNS = {
     "outline": (),
     "frame": (),
 }
-_VIEWS = {
+_VIEWS: dict[str, tuple[str, ...]] = {
     "left": ("l", "vasen", "левый"),
     "right": ("r", "oikea", "правый"),
     "belly": ("ventral", "vatsa", "живот"),
     "back": ("dorsal", "selkä", "спина"),
     "unknown": ("?", "any", "other"),
 }
-_SEXES = {
+_SEXES: dict[str, tuple[str, ...]] = {
     "female": ("f", "naaras", "самка"),
     "male": ("m", "uros", "самец"),
     "unknown": ("?", "u"),

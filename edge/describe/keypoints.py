@@ -6,7 +6,7 @@ import numpy as np
 from edge.arrays import Floats, Mask
 
 _SIGMAS = 1.8 * 2 ** (np.arange(6) / 2.5)
-_THICK = 0.4  # of the body's greatest thickness
+_THICK = 0.58  # of the body's greatest thickness
 _EDGE = 5  # px
 _COARSE = 4
 

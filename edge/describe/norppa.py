@@ -45,12 +45,13 @@ class NorppaRegions:
         grey = tone_mapped(body)
         if self.pattern is None:
             ridges = _sato(grey)
-            return (ridges > np.quantile(ridges[body.mask], 1 - _PATTERN_SHARE)) & body.mask
+            return (
+                np.asarray(ridges > np.quantile(ridges[body.mask], 1 - _PATTERN_SHARE)) & body.mask
+            )
         side = self.pattern.manifest.side
         (chances,) = self.pattern.run(cv2.resize(grey * body.mask, (side, side))[None, None])
-        return (
-            cv2.resize(chances[0, 0], grey.shape[::-1]) > self.pattern.manifest.threshold
-        ) & body.mask
+        chances = cv2.resize(chances[0, 0], grey.shape[::-1])
+        return np.asarray(chances > self.pattern.manifest.threshold) & body.mask
 
 
 def tone_mapped(body: CutOut) -> Floats:

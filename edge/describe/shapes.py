@@ -15,7 +15,9 @@ def second_moment_shapes(image: Floats, centres: Floats, radii: Floats) -> Float
     shapes = np.tile(np.eye(2, dtype=np.float32), (len(centres), 1, 1))
     for _ in range(_ROUNDS):
         patches = sample_patches(image, centres, radii[:, None, None] * shapes)[:, 0]
-        gradients = np.stack(np.gradient(patches, axis=(2, 1)), 1).reshape(len(centres), 2, -1)
+        gradients = np.stack([np.gradient(patches, axis=axis) for axis in (2, 1)], 1).reshape(
+            len(centres), 2, -1
+        )
         moments = (gradients * _WINDOW.ravel()) @ gradients.transpose(0, 2, 1)
         strengths, axes = np.linalg.eigh(moments + 1e-6 * np.eye(2))
         step = (axes * strengths[:, None] ** -0.25) @ axes.transpose(0, 2, 1)

@@ -42,7 +42,7 @@ def score_ranks(names: Sequence[str], rankings: Sequence[Sequence[str]]) -> Reid
     hits = defaultdict(list)
     for name, ranking in zip(names, rankings, strict=True):
         hits[name].append(name in ranking[:1])
-    tops = (
+    top1, top3, top5 = (
         sum(name in ranking[:k] for name, ranking in zip(names, rankings, strict=True))
         for k in (1, 3, 5)
     )
@@ -50,7 +50,9 @@ def score_ranks(names: Sequence[str], rankings: Sequence[Sequence[str]]) -> Reid
     return ReidScores(
         len(names),
         sum(not ranking for ranking in rankings),
-        *tops,
+        top1,
+        top3,
+        top5,
         top1_by_individual=by_individual,
     )
 

@@ -117,7 +117,7 @@ def _best_threshold(comparisons: Sequence[Comparison]) -> float:
     """The middle of those within a point of the best F1, since its very peak is partly luck."""
     scores = np.array([f1_score(comparisons, one) for one in THRESHOLDS])
     good = np.flatnonzero(scores >= scores.max() - 0.01)
-    return THRESHOLDS[good[len(good) // 2]]
+    return THRESHOLDS[int(good[len(good) // 2])]
 
 
 def _average_precision(
@@ -134,7 +134,9 @@ def _average_precision(
         for rle, score in zip(one.found, one.scores, strict=True):
             found.append(_annotation(image, rle, iscrowd=False, score=score))
     with contextlib.redirect_stdout(io.StringIO()):
-        evaluation = COCOeval(*(_dataset(a, len(comparisons)) for a in (truths, found)), kind)
+        evaluation = COCOeval(
+            _dataset(truths, len(comparisons)), _dataset(found, len(comparisons)), kind
+        )
         evaluation.evaluate()
         evaluation.accumulate()
         evaluation.summarize()

@@ -42,7 +42,7 @@ class Picture:
     @property
     def reduction(self) -> Floats:
         """Px of `pixels` for each px of the photo, across and down."""
-        return np.array(self.pixels.shape[1::-1]) / (self.width, self.height)
+        return np.asarray(np.divide(self.pixels.shape[1::-1], (self.width, self.height)))
 
 
 def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Picture:
@@ -100,7 +100,7 @@ def _decode_jpeg(content: bytes, image: Image.Image, scale: float) -> Pixels:
 
 def _to_rgb(image: Image.Image) -> Pixels:
     if image.mode.startswith("I"):
-        return cv2.cvtColor((np.asarray(image) >> 8).astype(np.uint8), cv2.COLOR_GRAY2RGB)
+        return np.dstack([(np.asarray(image) >> 8).astype(np.uint8)] * 3)
     if image.has_transparency_data:
         black = Image.new("RGBA", image.size, "black")
         image = Image.alpha_composite(black, image.convert("RGBA"))

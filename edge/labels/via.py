@@ -40,10 +40,8 @@ class _Shape(BaseModel):
 
     def outline(self) -> Floats:
         if self.name == "rect":
-            return np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * (self.width, self.height) + (
-                self.x,
-                self.y,
-            )
+            right, bottom = self.x + self.width, self.y + self.height
+            return np.array([(self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)])
         if self.name in ("circle", "ellipse"):
             axes = round(self.rx or self.r), round(self.ry or self.r)
             return np.asarray(

@@ -47,9 +47,11 @@ class SpotIndex:
     ) -> tuple[Floats, Integers]:
         """N x `count` cosines, best first, and the photo of each: -1 where there are too few."""
         unwanted = faiss.IDSelectorBatch(np.array(list(left_out), np.int64))
-        settings = faiss.SearchParametersIVF(
-            nprobe=cells, sel=faiss.IDSelectorNot(unwanted) if left_out else None
-        )
+        wanted = faiss.IDSelectorNot(unwanted)
+        settings = faiss.SearchParametersIVF()
+        settings.nprobe = cells
+        if left_out:
+            settings.sel = wanted
         cosines, photos = self._index.search(descriptors, count, params=settings)
         return cosines.clip(-1, 1), photos
 

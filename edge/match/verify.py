@@ -9,6 +9,7 @@ from edge.arrays import Floats, Integers
 # Distances are px of the standard cut-out.
 _NEAREST = 14  # closer keypoints share most of their patch, and agree even when wrong
 _FARTHEST = 130
+_CROWD = 20
 _SLACK = 4
 _STRETCH = 0.3
 _APART = 60  # spots whose patches hardly overlap
@@ -46,6 +47,8 @@ def compare(query: Spots, other: Spots, commonness: Floats) -> Agreement:
     )
     step_here, step_there = first - first.T, second - second.T
     length = np.minimum(np.abs(step_here), np.abs(step_there))
+    # Matches that crowd together see one thing, such as an eye, and share its weight.
+    weights /= np.exp(-((length / _CROWD) ** 2)).sum(1) ** 0.5
     agree = (length > _NEAREST) & (length < _FARTHEST)
     agree &= np.abs(step_here - step_there) < _SLACK + _STRETCH * length
     kept = np.ones(len(here), bool)

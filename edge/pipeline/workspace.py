@@ -59,7 +59,7 @@ class Workspace:
         original = find_original(self.store, sha256)
         if original and original.archived:
             self.archive.require()
-        return original and original.location(self.archive.root)
+        return original.location(self.archive.root) if original else None
 
     def move_files(self) -> None:
         """Carry out planned moves. One that was cut short finds its file already in place."""

@@ -8,6 +8,7 @@ from edge.describe.features import Features
 from edge.match.linking import LONGEST_GAP, Appearance
 from edge.store.database import Row, Store
 
+_UNDATED = "0001-01-01"
 _WITH_PHOTO = "JOIN photos ON photos.id = detections.photo_id"
 
 
@@ -70,10 +71,8 @@ def appearances_near(store: Store, pose: Row) -> list[Appearance]:
             row["id"],
             row["sighting_id"],
             bool(row["described"]),
-            *(
-                datetime.fromisoformat(row[end]) if row[end] else datetime.min
-                for end in ("first", "last")
-            ),
+            datetime.fromisoformat(row["first"] or _UNDATED),
+            datetime.fromisoformat(row["last"] or _UNDATED),
             frames=frozenset(json.loads(row["frames"])),
             box=tuple(json.loads(row["box"])),
         )

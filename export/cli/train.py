@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -104,7 +104,7 @@ def hardnet(
     _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()]), "hardnet")
 
 
-def _follow(trainer: "Trainer", steps: Iterator[dict[str, float]], kind: str) -> None:
+def _follow(trainer: "Trainer[Any]", steps: Iterator[dict[str, float]], kind: str) -> None:
     recent = []
     for losses in tracked(steps, "Training", trainer.steps - trainer.step):
         recent.append(losses)

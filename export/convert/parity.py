@@ -3,14 +3,14 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
 from edge.arrays import Floats
 from edge.describe.cutout import cut_out, outline_on_black
 from edge.describe.describer import pattern_regions
-from edge.inference.manifest import HardNetManifest, SegmenterManifest
+from edge.inference.manifest import HardNetManifest, Manifest, SegmenterManifest
 from edge.inference.model import Kind, Network
 from edge.intake.pixels import Picture
 from edge.labels.masks import fill_polygons, overlaps
@@ -30,13 +30,16 @@ class Parity:
     seconds: tuple[float, float]  # for one photo: the reference's, and the candidate's
 
 
-class Check(Protocol[Kind]):
-    def inputs(self, manifest: Kind, pictures: Sequence[Picture]) -> Iterator[Floats]: ...
+Checked = TypeVar("Checked", bound=Manifest, contravariant=True)
+
+
+class Check(Protocol[Checked]):
+    def inputs(self, manifest: Checked, pictures: Sequence[Picture]) -> Iterator[Floats]: ...
 
     def compare(
         self,
-        reference: Network[Kind],
-        candidate: Network[Kind],
+        reference: Network[Checked],
+        candidate: Network[Checked],
         pictures: Sequence[Picture],
         exact: bool,
     ) -> Parity:
@@ -134,13 +137,13 @@ def _thresholds(scores: Floats, own: float) -> set[float]:
 
 def _paired(first: list[Detection], second: list[Detection], picture: Picture) -> list[float]:
     """The mask IoU of each detection with its counterpart, and 0 for each that has none."""
-    masks = (
+    first_masks, second_masks = (
         [fill_polygons([one.outline], picture.width, picture.height) for one in found]
         for found in (first, second)
     )
     alike = np.reshape(
         [one.label == other.label for one in first for other in second], (len(first), len(second))
     )
-    shares = overlaps(*masks) * alike
+    shares = overlaps(first_masks, second_masks) * alike
     lone = np.count_nonzero(shares.max(0, initial=0) < 0.5)
     return [*shares.max(1, initial=0).tolist(), *[0.0] * lone]

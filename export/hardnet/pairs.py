@@ -78,7 +78,9 @@ def _bent_grids(count: int, strength: float, rng: np.random.Generator) -> Floats
 def _weathered(view: View, strength: float, rng: np.random.Generator) -> Floats:
     """The view's pattern on another day: other light, glare, wet fur, distance and noise."""
     shape = view.mask.shape
-    grey = 255 * (view.grey.astype(np.float32) / 255) ** np.float32(np.exp(rng.normal(0, 0.3)))
+    grey: Floats = 255 * (view.grey.astype(np.float32) / 255) ** np.float32(
+        np.exp(rng.normal(0, 0.3))
+    )
     if rng.random() < 0.4 * strength:
         wet = ramp(smooth_noise(rng, shape, rng.uniform(30, 120), 2), -0.2, 0.4)
         grey += wet * rng.uniform(0.3, 0.85) * (0.7 * cv2.blur(grey, (25, 25)) - grey)
@@ -87,7 +89,7 @@ def _weathered(view: View, strength: float, rng: np.random.Generator) -> Floats:
         grey += rng.uniform(10, 70) * ramp(glints + smooth_noise(rng, shape, 60), 1.6, 2.8)
     grey *= np.exp(rng.uniform(0, 0.2) * strength * smooth_noise(rng, shape, rng.uniform(20, 90)))
     shrink = 1 / (1 + rng.exponential(0.8) * strength)
-    small = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+    small: Floats = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
     small += rng.exponential(2 * strength) * rng.standard_normal(small.shape, dtype=np.float32)
     grey = cv2.resize(small, shape[::-1], interpolation=cv2.INTER_CUBIC)
     # The silhouette changes with the pose, so the two views must not share it.

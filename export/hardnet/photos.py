@@ -27,7 +27,7 @@ def is_held_out(individual: str, share: float) -> bool:
 
 def read_individuals(folder: Path, held_out: float) -> Individuals:
     """A subfolder is one individual, and so is a photo that lies in `folder` itself."""
-    individuals = defaultdict(list)
+    individuals: dict[str, list[View]] = defaultdict(list)
     for path in find_photos([folder]):
         name = path.relative_to(folder).parts[0]
         if not is_held_out(name, held_out):

@@ -10,7 +10,7 @@ from torch.nn import functional
 from ..precision import fast_precision
 from ..trainer import Trainer
 from .mining import mine
-from .network import TURN_FREQUENCIES
+from .network import TURN_FREQUENCIES, SteerableHardNet
 from .pairs import Correspondence, Pairs, patch_pairs
 from .photos import Individuals
 
@@ -22,7 +22,9 @@ _TEMPERATURE = 0.07
 _SAME_SPOT = 10  # px; closer anchors are no negatives for each other
 
 
-def fit_hardnet(trainer: Trainer, sources: Sequence[Individuals]) -> Iterator[dict[str, float]]:
+def fit_hardnet(
+    trainer: Trainer[SteerableHardNet], sources: Sequence[Individuals]
+) -> Iterator[dict[str, float]]:
     """Yields the loss of each step."""
     warped = [[(view, view) for views in source for view in views] for source in sources]
     real: list[list[Correspondence]] = [[] for _ in sources]
@@ -63,7 +65,7 @@ def _contrastive_loss(network: torch.nn.Module, batch: Sequence[Pairs]) -> Tenso
     anchors, positives = upright.flatten(1).unflatten(0, (-1, 2)).unbind(1)
 
     centres = [torch.from_numpy(pairs.centres) for pairs in batch]
-    close = torch.block_diag(*(torch.cdist(one, one) < _SAME_SPOT for one in centres))  # type: ignore[no-untyped-call]
+    close = torch.block_diag(*(torch.cdist(one, one) < _SAME_SPOT for one in centres))
     logits = (anchors @ positives.T / _TEMPERATURE).masked_fill(
         close.fill_diagonal_(0).to(device), -1e4
     )

@@ -40,9 +40,9 @@ class Composer:
         sources = self._recipe.sources
         weights = np.array([(one.backdrop or 1e-9) if backdrop else one.weight for one in sources])
         weights = weights * [bool(photos) for photos in self._photos]
-        photos = self._photos[rng.choice(len(sources), p=weights / weights.sum())]
+        photos = self._photos[int(rng.choice(len(sources), p=weights / weights.sum()))]
         # Groups are scarce, and are what the model finds hardest.
-        first, second = (photos[index] for index in rng.integers(len(photos), size=2))
+        first, second = (photos[int(index)] for index in rng.integers(len(photos), size=2))
         crowded = sum(one.label == "seal" for one in second.photo.instances) > 1
         return second if crowded and not backdrop else first
 

@@ -21,7 +21,7 @@ class SealSegmenter(nn.Module):
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         proposals = self.heads.proposer(self.backbone(image), functional.avg_pool2d(image, 2))
-        scores, classes = proposals.logits.sigmoid().max(1)
+        scores, classes = proposals.logits.sigmoid().max(1, keepdim=True)
         peaks = (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).flatten()
         peaks, cells = peaks.topk(_MOST_PROPOSALS)
         # The best proposal always goes on, since not every operator takes an empty batch.
@@ -31,7 +31,7 @@ class SealSegmenter(nn.Module):
         kept = nms(boxes, peaks, _SAME_BOX)
         peaks, cells, boxes = peaks[kept], cells[kept], boxes[kept]
 
-        columns = scores.shape[2]
+        columns = scores.shape[3]
         seeds = (torch.stack([cells % columns, cells // columns], 1).float() + 0.5) * STRIDE
         windows = windows_round(boxes, image_size(image))
         outliner = self.heads.outliner

@@ -51,7 +51,7 @@ def posed(sprite: Sprite, size: float, rng: np.random.Generator, tilt: float = 9
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
     layers = cv2.resize(layers, (width, height), interpolation=method)
     side = int(np.hypot(width, height)) + 2
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, tilt), 1)
+    turn: Floats = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, tilt), 1)
     turn[:, 2] += (side - width) / 2, (side - height) / 2
     layers = cv2.warpAffine(layers, turn, (side, side))
     x, y, width, height = cv2.boundingRect((layers[..., 3] > 0).astype(np.uint8))
@@ -85,7 +85,7 @@ def _whole_seals(source: TrainingPhoto) -> Iterator[Sprite]:
         return
     pixels = read_picture(source.photo.path).pixels
     masks = [instance.mask for instance in instances]
-    taken = np.sum(masks, 0, dtype=np.uint8)
+    taken = np.asarray(np.sum(masks, 0, dtype=np.uint8))
     taken[:3] = taken[-3:] = taken[:, :3] = taken[:, -3:] = 2
     for instance, mask in zip(instances, masks, strict=True):
         near = cv2.dilate(mask.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0

@@ -7,12 +7,13 @@ import numpy as np
 
 from ..trainer import Trainer
 from .cache import frame_path, load_example
+from .heads import Heads
 from .loss import batch_losses
 
 BATCH = 4
 
 
-def fit_heads(trainer: Trainer, cache: Path, frames: int) -> Iterator[dict[str, float]]:
+def fit_heads(trainer: Trainer[Heads], cache: Path, frames: int) -> Iterator[dict[str, float]]:
     """Yields the losses of each step."""
     while trainer.step < trainer.steps:
         epoch, batch = divmod(trainer.step, frames // BATCH)
