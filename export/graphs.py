@@ -7,25 +7,29 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor, nn
 
+OPSET = 17
+
 
 def trace(
     module: nn.Module,
-    example: Tensor,
-    input_name: str,
+    example: Tensor | tuple[Tensor, ...],
+    inputs: str | Sequence[str],
     free_axes: Mapping[int, str],
-    output_names: Sequence[str],
+    outputs: Sequence[str],
 ) -> bytes:
-    """The first axis of each output, and `free_axes` of the input, may have any length."""
+    """`free_axes` of the first input, and the first axis of each output, may have any length."""
     graph = io.BytesIO()
+    names = [inputs] if isinstance(inputs, str) else list(inputs)
+    free = {names[0]: free_axes} | {name: {0: f"{name}_count"} for name in outputs}
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             module.eval(),
-            (example,),
+            example if isinstance(example, tuple) else (example,),
             graph,  # type: ignore[arg-type]
             dynamo=False,
-            opset_version=17,
-            input_names=[input_name],
-            output_names=list(output_names),
-            dynamic_axes={input_name: free_axes} | {name: {0: "count"} for name in output_names},
+            opset_version=OPSET,
+            input_names=names,
+            output_names=list(outputs),
+            dynamic_axes=free,
         )
     return graph.getvalue()

@@ -23,10 +23,11 @@ from edge.config import METHODS, Config, Method
 from edge.errors import EdgeError, UnreadableError
 from edge.evaluate.reid import Described, rank_queries, score_open_set, score_ranks
 from edge.evaluate.reid_sets import Preparation, describe_entry, rank_patches, read_sets
-from edge.evaluate.segmentation import SegmentationScores, score_segmentation
+from edge.evaluate.segmentation import Comparison, SegmentationScores, score_segmentation
 from edge.evaluate.segmenters import compare_with_labels
 from edge.labels import sealid
 from edge.labels.formats import read_labels
+from edge.labels.photo import LabelledPhoto
 from edge.pipeline.models import Models
 from edge.pipeline.workers import Workers
 from edge.text import name_key
@@ -91,18 +92,8 @@ def segmentation(
       edge eval segmentation val.json stones --model our-rcnn --plots plots
     """
     labelled = [photo for path in labels for photo in read_labels(path, photos)]
-    results = {}
-    with Workers.of(config) as workers:
-        for place, folder in enumerate((config.segmenter, *folders)):
-            name = str(folder) if place else "in use"
-            models = replace(Models.of(config), segmenter=folder)
-            comparisons = list(
-                tracked(compare_with_labels(workers, models, labelled), name, len(labelled))
-            )
-            results[name] = (
-                comparisons,
-                score_segmentation(comparisons, models.make_segmenter().threshold),
-            )
+    named = {"in use": config.segmenter} | {str(folder): folder for folder in folders}
+    results = compare_segmenters(config, named, labelled)
     if as_json:
         for name, (_, scores) in results.items():
             say_json({"model": name} | asdict(scores))
@@ -112,6 +103,18 @@ def segmentation(
         from edge.evaluate.plots import save_plots
 
         click.echo(f"Plots: {', '.join(map(str, save_plots(results, plots)))}", err=True)
+
+
+def compare_segmenters(
+    config: Config, folders: dict[str, Path], photos: Sequence[LabelledPhoto]
+) -> dict[str, tuple[list[Comparison], SegmentationScores]]:
+    results = {}
+    with Workers.of(config) as workers:
+        for name, folder in folders.items():
+            models = replace(Models.of(config), segmenter=folder)
+            found = list(tracked(compare_with_labels(workers, models, photos), name, len(photos)))
+            results[name] = found, score_segmentation(found, models.make_segmenter().threshold)
+    return results
 
 
 def say_scores(scores: dict[str, SegmentationScores]) -> None:

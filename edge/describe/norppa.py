@@ -42,16 +42,18 @@ class NorppaRegions:
         return centres / scale, sample_patches(image, centres, frames)
 
     def strokes(self, body: CutOut) -> Mask:
-        grey = tone_mapped(body)
         if self.pattern is None:
-            ridges = _sato(grey)
-            return (
-                np.asarray(ridges > np.quantile(ridges[body.mask], 1 - _PATTERN_SHARE)) & body.mask
-            )
-        side = self.pattern.manifest.side
-        (chances,) = self.pattern.run(cv2.resize(grey * body.mask, (side, side))[None, None])
-        chances = cv2.resize(chances[0, 0], grey.shape[::-1])
-        return np.asarray(chances > self.pattern.manifest.threshold) & body.mask
+            strength = _sato(tone_mapped(body))
+            least = float(np.quantile(strength[body.mask], 1 - _PATTERN_SHARE))
+        else:
+            (chances,) = self.pattern.run(pattern_input(body, self.pattern.manifest.side))
+            strength = cv2.resize(chances[0, 0], body.mask.shape[::-1])
+            least = self.pattern.manifest.threshold
+        return np.asarray((strength > least) & body.mask)
+
+
+def pattern_input(body: CutOut, side: int) -> Floats:
+    return np.asarray(cv2.resize(tone_mapped(body) * body.mask, (side, side)))[None, None]
 
 
 def tone_mapped(body: CutOut) -> Floats:

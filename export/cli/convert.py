@@ -1,14 +1,17 @@
 """`edge export`."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from edge.cli.console import say
-from edge.cli.options import FOLDER, Command, output_option
+from edge.cli.options import FILE, FOLDER, Command, output_option
+from edge.errors import EdgeError
 from edge.inference.model import Kind
+from edge.intake.listing import find_photos
 
 from .extra import export_extra
 
@@ -19,9 +22,7 @@ if TYPE_CHECKING:
 
 def _export_options(command: Command) -> Command:
     for decorate in (
-        click.option(
-            "--trust", is_flag=True, help="Let the checkpoint run its own code as it loads."
-        ),
+        click.option("--trust", is_flag=True, help="Let the file run its own code as it loads."),
         click.option("--int8", is_flag=True, help="Calibrate 8-bit arithmetic on --photos."),
         click.option("--photos", type=FOLDER, help="Your own photos, with seals, to check it on."),
         output_option("The model folder to write."),
@@ -39,30 +40,47 @@ def export() -> None:
 
     \b
     Example:
-      edge export hardnet HardNet++.pth --output models/hardnet-pp
+      edge export hardnet HardNet++.pth --output hardnet-pp
     """
 
 
 @export.command()
 @_export_options
-def segmenter(checkpoint: str, trust: bool, **options: Any) -> None:
-    """Convert a segmenter.
+@click.option(
+    "--classes", default="", help="The classes in order, without the background: seal,person"
+)
+@click.option("--threshold", type=click.FloatRange(0, 1), help="Least score of a detection.")
+@click.option(
+    "--size", type=click.IntRange(32, 4000), help="Shorter side in px, if not the library's."
+)
+@click.option("--config", type=FILE, help="Detectron2's config.yaml, if not beside the checkpoint.")
+@click.option("--form", help="Detectron2's form, such as R101-FPN, to check the weights against.")
+def segmenter(
+    checkpoint: str,
+    trust: bool,
+    classes: str,
+    threshold: float | None,
+    size: int | None,
+    config: Path | None,
+    form: str | None,
+    **options: Any,
+) -> None:
+    """Convert a Mask R-CNN of Detectron2 or torchvision, a YOLO ONNX file, or our own segmenter.
 
     \b
     Example:
-      edge export segmenter runs/segmenter/checkpoint.safetensors --output models/mine
+      edge export segmenter model_final.pth --photos seals --output our-rcnn
     """
-    with export_extra():
-        from ..convert.checkpoint import locate, read_weights
-        from ..convert.own_segmenter import convert_own
+    with _converting(checkpoint, options) as path:
         from ..convert.parity import SegmenterCheck
+        from ..convert.segmenters import convert_segmenter
 
-    _finish(
-        convert_own(read_weights(locate(checkpoint), trust)),
-        SegmenterCheck(),
-        checkpoint,
-        **options,
-    )
+        names = classes.split(",") if classes else []
+        conversion = convert_segmenter(path, trust, names, size, config, form)
+        if threshold is not None:
+            conversion = conversion.amended(threshold=threshold)
+        say(f"Classes: {', '.join(conversion.manifest.classes)}")
+        _finish(conversion, SegmenterCheck(), checkpoint, **options)
 
 
 @export.command()
@@ -72,19 +90,63 @@ def hardnet(checkpoint: str, trust: bool, **options: Any) -> None:
 
     \b
     Example:
-      edge export hardnet HardNet++.pth --output models/hardnet-pp
+      edge export hardnet HardNet++.pth --output hardnet-pp
     """
-    with export_extra():
-        from ..convert.checkpoint import locate, read_weights
+    with _converting(checkpoint, options) as path:
+        from ..convert.checkpoint import read_weights
         from ..convert.hardnets import convert_hardnet
-        from ..convert.parity import DescriptorCheck
+        from ..convert.parity import PatchCheck
 
-    _finish(
-        convert_hardnet(read_weights(locate(checkpoint), trust)),
-        DescriptorCheck(),
-        checkpoint,
-        **options,
-    )
+        _finish(convert_hardnet(read_weights(path, trust)), PatchCheck(), checkpoint, **options)
+
+
+@export.command()
+@_export_options
+def affnet(checkpoint: str, trust: bool, **options: Any) -> None:
+    """Convert an AffNet, which shapes the patches of the norppa method.
+
+    \b
+    Example:
+      edge export affnet AffNet.pth --output affnet
+    """
+    with _converting(checkpoint, options) as path:
+        from ..convert.checkpoint import read_weights
+        from ..convert.norppa_parts import convert_affnet
+        from ..convert.parity import PatchCheck
+
+        _finish(convert_affnet(read_weights(path, trust)), PatchCheck(), checkpoint, **options)
+
+
+@export.command()
+@_export_options
+def pattern(checkpoint: str, trust: bool, **options: Any) -> None:
+    """Wrap a pattern network for the norppa method: ONNX, TorchScript or a whole PyTorch model.
+
+    \b
+    Example:
+      edge export pattern unet.onnx --output pattern
+    """
+    with _converting(checkpoint, options) as path:
+        from ..convert.norppa_parts import convert_pattern
+        from ..convert.parity import PatternCheck
+
+        _finish(convert_pattern(path, trust), PatternCheck(), checkpoint, **options)
+
+
+@contextmanager
+def _converting(checkpoint: str, options: dict[str, Any]) -> Iterator[Path]:
+    if options["int8"] and not options["photos"]:
+        raise click.UsageError("--int8 needs --photos to calibrate on")
+    with export_extra():
+        from ..convert.checkpoint import locate
+
+        path = locate(checkpoint)
+        try:
+            yield path
+        except EdgeError as error:
+            raise EdgeError(
+                error if str(path) in str(error) else f"{checkpoint}: {error}"
+            ) from None
 
 
 def _finish(
@@ -97,12 +159,9 @@ def _finish(
 ) -> None:
     from ..convert.finish import finish
 
-    if int8 and not photos:
-        raise click.UsageError("--int8 needs --photos to calibrate on")
     name = Path(checkpoint).name if Path(checkpoint).exists() else checkpoint
-    origin = conversion.manifest.origin.model_copy(update={"checkpoint": name})
-    conversion = replace(
-        conversion, manifest=conversion.manifest.model_copy(update={"origin": origin})
-    )
-    for line in finish(conversion, check, output, photos, int8):
+    paths = list(find_photos([photos])) if photos else []
+    if photos and len(paths) < 2:
+        raise EdgeError(f"{photos} must hold at least two photos")
+    for line in finish(conversion.with_origin(checkpoint=name), check, output, paths, int8):
         say(line)

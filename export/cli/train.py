@@ -1,13 +1,17 @@
 """`edge train`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from edge.cli.console import say, tracked, warn
-from edge.cli.options import EXISTING, FOLDER, output_option
+from edge.cli.evaluate import compare_segmenters, say_scores
+from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
+from edge.cli.settings import with_config
+from edge.config import Config
 
 from .extra import export_extra
 
@@ -15,9 +19,8 @@ if TYPE_CHECKING:
     from ..trainer import Trainer
 
 _REPORT_EVERY = 100
-_rate_option = click.option(
-    "--rate", default=3e-3, type=click.FloatRange(0, 1, True), help="Peak learning rate."
-)
+_FEWEST_FOR_INT8 = 20  # photos, to show that it does no harm
+_RATE = click.FloatRange(0, 1, min_open=True)
 
 
 @click.group()
@@ -34,39 +37,66 @@ def train() -> None:
 
 @train.command()
 @click.argument("labels", type=EXISTING)
-@output_option("Folder for the checkpoint and the cached frames.")
-@click.option("--photos", type=FOLDER, help="Folder that a recipe's paths start from.")
-@click.option("--frames", default=6000, type=click.IntRange(4), help="Training frames to make.")
-@click.option("--steps", default=7000, type=click.IntRange(1), help="Batches of four frames.")
-@_rate_option
+@output_option("Folder for the cached frames, the checkpoint and the new model.")
+@photos_option
+@click.option("--val", type=EXISTING, help="Labels to score on.  [default: a fifth of LABELS]")
+@click.option("--frames", type=click.IntRange(4), help="Training frames to make, at 1.5 MB each.")
+@click.option("--steps", type=click.IntRange(1), help="Batches of four frames.")
+@click.option("--rate", type=_RATE, help="Peak learning rate.")
+@with_config("segmenter")
 def segmenter(
-    labels: Path, output: Path, photos: Path | None, frames: int, steps: int, rate: float
+    config: Config, labels: Path, output: Path, photos: Path | None, val: Path | None, **given: Any
 ) -> None:
-    """Train the segmenter from a recipe.
+    """Fine-tune the segmenter on your own outlines, and score it before and after.
+
+    LABELS are as for `edge eval segmentation`. A YAML recipe instead trains from nothing.
 
     \b
     Example:
-      edge train segmenter export/recipes/segmenter.yaml --photos data --output runs/segmenter
+      edge train segmenter via_project.json --photos photos --output runs/ours
     """
     with export_extra():
         import torch
 
+        from ..convert.finish import finish
+        from ..convert.own_segmenter import convert_own
+        from ..convert.parity import SegmenterCheck
         from ..precision import best_device
         from ..segmenter.cache import fill_cache
         from ..segmenter.compose import Composer
-        from ..segmenter.frame import CLASSES
-        from ..segmenter.heads import Heads
-        from ..segmenter.recipe import collect, read_recipe
+        from ..segmenter.fitting import claim_folder, plan_training
         from ..segmenter.train import fit_heads
         from ..trainer import Trainer
 
-    composer = Composer(collect(read_recipe(labels), photos or labels.parent))
-    filling = fill_cache(output / "frames", composer, frames, torch.get_num_threads())
-    for _ in tracked(filling, "Making frames", frames):
+    plan = plan_training(labels, photos, val, config.segmenter)
+    plan = replace(plan, **{name: value for name, value in given.items() if value})
+    claim_folder(output, plan)
+    cache, model = output / "frames", output / "model"
+    filling = fill_cache(cache, Composer(plan.collection), plan.frames, torch.get_num_threads())
+    for _ in tracked(filling, "Making frames", plan.frames):
         pass
-    torch.manual_seed(0)
-    trainer = Trainer(Heads(len(CLASSES)).to(best_device()), output, steps, rate)
-    _follow(trainer, fit_heads(trainer, output / "frames", frames), "segmenter")
+    trainer = Trainer(plan.heads.to(best_device()), output, plan.steps, plan.rate)
+    _follow(trainer, fit_heads(trainer, cache, plan.frames))
+
+    conversion = convert_own(trainer.network.cpu().state_dict()).with_origin(
+        checkpoint=trainer.checkpoint.name
+    )
+    with_seals = [
+        one.photo.path
+        for source in plan.collection.training
+        for one in source
+        if one.photo.instances
+    ]
+    report = list(
+        finish(conversion, SegmenterCheck(), model, with_seals, len(with_seals) >= _FEWEST_FOR_INT8)
+    )
+    if held_out := plan.collection.held_out:
+        folders = {"before": config.segmenter, "after": model}
+        results = compare_segmenters(
+            config, {name: one for name, one in folders.items() if one.exists()}, held_out
+        )
+        say_scores({name: scores for name, (_, scores) in results.items()})
+    say("\n".join(["", *report]))
 
 
 @train.command()
@@ -79,7 +109,7 @@ def segmenter(
     type=click.FloatRange(0, 1, max_open=True),
     help="Share of the individuals to leave out, chosen by a checksum of the name.",
 )
-@_rate_option
+@click.option("--rate", default=3e-3, type=_RATE, help="Peak learning rate.")
 def hardnet(
     folders: tuple[Path, ...], output: Path, steps: int, held_out: float, rate: float
 ) -> None:
@@ -101,10 +131,11 @@ def hardnet(
     sources = [read_individuals(folder, held_out) for folder in tracked(folders, "Reading photos")]
     torch.manual_seed(0)
     trainer = Trainer(SteerableHardNet().to(best_device()), output, steps, rate)
-    _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()]), "hardnet")
+    _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()]))
+    say(f"Trained. Next: edge export hardnet {trainer.checkpoint} --output FOLDER")
 
 
-def _follow(trainer: "Trainer[Any]", steps: Iterator[dict[str, float]], kind: str) -> None:
+def _follow(trainer: "Trainer[Any]", steps: Iterator[dict[str, float]]) -> None:
     recent = []
     for losses in tracked(steps, "Training", trainer.steps - trainer.step):
         recent.append(losses)
@@ -114,4 +145,3 @@ def _follow(trainer: "Trainer[Any]", steps: Iterator[dict[str, float]], kind: st
             )
             warn(f"step {trainer.step}: {', '.join(means)}")
             recent.clear()
-    say(f"Trained. Next: edge export {kind} {trainer.checkpoint} --output FOLDER")

@@ -81,14 +81,13 @@ def read_weights(path: Path, trusted: bool = False) -> Weights:
 def load_into(network: nn.Module, weights: Weights, architecture: str) -> None:
     """Every weight must fit: one that is left out would stay random."""
     own = network.state_dict()
-    missing = [name for name in own if name not in weights and "num_batches" not in name]
-    extra = [name for name in weights if name not in own and "num_batches" not in name]
     misfit = [name for name in own if name in weights and own[name].shape != weights[name].shape]
-    for names, problem in ((missing, "lacks"), (extra, "also has"), (misfit, "has other sizes of")):
-        if names:
+    # Loading also renames the weights of older library versions, so it tells what is missing.
+    missing, extra = ([], []) if misfit else network.load_state_dict(weights, strict=False)
+    for found, problem in ((misfit, "has other sizes of"), (missing, "lacks"), (extra, "also has")):
+        if names := [name for name in found if "num_batches" not in name]:
             more = f" and {len(names) - 1} more" if len(names) > 1 else ""
             raise EdgeError(f"not a checkpoint of {architecture}: it {problem} {names[0]}{more}")
-    network.load_state_dict(weights, strict=False)
 
 
 def _load(path: Path, trusted: bool) -> Any:

@@ -1,8 +1,8 @@
 """What each architecture's converter hands over to be checked and written."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Generic
+from dataclasses import dataclass, replace
+from typing import Generic, Self
 
 import torch
 from torch import Tensor, nn
@@ -36,6 +36,12 @@ class Conversion(Generic[Kind]):
     original: Run  # the model as it came, behind the manifest's signature
     to_int8: Callable[[bytes, Iterable[Floats]], bytes]  # given the graph and sample inputs
     trainable: Weights | None = None
+
+    def amended(self, **changes: object) -> Self:
+        return replace(self, manifest=self.manifest.model_copy(update=changes))
+
+    def with_origin(self, **changes: object) -> Self:
+        return self.amended(origin=self.manifest.origin.model_copy(update=changes))
 
 
 def in_pytorch(module: nn.Module) -> Run:

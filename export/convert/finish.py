@@ -1,6 +1,7 @@
 """Check a conversion, make it int8 if asked, and write its folder."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from edge.errors import EdgeError
@@ -16,33 +17,37 @@ _INT8_PHOTOS = 40  # half to calibrate on, and half to judge by
 
 
 def finish(
-    conversion: Conversion[Kind], check: Check[Kind], output: Path, photos: Path | None, int8: bool
+    conversion: Conversion[Kind],
+    check: Check[Kind],
+    output: Path,
+    photos: Sequence[Path],
+    int8: bool,
 ) -> Iterator[str]:
     """Yields the lines of its report."""
     manifest, graph = conversion.manifest, conversion.graph
-    pictures = [*rendered_pictures(), *(users_pictures(photos, _USERS_PHOTOS) if photos else ())]
+    yield f"Model:   {manifest.origin.architecture}"
+    pictures = [*rendered_pictures(), *users_pictures(photos, _USERS_PHOTOS)]
     exported = InMemory.of_graph(manifest, graph)
     parity = check.compare(InMemory(manifest, conversion.original), exported, pictures, True)
     _require(parity, "the ONNX model cannot be shown to equal the original")
-    yield f"Model:   {manifest.origin.architecture}"
     yield f"Parity:  {parity.summary}"
     yield f"Float:   {_cost(graph, parity)}; the original takes {1000 * parity.seconds[0]:,.0f} ms"
 
-    if int8 and photos:
+    if int8:
         pictures = users_pictures(photos, _INT8_PHOTOS)
         graph = conversion.to_int8(graph, check.inputs(manifest, pictures[::2]))
         parity = check.compare(exported, InMemory.of_graph(manifest, graph), pictures[1::2], False)
         _require(parity, "int8 harms this model, so export it without --int8")
-        yield f"Int8:    {_cost(graph, parity)}; {parity.seconds[0] / parity.seconds[1]:.1f} times as fast as float"
+        gain = parity.seconds[0] / parity.seconds[1]
+        yield f"Int8:    {_cost(graph, parity)}; {gain:.1f} times as fast as float"
         yield f"         {parity.summary}"
-        origin = manifest.origin.model_copy(update={"precision": "int8"})
-        manifest = manifest.model_copy(update={"origin": origin})
+        manifest = conversion.with_origin(precision="int8").manifest
 
     with staged(output) as folder:
         write_model(folder, manifest, graph)
         if conversion.trainable:
             write_trainable(folder, conversion.trainable)
-    yield f"Written. To put it to use: edge use {output}"
+    yield f"Written. To put it to use: edge use {shlex.quote(str(output))}"
 
 
 def _require(parity: Parity, otherwise: str) -> None:

@@ -30,7 +30,10 @@ def with_int8_products(graph: bytes, chosen: Chosen) -> bytes:
             model,
             path,
             op_types_to_quantize=["MatMul"],
-            nodes_to_quantize=_names(model, chosen),
+            # It first turns each Gemm into a MatMul of a longer name.
+            nodes_to_quantize=[
+                one + end for one in _names(model, chosen) for end in ("", "_MatMul")
+            ],
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
             **_SAFE,
         )

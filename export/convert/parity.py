@@ -8,9 +8,11 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from edge.arrays import Floats
-from edge.describe.cutout import cut_out, outline_on_black
+from edge.describe.cutout import CutOut, cut_out, outline_on_black
 from edge.describe.describer import pattern_regions
-from edge.inference.manifest import HardNetManifest, Manifest, SegmenterManifest
+from edge.describe.norppa import pattern_input
+from edge.describe.quality import why_unidentifiable
+from edge.inference.manifest import Manifest, PatternManifest, SegmenterManifest
 from edge.inference.model import Kind, Network
 from edge.intake.pixels import Picture
 from edge.labels.masks import fill_polygons, overlaps
@@ -83,19 +85,16 @@ class SegmenterCheck:
         return Parity(summary, bool(min(ious) >= 0.98 if exact else close), seconds)
 
 
-class DescriptorCheck:
-    def inputs(self, manifest: HardNetManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
-        bodies = (cut_out(one.pixels, outline_on_black(one.pixels)) for one in pictures)
-        return (
-            patches
-            for body in bodies
-            if body.mask.any() and len(patches := pattern_regions(body)[1])
-        )
+class PatchCheck:
+    """For networks that give a vector for each patch."""
+
+    def inputs(self, manifest: Manifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
+        return (patches for body in _bodies(pictures) if len(patches := pattern_regions(body)[1]))
 
     def compare(
         self,
-        reference: Network[HardNetManifest],
-        candidate: Network[HardNetManifest],
+        reference: Network[Manifest],
+        candidate: Network[Manifest],
         pictures: Sequence[Picture],
         exact: bool,
     ) -> Parity:
@@ -103,7 +102,11 @@ class DescriptorCheck:
         if not batches:
             return Parity("no photo shows a pattern. Give --photos of animals", False, (0, 0))
         outputs, seconds = _timed(reference, candidate, batches)
-        cosines = np.concatenate([(wanted[0] * given[0]).sum(1) for wanted, given in outputs])
+        first, second = (np.concatenate([pair[side][0] for pair in outputs]) for side in (0, 1))
+        first, second = (one.reshape(len(one), -1) for one in (first, second))
+        cosines = (
+            (first * second).sum(1) / np.linalg.norm(first, axis=1) / np.linalg.norm(second, axis=1)
+        )
         summary = (
             f"cosine {cosines.mean():.6f} on average and {cosines.min():.6f} at least, "
             f"over {len(cosines):,} patches of {len(batches)} photos"
@@ -111,6 +114,32 @@ class DescriptorCheck:
         return Parity(
             summary, bool(cosines.min() >= 0.9999 if exact else cosines.mean() >= 0.99), seconds
         )
+
+
+class PatternCheck:
+    def inputs(self, manifest: PatternManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
+        return (pattern_input(body, manifest.side) for body in _bodies(pictures))
+
+    def compare(
+        self,
+        reference: Network[PatternManifest],
+        candidate: Network[PatternManifest],
+        pictures: Sequence[Picture],
+        exact: bool,
+    ) -> Parity:
+        outputs, seconds = _timed(
+            reference, candidate, list(self.inputs(reference.manifest, pictures))
+        )
+        errors = np.concatenate([np.abs(wanted[0] - given[0]) for wanted, given in outputs])
+        summary = f"chances differ by {errors.mean():.6f} on average and {errors.max():.6f} at most, in {len(outputs)} photos"
+        return Parity(
+            summary, bool(errors.max() < 1e-3 if exact else errors.mean() < 0.02), seconds
+        )
+
+
+def _bodies(pictures: Sequence[Picture]) -> Iterator[CutOut]:
+    bodies = (cut_out(one.pixels, outline_on_black(one.pixels)) for one in pictures)
+    return (body for body in bodies if not why_unidentifiable(body))
 
 
 def _timed(

@@ -1,12 +1,11 @@
 """The pictures that an export is checked on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.listing import find_photos
 from edge.intake.pixels import Picture, read_picture
 from edge.render.scene import render_scene
 from edge.render.seal import Pose, render_seal
@@ -16,6 +15,7 @@ _SCENES = (((1024, 768), 0), ((1280, 720), 1), ((600, 800), 1), ((333, 251), 2),
 
 def rendered_pictures() -> Iterator[Picture]:
     """Several sizes and shapes, with none, one and many seals."""
+    yield Picture.of(np.full((480, 640, 3), 90, np.uint8))
     for site, (size, count) in enumerate(_SCENES):
         rng = np.random.default_rng(site)
         length = int(0.7 * size[0] / max(1, count))
@@ -23,13 +23,12 @@ def rendered_pictures() -> Iterator[Picture]:
         yield Picture.of(render_scene(site, size, seals, rng).pixels)
 
 
-def users_pictures(folder: Path, most: int) -> list[Picture]:
-    """Spread evenly over the folder."""
-    paths = list(find_photos([folder]))
-    if len(paths) < 2:
-        raise EdgeError(f"{folder} must hold at least two photos")
+def users_pictures(paths: Sequence[Path], most: int) -> list[Picture]:
+    """Spread evenly over the list."""
     pictures = []
-    for place in np.unique(np.linspace(0, len(paths) - 1, most).round().astype(int)):
+    for place in np.unique(
+        np.linspace(0, len(paths) - 1, min(most, len(paths))).round().astype(int)
+    ):
         try:
             pictures.append(read_picture(paths[place], longest=1400))
         except UnreadableError as error:

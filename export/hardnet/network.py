@@ -13,12 +13,11 @@ class HardNet(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.features = _tower((width, 2 * width, 4 * width), 128)
+        self.features = tower((width, 2 * width, 4 * width), 128)
 
     def forward(self, patches: Tensor) -> Tensor:
         """N x 1 x 32 x 32, on any scale, to N x 128."""
-        spread, mean = torch.std_mean(patches, dim=(1, 2, 3), keepdim=True)
-        features = self.features((patches - mean) / (spread + 1e-6))
+        features = self.features(standardised(patches))
         return functional.normalize(features.flatten(1).float(), dim=1)
 
 
@@ -38,7 +37,7 @@ class HardNet8(HardNet):
 
     def __init__(self) -> None:
         super().__init__(32)
-        self.features = _tower((32, 64, 128, 256), 512)
+        self.features = tower((32, 64, 128, 256), 512)
         self.register_buffer("components", torch.zeros(512, 128))
         self.register_buffer("mean", torch.zeros(512))
 
@@ -46,7 +45,12 @@ class HardNet8(HardNet):
         return functional.normalize((super().forward(patches) - self.mean) @ self.components, dim=1)
 
 
-def _tower(widths: tuple[int, ...], outputs: int) -> nn.Sequential:
+def standardised(patches: Tensor) -> Tensor:
+    spread, mean = torch.std_mean(patches, dim=(1, 2, 3), keepdim=True)
+    return (patches - mean) / (spread + 1e-6)
+
+
+def tower(widths: tuple[int, ...], outputs: int) -> nn.Sequential:
     layers: list[nn.Module] = []
     inputs = 1
     for stage, width in enumerate(widths):

@@ -52,7 +52,7 @@ def crop_of(source: TrainingPhoto, size: tuple[int, int], rng: np.random.Generat
     for instance in sorted(source.photo.instances, key=lambda one: -one.mask.sum()):
         if instance.ignored:
             whole.owners[instance.mask & (whole.owners == 0)] = IGNORED
-        else:
+        elif instance.label in CLASSES:
             whole.claim(instance.mask, instance.label)
 
     extent = np.array([picture.width, picture.height])

@@ -7,13 +7,13 @@ from pathlib import Path
 from pydantic import Field
 
 from edge.documents import Strict, read_yaml
-from edge.intake.listing import find_photos
-from edge.labels.coco import read_coco
+from edge.labels.formats import read_labels
 from edge.labels.photo import LabelledPhoto
 
 
 class Source(Strict):
     path: Path  # a label file, or a folder of photos without seals
+    photos: Path | None = None  # where its photos are, if not beside it
     weight: float = Field(1, gt=0)  # how often it is drawn, against the other sources
     unlabelled: tuple[str, ...] = ()  # classes that may be in the photos without an outline
     backdrop: float = Field(0, ge=0)  # how often seals are pasted onto it
@@ -36,7 +36,7 @@ class Review(Strict):
 
 class Recipe(Strict):
     sources: list[Source]
-    sheets: list[Sheet] = []
+    sheets: tuple[Sheet, ...] = ()
     review: Path | None = None  # beside the recipe
     held_out: float = Field(0.1, ge=0, lt=1)
     pasted: float = Field(0, ge=0, le=1)  # share of the frames with pasted seals
@@ -69,7 +69,7 @@ def collect(recipe: Recipe, root: Path) -> Collection:
     collection = Collection(recipe, root)
     for source in recipe.sources:
         path = root / source.path
-        photos = map(LabelledPhoto, find_photos([path])) if path.is_dir() else read_coco(path)
+        photos = read_labels(path, source.photos and root / source.photos, "training")
         training = []
         for photo in photos:
             checksum = hashlib.sha256(photo.path.read_bytes()).hexdigest()[:12]

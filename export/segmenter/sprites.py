@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from edge.arrays import Mask, Pixels
+from edge.arrays import Floats, Mask, Pixels
 from edge.describe.cutout import outline_on_black
 from edge.intake.pixels import read_picture
 from edge.render.pelt import pelt

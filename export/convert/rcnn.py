@@ -1,0 +1,54 @@
+"""What Mask R-CNNs from different libraries share."""
+
+from collections.abc import Iterable, Sequence
+
+import onnx
+import torch
+from torch import nn
+
+from edge.arrays import Floats
+from edge.errors import EdgeError
+from edge.inference.manifest import SegmenterManifest
+from edge.labels.photo import class_named
+from edge.segment.detection import SEAL
+
+from ..graphs import trace
+from .conversion import Conversion, in_pytorch
+from .int8 import with_int8_convolutions, with_int8_products
+
+THRESHOLD = 0.8  # the Ladoga thesis's, and NORPPA's
+LEAST_SCORE = 0.05
+_COCO_CLASSES = 80
+
+
+def name_classes(count: int, given: Sequence[str]) -> tuple[str, ...]:
+    """A checkpoint does not hold its classes' names."""
+    if not given and count < _COCO_CLASSES:
+        return (SEAL, *(f"class_{number}" for number in range(2, count + 1)))
+    names = tuple(map(class_named, given))
+    if len(names) != count or SEAL not in names:
+        raise EdgeError(
+            f"the model has {count} classes besides the background. Name each in order with "
+            "--classes, one of them as seal, such as: --classes seal,person"
+        )
+    return names
+
+
+def convert_rcnn(network: nn.Module, manifest: SegmenterManifest) -> Conversion[SegmenterManifest]:
+    example = torch.rand(1, 3, 250, 330, generator=torch.Generator().manual_seed(0))
+    axes = {2: "height", 3: "width"}
+    graph = trace(
+        network, example * 255 / manifest.std[0], manifest.inputs[0], axes, manifest.outputs
+    )
+    return Conversion(manifest, graph, in_pytorch(network), _to_int8)
+
+
+def _to_int8(graph: bytes, images: Iterable[Floats]) -> bytes:
+    graph = with_int8_convolutions(graph, images, _is_heavy)
+    return with_int8_products(graph, lambda node: "box_head" in node.name)
+
+
+def _is_heavy(node: onnx.NodeProto) -> bool:
+    """The last layers, which give scores and positions, stay float."""
+    heavy = ("backbone", "head/conv", "box_head", "/res5/")
+    return any(part in node.name for part in heavy) and "mask" not in node.name
