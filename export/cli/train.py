@@ -1,7 +1,6 @@
 """`edge train`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +11,13 @@ from edge.cli.evaluate import compare_segmenters, say_scores
 from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
 from edge.cli.settings import with_config
 from edge.config import Config
+from edge.errors import EdgeError
+from edge.intake.listing import find_photos
+from edge.labels.coco import write_coco
+from edge.pipeline.models import Models
+from edge.pipeline.workers import Workers
 
+from ..segmenter.mining import MINED, mine_photos
 from .extra import export_extra
 
 if TYPE_CHECKING:
@@ -49,7 +54,7 @@ def segmenter(
 ) -> None:
     """Fine-tune the segmenter on your own outlines, and score it before and after.
 
-    LABELS are as for `edge eval segmentation`. A YAML recipe instead trains from nothing.
+    LABELS are as for `edge eval segmentation`. Or they are a YAML recipe of several sources.
 
     \b
     Example:
@@ -64,39 +69,64 @@ def segmenter(
         from ..precision import best_device
         from ..segmenter.cache import fill_cache
         from ..segmenter.compose import Composer
-        from ..segmenter.fitting import claim_folder, plan_training
+        from ..segmenter.fitting import claim_folder, plan_training, starting_heads
         from ..segmenter.train import fit_heads
         from ..trainer import Trainer
 
-    plan = plan_training(labels, photos, val, config.segmenter)
-    plan = replace(plan, **{name: value for name, value in given.items() if value})
-    claim_folder(output, plan)
+    collection = plan_training(
+        labels, photos, val, **{name: one for name, one in given.items() if one}
+    )
+    plan = collection.recipe
+    heads = starting_heads(config.segmenter if plan.continues else None)
+    claim_folder(output, collection)
     cache, model = output / "frames", output / "model"
-    filling = fill_cache(cache, Composer(plan.collection), plan.frames, torch.get_num_threads())
+    filling = fill_cache(cache, Composer(collection), plan.frames, torch.get_num_threads())
     for _ in tracked(filling, "Making frames", plan.frames):
         pass
-    trainer = Trainer(plan.heads.to(best_device()), output, plan.steps, plan.rate)
+    trainer = Trainer(heads.to(best_device()), output, plan.steps, plan.rate)
     _follow(trainer, fit_heads(trainer, cache, plan.frames))
 
     conversion = convert_own(trainer.network.cpu().state_dict()).with_origin(
         checkpoint=trainer.checkpoint.name
     )
-    with_seals = [
-        one.photo.path
-        for source in plan.collection.training
-        for one in source
-        if one.photo.instances
-    ]
+    with_seals = [one.photo.path for one in collection.training[0] if one.photo.instances]
     report = list(
         finish(conversion, SegmenterCheck(), model, with_seals, len(with_seals) >= _FEWEST_FOR_INT8)
     )
-    if held_out := plan.collection.held_out:
+    if held_out := collection.held_out:
         folders = {"before": config.segmenter, "after": model}
         results = compare_segmenters(
             config, {name: one for name, one in folders.items() if one.exists()}, held_out
         )
         say_scores({name: scores for name, (_, scores) in results.items()})
     say("\n".join(["", *report]))
+
+
+@train.command()
+@click.argument("folder", type=FOLDER)
+@click.option("--label", required=True, type=click.Choice(MINED), help="What the finds really are.")
+@with_config("segmenter", "workers")
+def mine(config: Config, folder: Path, label: str) -> None:
+    """Outline what the segmenter finds in photos of one kind, as labels to train on.
+
+    In photos without seals these are its mistakes. They go into FOLDER.json.
+
+    \b
+    Example:
+      edge train mine empty-shores --label stone
+    """
+    paths = list(find_photos([folder]))
+    output = folder.resolve().with_name(f"{folder.resolve().name}.json")
+    if output.exists():
+        raise EdgeError(f"{output} is there already. Move it away first")
+    with Workers.of(config) as workers:
+        found = tracked(
+            mine_photos(workers, Models.of(config), paths, label, output.parent),
+            "Mining",
+            len(paths),
+        )
+        kept = write_coco(output, filter(None, found))
+    say(f"{kept:,} of {len(paths):,} photos are in {output}. Look at them before you train")
 
 
 @train.command()

@@ -62,7 +62,7 @@ def _rotations(angles: Floats) -> Floats:
 
 def _viewpoints(count: int, strength: float, rng: np.random.Generator) -> Floats:
     axis = _rotations(rng.uniform(0, np.pi, count))
-    stretch = np.exp(rng.normal(0, 0.16 * strength, (count, 1, 2)))
+    stretch = np.exp(rng.normal(0, 0.2 * strength, (count, 1, 2)))
     turn = _rotations(rng.normal(0, 0.13 * strength, count))
     zoom = np.exp(rng.normal(0, 0.08 * strength, (count, 1, 1)))
     return np.asarray(zoom * turn @ (axis * stretch) @ axis.transpose(0, 2, 1))

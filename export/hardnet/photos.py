@@ -12,7 +12,8 @@ from edge.describe.keypoints import find_keypoints, trunk
 from edge.errors import EdgeError, UnreadableError
 from edge.intake.listing import find_photos
 from edge.intake.pixels import read_picture
-from edge.render.seal import TRAINING_INDIVIDUALS, Pose, render_seal
+from edge.render.portrait import render_portrait
+from edge.render.seal import TRAINING_INDIVIDUALS
 
 from .pairs import View
 
@@ -42,11 +43,10 @@ def read_individuals(folder: Path, held_out: float) -> Individuals:
 
 def render_individuals() -> Individuals:
     individuals = []
-    for individual in TRAINING_INDIVIDUALS[:30]:
+    for individual in TRAINING_INDIVIDUALS:
         rng = np.random.default_rng(individual)
-        seals = [render_seal(individual, Pose.random(rng), 700, rng) for _ in range(3)]
-        photos = [(20 + 235 * one.colour) * one.alpha[..., None] for one in seals]
-        individuals.append([view for photo in photos for view in _views(photo.astype(np.uint8))])
+        photos = [render_portrait(individual, bool(individual % 2), 0.75, rng) for _ in range(4)]
+        individuals.append([view for photo in photos for view in _views(photo)])
     return individuals
 
 

@@ -7,9 +7,9 @@ from edge.arrays import Floats
 from edge.render.scene import paste, render_scene, render_stone
 from edge.render.seal import TRAINING_INDIVIDUALS, Pose, Sprite, render_seal
 
-from .frame import FRAME_SIZE, IGNORED, Frame, crop_of
+from .frame import CLASSES, FRAME_SIZE, IGNORED, Frame, crop_of
 from .recipe import Collection, TrainingPhoto
-from .sprites import SpriteBank, posed
+from .sprites import SpriteBank, coarsened, posed
 from .weather import add_banner, add_reeds
 
 _WIDTH, _HEIGHT = FRAME_SIZE
@@ -69,13 +69,21 @@ class Composer:
         feet = centre + rng.uniform(-1, 1, (count, 2)) * (reach, reach * rng.uniform(0.25, 0.5))
 
         things: list[tuple[Sprite, tuple[int, int], str | None]] = []
-        for x, y in feet.astype(int):
+        for x, y in feet.astype(int) if crowd or rng.random() < 0.8 else ():
             length = max(20, size * rng.uniform(0.7, 1.2))
-            things.append((posed(self._sprites.draw(rng), length, rng), (x, y), "seal"))
-        for _ in range(rng.choice([0, 0, 1, 2, 4])):
+            seal = self._sprites.draw(rng)
+            # Decoys are often coarse, and that must be no sign of them.
+            seal = coarsened(seal, rng.uniform(45, 120)) if rng.random() < 0.15 else seal
+            things.append((posed(seal, length, rng), (x, y), "seal"))
+        for _ in range(rng.choice([0, 1, 2, 3, 5]) + (not things)):
             x, y = (rng.uniform((0, 0.4), (1, 1.05)) * FRAME_SIZE).astype(int)
-            stone = self._stone(max(20, size * rng.uniform(0.4, 1.1)), rng)
-            things.append((stone, (x, y), None))
+            length = max(20, size * rng.uniform(0.4, 1.1))
+            if rng.random() < 0.7 and (decoy := self._sprites.decoy(rng)):
+                name, sprite = decoy
+                sprite = posed(sprite, min(length, 6 * max(sprite.alpha.shape)), rng)
+                things.append((sprite, (x, y), name if name in CLASSES else None))
+            else:
+                things.append((self._stone(length, rng), (x, y), None))
 
         # A crowd shares one light, so that colour alone cannot part it.
         tone = 0.6 * frame.colour.mean((0, 1)) + rng.uniform(0, 0.15)
@@ -96,7 +104,7 @@ class Composer:
         """Pasted things that are not seals, so that a pasted edge is no sign of a seal."""
         stone = render_stone(rng, int(size))
         backdrop = self._photo(rng, backdrop=True)
-        if rng.random() < 0.35 or backdrop.photo.instances:
+        if rng.random() < 0.35 or any(one.label in CLASSES for one in backdrop.photo.instances):
             return stone
         alpha = (
             posed(self._sprites.draw(rng), size, rng).alpha if rng.random() < 0.35 else stone.alpha

@@ -1,8 +1,8 @@
 """Set up a training: from nothing by a recipe, or from an installed model on a lab's own labels."""
 
 import hashlib
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -21,42 +21,44 @@ from .recipe import Collection, Recipe, Source, collect, read_recipe
 _HELD_OUT = 0.2
 
 
-@dataclass(frozen=True)
-class Plan:
-    collection: Collection
-    heads: Heads
-    frames: int
-    steps: int
-    rate: float
-
-
-def plan_training(labels: Path, photos: Path | None, validation: Path | None, start: Path) -> Plan:
-    torch.manual_seed(0)
-    heads = Heads(len(CLASSES))
-    if labels.suffix.lower() in (".yaml", ".yml") and b"sources:" in labels.read_bytes():
-        return Plan(collect(read_recipe(labels), photos or labels.parent), heads, 6000, 7000, 3e-3)
-    if not (start / TRAINABLE_FILE).is_file():
-        raise EdgeError(
-            f"{start} has no {TRAINABLE_FILE}. Only our own segmenter can be trained further"
-        )
-    load_into(heads, read_weights(start / TRAINABLE_FILE), ARCHITECTURE)
+def plan_training(
+    labels: Path, photos: Path | None, validation: Path | None, **overrides: Any
+) -> Collection:
     sealid = find_part(labels, "full images")
-    source = Source(path=labels, photos=photos, unlabelled=CLASSES[1:])
-    collection = collect(
-        Recipe(sources=[source], held_out=0 if validation or sealid else _HELD_OUT), Path()
-    )
+    if labels.suffix.lower() in (".yaml", ".yml") and b"sources:" in labels.read_bytes():
+        recipe, root = read_recipe(labels), photos or labels.parent
+    else:
+        source = Source(path=labels, photos=photos, unlabelled=CLASSES[1:])
+        share = 0 if validation or sealid else _HELD_OUT
+        recipe, root = Recipe(sources=[source], continues=True, held_out=share), Path()
+    collection = collect(recipe.model_copy(update=overrides), root)
     if validation or sealid:
         collection.held_out = read_labels(validation or labels, split="validation")
-    if not any(one.label == SEAL for own in collection.training[0] for one in own.photo.instances):
+    instances = (
+        one for source in collection.training for own in source for one in own.photo.instances
+    )
+    if not any(one.label == SEAL for one in instances):
         raise EdgeError(f"{labels} outlines no seal to learn from")
-    return Plan(collection, heads, 1200, 1800, 1.5e-3)
+    return collection
 
 
-def claim_folder(output: Path, plan: Plan) -> None:
+def starting_heads(model: Path | None) -> Heads:
+    torch.manual_seed(0)
+    heads = Heads(len(CLASSES))
+    if model and not (model / TRAINABLE_FILE).is_file():
+        raise EdgeError(
+            f"{model} has no {TRAINABLE_FILE}. Only our own segmenter can be trained further"
+        )
+    if model:
+        load_into(heads, read_weights(model / TRAINABLE_FILE), ARCHITECTURE)
+    return heads
+
+
+def claim_folder(output: Path, collection: Collection) -> None:
     """Frames and a checkpoint from other labels must not be taken for this training's own."""
     own = [
         (one.photo.path.name, one.photo.instances)
-        for photos in plan.collection.training
+        for photos in collection.training
         for one in photos
     ]
     fingerprint = hashlib.sha256(repr(own).encode()).hexdigest()

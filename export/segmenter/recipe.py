@@ -38,7 +38,11 @@ class Recipe(Strict):
     sources: list[Source]
     sheets: tuple[Sheet, ...] = ()
     review: Path | None = None  # beside the recipe
+    continues: bool = False  # from the segmenter in use, rather than from nothing
     held_out: float = Field(0.1, ge=0, lt=1)
+    frames: int = Field(1200, ge=4)
+    steps: int = Field(1800, ge=1)
+    rate: float = Field(1.5e-3, gt=0)
     pasted: float = Field(0, ge=0, le=1)  # share of the frames with pasted seals
     rendered: float = Field(0, ge=0, le=1)  # share of the frames that are wholly rendered
 

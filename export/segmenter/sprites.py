@@ -1,4 +1,4 @@
-"""Seals to paste into frames: cut from labelled photos, from sheets, or rendered."""
+"""Seals and decoys to paste into frames: cut from labelled photos, from sheets, or rendered."""
 
 from collections.abc import Iterator
 
@@ -10,22 +10,33 @@ from edge.describe.cutout import outline_on_black
 from edge.intake.pixels import read_picture
 from edge.render.pelt import pelt
 from edge.render.seal import TRAINING_INDIVIDUALS, Pose, Sprite, render_seal
+from edge.segment.detection import SEAL
 
 from .recipe import Collection, Sheet, TrainingPhoto
 
-_LONGEST = 560
+_LONGEST = 480
+_DECOYS = {"stone": 0.42, "other_animal": 0.42, "person": 0.1, "boat": 0.06}
 
 
 class SpriteBank:
     def __init__(self, collection: Collection) -> None:
         photos = [photo for source in collection.training for photo in source]
-        self._cut = [sprite for photo in photos for sprite in _whole_seals(photo)]
+        self._decoys: dict[str, list[Sprite]] = {}
+        for label, sprite in (found for photo in photos for found in _whole_things(photo)):
+            self._decoys.setdefault(label, []).append(sprite)
+        self._cut = self._decoys.pop(SEAL, [])
         self._lying = [one for one in self._cut if one.alpha.shape[1] > 1.8 * one.alpha.shape[0]]
         self._saimaa = [
             sprite
             for sheet in collection.recipe.sheets
             for sprite in _sheet_seals(read_picture(collection.root / sheet.path).pixels, sheet)
         ]
+
+    def decoy(self, rng: np.random.Generator) -> tuple[str, Sprite] | None:
+        """Something that is no seal, with its label."""
+        label = str(rng.choice(list(_DECOYS), p=list(_DECOYS.values())))
+        bank = self._decoys.get(label)
+        return (label, bank[int(rng.integers(len(bank)))]) if bank else None
 
     def draw(self, rng: np.random.Generator) -> Sprite:
         choice = rng.random()
@@ -59,6 +70,18 @@ def posed(sprite: Sprite, size: float, rng: np.random.Generator, tilt: float = 9
     return Sprite(layers[..., :3], np.ascontiguousarray(layers[..., 3]))
 
 
+def coarsened(sprite: Sprite, length: float) -> Sprite:
+    """As if it had been photographed only `length` px long."""
+    scale = length / max(sprite.alpha.shape)
+    if scale >= 1 or scale * min(sprite.alpha.shape) < 3:
+        return sprite
+    colour, alpha = (
+        cv2.resize(one, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        for one in (sprite.colour, sprite.alpha)
+    )
+    return Sprite(colour, alpha)
+
+
 def _with_rings(sprite: Sprite, rng: np.random.Generator) -> Sprite:
     """A real body's shape and shading in a dark, ringed pelt: few real photos show one."""
     height, width = sprite.alpha.shape
@@ -78,10 +101,10 @@ def _with_rings(sprite: Sprite, rng: np.random.Generator) -> Sprite:
     return Sprite(colour.clip(0, 1).astype(np.float32), sprite.alpha)
 
 
-def _whole_seals(source: TrainingPhoto) -> Iterator[Sprite]:
-    """The seals that neither the frame's edge nor a neighbour cuts."""
+def _whole_things(source: TrainingPhoto) -> Iterator[tuple[str, Sprite]]:
+    """Those that neither the frame's edge nor a neighbour cuts."""
     instances = source.photo.instances
-    if "seal" in source.unlabelled or not any(one.label == "seal" for one in instances):
+    if SEAL in source.unlabelled or not instances:
         return
     pixels = read_picture(source.photo.path).pixels
     masks = [instance.mask for instance in instances]
@@ -90,8 +113,12 @@ def _whole_seals(source: TrainingPhoto) -> Iterator[Sprite]:
     for instance, mask in zip(instances, masks, strict=True):
         near = cv2.dilate(mask.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
         alone = np.count_nonzero((taken > mask) & near) < 0.25 * np.sqrt(mask.sum())
-        if instance.label == "seal" and not instance.ignored and alone and mask.sum() > 1500:
-            yield _sprite(pixels, mask)
+        if (
+            not instance.ignored
+            and alone
+            and mask.sum() > (120 if instance.label == "stone" else 1500)
+        ):
+            yield instance.label, _sprite(pixels, mask)
 
 
 def _sheet_seals(pixels: Pixels, sheet: Sheet) -> Iterator[Sprite]:

@@ -1,4 +1,4 @@
-# The default segmenter. Paths are relative to --photos; models/segmenter/README.md credits them.
+# The default segmenter, first round. Paths start at --photos; the model card credits them.
 sources:
   - {path: seals/field/train.json, weight: 3, backdrop: 1}
   - {path: seals/web/proposed.json, weight: 4, unlabelled: [person, boat]}
@@ -15,3 +15,6 @@ review: segmenter-review.yaml
 held_out: 0.1
 pasted: 0.42
 rendered: 0.04
+frames: 6000
+steps: 7000
+rate: 0.003
