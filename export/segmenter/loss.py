@@ -12,7 +12,6 @@ from edge.segment.prepare import normalised
 
 from ..precision import fast_precision
 from .cache import Example
-from .frame import IGNORED
 from .heads import (
     MASK_SIZE,
     STRIDE,
@@ -28,7 +27,7 @@ from .targets import Targets, targets_for
 
 # For each frame of the batch. A fixed total keeps oneDNN from compiling new kernels at each step.
 _TRUE_WINDOWS = 2.5
-_WINDOWS = 3.5
+_WINDOWS = 3.75
 
 
 def batch_losses(
@@ -119,10 +118,12 @@ def _proposed_picks(
     proposals: Proposals, targets: Sequence[Targets], count: int, rng: np.random.Generator
 ) -> list[Pick]:
     """The proposer's own peaks, above all those that it should not have made."""
-    scores = proposals.logits.detach().sigmoid().amax(1)
+    scores, classes = proposals.logits.detach().sigmoid().max(1)
     peaks = (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).cpu().numpy()
     wanted = np.stack([one.scores.max(0) for one in targets])
-    known = np.stack([(one.weights.min(0) > 0.09) & (one.owners != IGNORED) for one in targets])
+    # A peak is a sure mistake only where its own class would have had an outline.
+    weights = np.stack([one.weights for one in targets])
+    known = np.take_along_axis(weights, classes.cpu().numpy()[:, None], 1)[:, 0] > 0.09
     chances = (peaks**3 * (1.05 - wanted) * known).astype(np.float64) + 1e-12
     drawn = rng.choice(chances.size, count, replace=False, p=chances.ravel() / chances.sum())
     return [
