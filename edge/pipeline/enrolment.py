@@ -1,6 +1,5 @@
 """Add known seals to the catalogue. Their photos are archived, and queued to be described."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,10 +20,11 @@ from edge.pipeline.known import KnownSeals
 from edge.pipeline.models import Models
 from edge.pipeline.workers import Workers
 from edge.pipeline.workspace import Workspace
-from edge.segment.detection import SEAL, Detection, box_overlap
-from edge.store import catalogue
+from edge.segment.detection import SEAL, box_of, box_overlap
+from edge.store import catalogue, individuals
 from edge.store.database import Store
 from edge.store.originals import Original, find_original, save_original
+from edge.store.shapes import box_in
 from edge.text import folder_name, storable
 
 _CLEARLY_LARGER = 2  # times the area of the next seal
@@ -46,7 +46,9 @@ def enrol(
     new: list[tuple[Entry, Path, str]] = []
     for entry in entries:
         if entry.file is None:
-            _individual(store, entry)
+            number = _individual(store, entry)
+            if entry.date:
+                individuals.add_encounter(store, number, entry.date.isoformat(), entry.place)
             continue
         try:
             sha256 = checksum(entry.file)
@@ -73,10 +75,10 @@ def likely_duplicates(
 ) -> Iterator[tuple[int, Candidate | None]]:
     """For each catalogue photo, any other individual that it surely matches."""
     known.refresh()
-    individuals = known.matcher.individuals
+    owners = known.matcher.individuals
     for number in photos:
-        features = catalogue.features_of(store, number) if number in individuals else None
-        own = {photo for photo, one in individuals.items() if one == individuals.get(number)}
+        features = catalogue.features_of(store, number) if number in owners else None
+        own = {photo for photo, one in owners.items() if one == owners.get(number)}
         candidates = known.matcher([features] if features else [], 2, own)
         yield number, candidates[0] if verdict_of(candidates) == LIKELY_KNOWN else None
 
@@ -122,11 +124,7 @@ def _add(
     if _update_if_enrolled(store, entry, sha256):
         return Enrolled(entry, "known")
     for other in catalogue.enrolled_from(store, sha256):
-        boxes = (
-            Detection(SEAL, 1, np.array(one)).bbox
-            for one in (outline, json.loads(other["outline"]))
-        )
-        if box_overlap(*boxes) > 0.8:
+        if box_overlap(box_of(outline), box_in(other)) > 0.8:
             raise UnreadableError(f"this very photo is already enrolled as {other['name']}")
     _archive(workspace, entry, path, sha256)
     row = {
@@ -143,17 +141,17 @@ def _add(
 
 
 def _individual(store: Store, entry: Entry) -> int:
-    number = catalogue.individual_id(store, entry.individual)
+    number = individuals.enrolled_id(store, entry.individual)
     sex = None if entry.sex == "unknown" else entry.sex
     if entry.aliases or sex or entry.birth_year:
-        catalogue.describe_individual(store, number, entry.aliases, sex, entry.birth_year)
+        individuals.describe_individual(store, number, entry.aliases, sex, entry.birth_year)
     return number
 
 
 def _update_if_enrolled(store: Store, entry: Entry, sha256: str) -> bool:
-    individual = catalogue.find_individual(store, entry.individual)
+    individual = individuals.find_individual(store, entry.individual)
     for photo in catalogue.enrolled_from(store, sha256):
-        if individual and photo["individual_id"] == individual["id"]:
+        if individual and individual["id"] in (photo["individual_id"], photo["enrolled_as"]):
             _individual(store, entry)
             date = entry.date.isoformat() if entry.date else None
             catalogue.annotate_catalogue_photo(store, photo["id"], entry.view, date, entry.place)

@@ -9,7 +9,7 @@ from edge.errors import EdgeError
 from edge.intake.archive import place_for
 from edge.intake.clock import OUTSIDE, flag_times
 from edge.pipeline.workspace import Workspace
-from edge.store import imports, originals, photos, poses
+from edge.store import imports, originals, photos, poses, rulings
 from edge.store.database import Store
 from edge.store.stations import Stations, spelling_of
 
@@ -75,6 +75,7 @@ def _refiling(workspace: Workspace, number: int) -> Iterator[None]:
         _plan_moves(store, number)
         check_clock(store, number)
         poses.unlink_import(store, number)
+        rulings.apply_decisions(store, photos.with_detections(store, number))
     workspace.move_files()
 
 

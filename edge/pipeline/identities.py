@@ -8,10 +8,11 @@ from edge.match.linking import best_and_most_different, sighting_for
 from edge.match.ranking import CANNOT_TELL, LIKELY_KNOWN, LIKELY_NEW, SHOWN, Candidate, verdict_of
 from edge.pipeline.known import KnownSeals
 from edge.pipeline.methods import Methods
-from edge.store import poses, queue, sightings
+from edge.store import poses, queue, sightings, spots
 from edge.store.database import Row, Store
+from edge.store.stations import Stations
 
-_LINKS_A_STEP = 32
+_LINKS_A_STEP = 12
 
 
 class Identities:
@@ -23,15 +24,27 @@ class Identities:
 
     def link(self) -> bool:
         """Returns False when no pose was ready."""
-        ready = poses.ready_to_link(self._store, self._methods.describe, _LINKS_A_STEP)
-        for pose in ready:
-            with self._store.writing():
-                near = {one.pose: one for one in poses.appearances_near(self._store, pose)}
+        store = self._store
+        ready = poses.ready_to_link(store, self._methods.describe, _LINKS_A_STEP)
+        if not ready:
+            return False
+        with store.writing():
+            stations = Stations(store)
+            for pose in ready:
+                near = {one.pose: one for one in poses.appearances_near(store, pose)}
                 if new := near.pop(pose["id"], None):
-                    poses.link(
-                        self._store, pose, sighting_for(new, list(near.values()), self._same_fur)
+                    found = (
+                        None
+                        if pose["grouping"]
+                        else sighting_for(new, list(near.values()), self._same_fur)
                     )
-        return bool(ready)
+                    poses.link(
+                        store,
+                        new.pose,
+                        found or poses.sighting_from(store, pose["grouping"] or pose["anchor"]),
+                    )
+                    spots.note_spot(store, stations, new.pose)
+        return True
 
     def match(self) -> bool:
         """Returns False when no sighting was ready."""
@@ -51,11 +64,11 @@ class Identities:
         rivals = sightings.rivals_of(store, sighting["id"])
 
         named = self._unclaimed(self._known.matcher(queries, SHOWN + len(rivals)), rivals)
-        verdict, reason = self._known.judge(named)
+        verdict, reason = self._known.judge(named, sighting["view"])
         if not queries:
             reasons = Counter(one["declined"] for one in own)
             verdict, reason = CANNOT_TELL, max(reasons, key=reasons.__getitem__, default=None)
-        stranger = bool(queries) and verdict != LIKELY_KNOWN
+        stranger = bool(queries) and verdict != LIKELY_KNOWN and sighting["review"] == "pending"
         alike = self._alike_strangers(queries, list(described), rivals) if stranger else []
         # Known seals come first, unless this is none of them and surely an earlier stranger.
         shown = (
@@ -69,7 +82,8 @@ class Identities:
         matches += [_row(one, chosen, "catalogue_photo_id") for one in named]
 
         with store.writing():
-            if poses.poses_of(store, sighting["id"]) != own or self._known.revision != store.meta(
+            now = poses.poses_of(store, sighting["id"]), sightings.review_of(store, sighting["id"])
+            if now != (own, sighting["review"]) or self._known.revision != store.meta(
                 "catalogue_revision"
             ):
                 return True  # someone changed it meanwhile
@@ -89,7 +103,11 @@ class Identities:
 
     def _unclaimed(self, candidates: list[Candidate], rivals: list[Row]) -> list[Candidate]:
         """Two seals in one frame are two individuals. The better match keeps the name."""
-        current = [one for one in rivals if one["matched_revision"] == self._known.revision]
+        current = [
+            one
+            for one in rivals
+            if one["confirmed"] or one["matched_revision"] == self._known.revision
+        ]
         return [
             one
             for one in candidates

@@ -20,13 +20,17 @@ class Detection:
 
     @property
     def bbox(self) -> Box:
-        left, top = np.floor(self.outline.min(0)).astype(int).tolist()
-        right, bottom = np.ceil(self.outline.max(0)).astype(int).tolist()
-        return left, top, right - left, bottom - top
+        return box_of(self.outline)
 
     @property
     def area(self) -> float:
         return cv2.contourArea(self.outline.astype(np.float32))
+
+
+def box_of(outline: Floats) -> Box:
+    left, top = np.floor(outline.min(0)).astype(int).tolist()
+    right, bottom = np.ceil(outline.max(0)).astype(int).tolist()
+    return left, top, right - left, bottom - top
 
 
 def count_seals(detections: Iterable[Detection]) -> int:

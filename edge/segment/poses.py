@@ -14,6 +14,7 @@ import numpy as np
 from edge.arrays import Floats, Mask
 from edge.intake.pixels import Picture
 from edge.segment.detection import Box, Detection, box_overlap
+from edge.segment.looks import look_of
 from edge.segment.prepare import resized
 
 Key = TypeVar("Key", bound=Hashable)
@@ -51,6 +52,11 @@ class Poses(Generic[Key]):
 
     def best_of(self, key: Key) -> Key | None:
         return self._of[key].best if key in self._of else None
+
+    def look_of(self, key: Key) -> bytes | None:
+        """Only for the best of a pose."""
+        pose = self._of.get(key)
+        return look_of(pose.fur, pose.mask) if pose and pose.best == key else None
 
 
 def _carries_on(pose: Pose[Key], picture: Picture, seal: Detection, key: Key) -> bool:

@@ -27,6 +27,7 @@ class Finding:
     frame: int
     detection: Detection
     pose: Place | None = None  # for a seal, the finding to describe in its stead, or itself
+    look: bytes | None = None  # for that finding alone
 
 
 @dataclass
@@ -58,7 +59,7 @@ def segment_run(
             results.append(Segmented(error=str(error)))
     for index, result in enumerate(results):
         result.findings = [
-            replace(one, pose=poses.best_of((index, place)))
+            replace(one, pose=poses.best_of((index, place)), look=poses.look_of((index, place)))
             for place, one in enumerate(result.findings)
         ]
     return results

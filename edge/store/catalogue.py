@@ -1,4 +1,4 @@
-"""Known individuals, and the photos that they are recognised by."""
+"""The photos that known individuals are recognised by."""
 
 import json
 from collections.abc import Mapping
@@ -7,52 +7,14 @@ from typing import Any
 from edge.arrays import Floats
 from edge.describe.features import Features
 from edge.store.database import Row, Store
-from edge.store.results import outline_json
-from edge.text import name_key, tidy_name
+from edge.store.shapes import outline_json
 
 _VIEWS = ("left", "right", "belly", "back")
 
 
-def find_individual(store: Store, name: str) -> Row | None:
-    """By name or alias, in any letter case."""
-    key = name_key(name)
-    named = store.row("SELECT * FROM individuals WHERE name_key = ?", [key])
-    aliased = (
-        row
-        for row in store.rows("SELECT * FROM individuals WHERE aliases != '[]'")
-        if key in map(name_key, json.loads(row["aliases"]))
-    )
-    return named or next(aliased, None)
-
-
-def individual_id(store: Store, name: str) -> int:
-    """The individual is added if it is new."""
-    with store.writing():
-        if known := find_individual(store, name):
-            return int(known["id"])
-        return store.insert("individuals", {"name": tidy_name(name), "name_key": name_key(name)})
-
-
-def describe_individual(
-    store: Store, number: int, aliases: tuple[str, ...], sex: str | None, birth_year: int | None
-) -> None:
-    """What is not given stays as it was."""
-    with store.writing():
-        known = json.loads(store.value("SELECT aliases FROM individuals WHERE id = ?", [number]))
-        store.change(
-            "UPDATE individuals SET aliases = ?, sex = coalesce(?, sex), birth_year = coalesce(?, birth_year) WHERE id = ?",
-            [
-                json.dumps(list(dict.fromkeys([*known, *aliases])), ensure_ascii=False),
-                sex,
-                birth_year,
-                number,
-            ],
-        )
-
-
 def enrolled_from(store: Store, sha256: str) -> list[Row]:
     return store.rows(
-        """SELECT catalogue_photos.id, individual_id, name, outline FROM catalogue_photos
+        """SELECT catalogue_photos.id, individual_id, enrolled_as, name, outline FROM catalogue_photos
         JOIN individuals ON individuals.id = individual_id WHERE sha256 = ?""",
         [sha256],
     )
@@ -62,7 +24,13 @@ def add_catalogue_photo(
     store: Store, individual: int, outline: Floats, row: Mapping[str, Any]
 ) -> int:
     return store.insert(
-        "catalogue_photos", {**row, "individual_id": individual, "outline": outline_json(outline)}
+        "catalogue_photos",
+        {
+            **row,
+            "individual_id": individual,
+            "enrolled_as": individual,
+            "outline": outline_json(outline),
+        },
     )
 
 

@@ -1,5 +1,6 @@
 """Photos: adding them, and changing their station and clock."""
 
+import json
 from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
@@ -80,3 +81,13 @@ def analysed_photos(store: Store, number: int | None, station: str | None) -> li
         AND (?2 IS NULL OR station = ?2)""",
         [number, station],
     )
+
+
+def with_detections(store: Store, number: int) -> list[str]:
+    query = "SELECT sha256 FROM photos WHERE import_id = ? AND model_count > 0"
+    return store.column(query, [number])
+
+
+def checksums_of(store: Store, photos: list[int]) -> list[str]:
+    query = "SELECT sha256 FROM photos WHERE id IN (SELECT value FROM json_each(?))"
+    return store.column(query, [json.dumps(photos)])

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from edge.describe.features import Features
 from edge.match.linking import LONGEST_GAP, Appearance
 from edge.store.database import Row, Store
+from edge.store.sightings import sum_up
 
 _UNDATED = "0001-01-01"
 _WITH_PHOTO = "JOIN photos ON photos.id = detections.photo_id"
@@ -22,8 +23,9 @@ def ready_to_link(store: Store, method: int, most: int) -> list[Row]:
     however the work was shared."""
     unlinked = store.rows(
         f"""SELECT poses.id, poses.method_id, photo_id, import_id, run, taken_at,
-            sha256 || '/' || frame || '/' || x || '/' || y AS anchor
+            sha256 || '/' || frame || '/' || x || '/' || y AS anchor, grouping
         FROM poses JOIN detections USING (id) {_WITH_PHOTO}
+        LEFT JOIN rulings ON detection_id = poses.id
         WHERE sighting_id IS NULL ORDER BY import_id, taken_at, anchor"""
     )
     earlier_waits = """SELECT 1 FROM photos INDEXED BY photos_by_status
@@ -80,19 +82,37 @@ def appearances_near(store: Store, pose: Row) -> list[Appearance]:
     ]
 
 
-def link(store: Store, pose: Row, sighting: int | None) -> None:
-    """None starts a sighting, whose id is the same on any machine that analyses this photo."""
+def link(store: Store, pose: int, sighting: int) -> None:
     with store.writing():
-        if sighting is None:
-            uid = hashlib.sha256(pose["anchor"].encode()).hexdigest()[:32]
-            store.change("INSERT OR IGNORE INTO sightings (uid) VALUES (?)", [uid])
-            sighting = store.value("SELECT id FROM sightings WHERE uid = ?", [uid])
-        store.change("UPDATE poses SET sighting_id = ? WHERE id = ?", [sighting, pose["id"]])
+        before = store.column("SELECT sighting_id FROM poses WHERE id = ? AND sighting_id", [pose])
+        store.change("UPDATE poses SET sighting_id = ? WHERE id = ?", [sighting, pose])
+        sum_up(store, {*before, sighting})
+
+
+def sighting_from(store: Store, anchor: str) -> int:
+    """Its id is the same on any machine that starts a sighting from this region or decision."""
+    uid = hashlib.sha256(anchor.encode()).hexdigest()[:32]
+    store.change("INSERT OR IGNORE INTO sightings (uid) VALUES (?)", [uid])
+    return int(store.value("SELECT id FROM sightings WHERE uid = ?", [uid]))
+
+
+def regroup(store: Store, files: list[str]) -> None:
+    """Put the poses in these files where people have grouped them, or back in the queue."""
+    for pose in store.rows(
+        f"""SELECT poses.id, grouping FROM poses JOIN detections USING (id) {_WITH_PHOTO}
+        LEFT JOIN rulings ON detection_id = poses.id
+        WHERE sha256 IN (SELECT value FROM json_each(?))""",
+        [json.dumps(files)],
+    ):
+        if pose["grouping"]:
+            link(store, pose["id"], sighting_from(store, pose["grouping"]))
+        else:
+            store.change("UPDATE poses SET sighting_id = NULL WHERE id = ?", [pose["id"]])
 
 
 def unlink_import(store: Store, number: int) -> None:
     store.change(
-        f"""UPDATE poses SET sighting_id = NULL
+        f"""UPDATE poses SET sighting_id = NULL, spot_id = NULL
         WHERE id IN (SELECT detections.id FROM detections {_WITH_PHOTO} WHERE import_id = ?)""",
         [number],
     )

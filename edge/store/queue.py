@@ -4,11 +4,10 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
-import numpy as np
-
 from edge.arrays import Floats
 from edge.describe.features import Description
 from edge.store.database import Row, Store
+from edge.store.shapes import outline_in
 
 MOST_IN_A_RUN = 48
 UNREADABLE = "cannot be read"
@@ -71,7 +70,7 @@ def next_undescribed(store: Store, method: int, busy: Collection[str]) -> Undesc
         if sha256:
             query = f"SELECT {table}.id, frame, outline FROM {source} WHERE sha256 = ?2 AND +{table}.method_id IS NOT ?1"
             rows = store.rows(query, [method, sha256])
-            wanted = [(row["frame"], np.array(json.loads(row["outline"]))) for row in rows]
+            wanted = [(row["frame"], outline_in(row)) for row in rows]
             return Undescribed(table, sha256, [row["id"] for row in rows], wanted)
     return None
 
@@ -112,7 +111,9 @@ def depths(store: Store) -> dict[str, int]:
         "describe": sum(count_undescribed(store, method, table) for table in _DESCRIBED),
         "match": store.value(
             """SELECT (SELECT count(*) FROM poses WHERE sighting_id IS NULL)
-            + (SELECT count(*) FROM sightings WHERE matched_revision < ?)""",
+            + (SELECT count(*) FROM sightings WHERE matched_revision < 0)
+            + (SELECT count(*) FROM sightings
+                WHERE matched_revision BETWEEN 0 AND ? - 1 AND +review = 'pending')""",
             [store.meta("catalogue_revision")],
         ),
     }

@@ -1,17 +1,13 @@
 """What the segmenter said about each photo."""
 
-import json
 from collections.abc import Sequence
 
-from edge.arrays import Floats
 from edge.segment.runs import Finding, Segmented
+from edge.store import rulings
 from edge.store.database import Row, Store
+from edge.store.shapes import shape_columns
 
 _MOST_CRASHES = 2
-
-
-def outline_json(outline: Floats) -> str:
-    return json.dumps(outline.astype(float).round(1).tolist(), separators=(",", ":"))
 
 
 def save_run(
@@ -30,15 +26,24 @@ def save_run(
             for numbers, result in zip(ids, results, strict=True)
             for number, one in zip(numbers, result.findings, strict=False)
         }
+        looks = {
+            number: one.look
+            for numbers, result in zip(ids, results, strict=True)
+            for number, one in zip(numbers, result.findings, strict=False)
+        }
         for number, pose in poses.items():
             if pose == number:
-                store.change("INSERT OR IGNORE INTO poses (id) VALUES (?)", [number])
+                store.change(
+                    "INSERT INTO poses (id, look) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET look = ?2",
+                    [number, looks[number]],
+                )
         for number, pose in poses.items():
             store.change("UPDATE detections SET pose_id = ? WHERE id = ?", [pose, number])
         for number, pose in poses.items():
             if pose != number:
                 store.change("DELETE FROM poses WHERE id = ?", [number])
         _adopt_orphans(store)
+        rulings.apply_decisions(store, (photo["sha256"] for photo in photos))
 
 
 def note_crash(store: Store, photos: Sequence[Row], cause: str) -> None:
@@ -58,8 +63,8 @@ def note_crash(store: Store, photos: Sequence[Row], cause: str) -> None:
 def _save_photo(store: Store, photo: int, result: Segmented, method: int | None) -> list[int]:
     status = "failed" if result.error else "unusable" if result.unusable else "done"
     exists = store.change(
-        """UPDATE photos SET status = ?, reason = ?, width = ?, height = ?, seal_count = ?, method_id = ?
-        WHERE id = ?""",
+        """UPDATE photos SET status = ?, reason = ?, width = ?, height = ?,
+        model_count = ?5, seal_count = ?5, method_id = ? WHERE id = ?""",
         [
             status,
             result.error or result.unusable,
@@ -73,7 +78,8 @@ def _save_photo(store: Store, photo: int, result: Segmented, method: int | None)
     if not exists:
         return []
     rows = store.rows(
-        "SELECT id, frame, label, outline FROM detections WHERE photo_id = ?", [photo]
+        "SELECT id, frame, label, outline FROM detections WHERE photo_id = ? AND marked_by IS NULL",
+        [photo],
     )
     earlier = {(row["frame"], row["label"], row["outline"]): row["id"] for row in rows}
     ids = []
@@ -89,8 +95,7 @@ def _save_photo(store: Store, photo: int, result: Segmented, method: int | None)
 def _row_of(finding: Finding) -> Row:
     detection = finding.detection
     row = {"frame": finding.frame, "label": detection.label, "score": round(detection.score, 4)}
-    box = dict(zip(("x", "y", "width", "height"), detection.bbox, strict=True))
-    return row | box | {"outline": outline_json(detection.outline)}
+    return row | shape_columns(detection.outline)
 
 
 def _adopt_orphans(store: Store) -> None:

@@ -1,34 +1,66 @@
 """Sightings, their candidates, and the provisional individuals that strangers are grouped into."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from edge.store.database import Row, Store
 
 
 def next_stale(store: Store, method: int, revision: int) -> Row | None:
-    """One that has no candidates from this catalogue yet, and is wholly described."""
+    """One that has changed; or else, in the order of review, one that the catalogue has outgrown."""
+    query = """SELECT id, uid, provisional_id, review, view FROM sightings INDEXED BY {} WHERE {}
+        AND NOT EXISTS (SELECT 1 FROM poses WHERE sighting_id = sightings.id AND method_id IS NOT :method)
+        LIMIT 1"""
+    values = {"method": method, "revision": revision}
     return store.row(
-        """SELECT id, uid, provisional_id FROM sightings INDEXED BY sightings_by_revision
-        WHERE matched_revision < ?2 AND NOT EXISTS (
-            SELECT 1 FROM poses WHERE sighting_id = sightings.id AND method_id IS NOT ?1)
-        ORDER BY matched_revision, id LIMIT 1""",
-        [method, revision],
+        query.format("sightings_by_revision", "matched_revision = -1"), values
+    ) or store.row(
+        query.format("sightings_by_review", "review = 'pending' AND matched_revision < :revision"),
+        values,
     )
+
+
+def sum_up(store: Store, sightings: Collection[int]) -> None:
+    """A sighting is pending for as long as any of its frames is."""
+    for number in sightings:
+        before = review_of(store, number)
+        store.change(
+            """UPDATE sightings SET (station, first_at, last_at, frames, review, individual_id, view) = (
+                SELECT max(station), min(taken_at), max(taken_at), count(*),
+                    CASE WHEN count(rulings.review) < count(*) THEN 'pending'
+                        WHEN count(rulings.individual_id) THEN 'confirmed'
+                        ELSE coalesce(min(rulings.review), 'pending') END,
+                    iif(count(DISTINCT rulings.individual_id) = 1, max(rulings.individual_id), NULL),
+                    iif(count(DISTINCT rulings.view) = 1, max(rulings.view), 'unknown')
+                FROM poses JOIN detections ON pose_id = poses.id JOIN photos ON photos.id = photo_id
+                LEFT JOIN rulings ON detection_id = detections.id WHERE sighting_id = ?1
+            ) WHERE id = ?1""",
+            [number],
+        )
+        store.change(
+            "UPDATE sightings SET matched_revision = -1 WHERE id = ? AND review != ?",
+            [number, before],
+        )
 
 
 def rivals_of(store: Store, sighting: int) -> list[Row]:
     """The sightings that share a frame with this one, each with its best candidate."""
     return store.rows(
-        """SELECT sightings.id, provisional_id, matched_revision, individual_id, matches.score
+        """SELECT sightings.id, provisional_id, matched_revision, sightings.individual_id AS confirmed,
+            coalesce(sightings.individual_id, matches.individual_id) AS individual_id,
+            iif(sightings.individual_id, 1, matches.score) AS score
         FROM sightings LEFT JOIN matches ON sighting_id = sightings.id AND rank = 1
-        WHERE sightings.id != ?1 AND sightings.id IN (
+        WHERE sightings.id != ?1 AND review != 'not a seal' AND sightings.id IN (
             SELECT theirs.sighting_id FROM poses AS ours
             JOIN detections AS here ON here.pose_id = ours.id
             JOIN detections AS beside USING (photo_id, frame)
             JOIN poses AS theirs ON theirs.id = beside.pose_id WHERE ours.sighting_id = ?1)""",
         [sighting],
     )
+
+
+def review_of(store: Store, sighting: int) -> str | None:
+    return next(iter(store.column("SELECT review FROM sightings WHERE id = ?", [sighting])), None)
 
 
 def mark_stale(store: Store, sighting: int) -> None:
@@ -55,7 +87,10 @@ def provisional_for(store: Store, sighting_uid: str) -> int:
             known = store.row("SELECT id, uid FROM individuals WHERE name_key = ?", [name])
             if known is None or known["uid"] == sighting_uid:
                 break
-        row = {"uid": sighting_uid, "name": name, "name_key": name, "provisional": 1}
+        row = dict.fromkeys(("first_name", "name", "name_key"), name) | {
+            "uid": sighting_uid,
+            "provisional": 1,
+        }
         return int(known["id"]) if known else store.insert("individuals", row)
 
 

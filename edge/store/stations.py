@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from edge.intake.stations import Deployment
-from edge.store.database import Store
+from edge.store.database import Row, Store
 from edge.text import name_key, tidy_name
 
 
@@ -28,6 +28,13 @@ class Stations:
             return deployments[0] if len(deployments) == 1 else None
         time = datetime.fromisoformat(taken_at)
         return next((one for one in reversed(deployments) if one.first <= time <= one.last), None)
+
+    def camera_of(self, photo: Row) -> str | None:
+        """Equal for the photos of one deployment. None unless a photo is part of a run."""
+        if not photo["run"]:
+            return None
+        deployment = self.deployment_at(photo["station"], photo["taken_at"])
+        return f"{photo['run'].rpartition('/')[0]}/{deployment.start if deployment else None}"
 
 
 def spelling_of(store: Store, station: str) -> str:

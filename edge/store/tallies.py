@@ -92,7 +92,7 @@ def catalogue_size(store: Store) -> Row:
 
 
 def sightings_by_verdict(store: Store) -> Counter[str]:
-    query = "SELECT coalesce(verdict, 'waiting'), count(*) FROM sightings GROUP BY 1"
+    query = "SELECT iif(review = 'pending', coalesce(verdict, 'waiting'), 'reviewed'), count(*) FROM sightings GROUP BY 1"
     return Counter(dict(store.db.execute(query).fetchall()))
 
 

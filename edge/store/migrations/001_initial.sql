@@ -84,6 +84,7 @@ CREATE TABLE photos (
     crashes INTEGER NOT NULL DEFAULT 0,
     width INTEGER,
     height INTEGER,
+    model_count INTEGER,
     seal_count INTEGER CHECK ((seal_count IS NOT NULL) = (status = 'done')),
     method_id INTEGER REFERENCES methods
 );
@@ -91,7 +92,9 @@ CREATE INDEX photos_by_status ON photos (status, import_id, taken_at);
 CREATE INDEX photos_waiting ON photos (id) WHERE status = 'waiting';
 CREATE INDEX photos_by_import ON photos (import_id, status, seal_count);
 CREATE INDEX photos_by_run ON photos (run);
-CREATE INDEX photos_by_time ON photos (station, taken_at);
+CREATE INDEX photos_by_time ON photos (station, taken_at, id, seal_count);
+CREATE INDEX photos_not_done ON photos (status, station, taken_at) WHERE status != 'done';
+CREATE INDEX photos_with_seals ON photos (station, taken_at, id, seal_count) WHERE seal_count > 0;
 
 -- Triggers keep these sums, so that metrics and charts never read a million photos.
 CREATE TABLE hourly_totals (
@@ -129,9 +132,21 @@ CREATE TABLE sightings (
     method_id INTEGER REFERENCES methods,
     verdict TEXT CHECK (verdict IN ('likely known', 'likely new', 'cannot tell')),
     reason TEXT,
-    provisional_id INTEGER REFERENCES individuals
+    provisional_id INTEGER REFERENCES individuals,
+    -- The rest sums up its detections and their rulings.
+    station TEXT,
+    first_at TEXT,
+    last_at TEXT,
+    frames INTEGER NOT NULL DEFAULT 0,
+    review TEXT NOT NULL DEFAULT 'pending'
+        CHECK (review IN ('pending', 'confirmed', 'cannot tell', 'not a seal')),
+    individual_id INTEGER REFERENCES individuals,
+    view TEXT NOT NULL DEFAULT 'unknown'
 );
-CREATE INDEX sightings_by_revision ON sightings (matched_revision);
+CREATE INDEX sightings_by_revision ON sightings (matched_revision, review);
+CREATE INDEX sightings_by_review ON sightings (review, id, matched_revision);
+CREATE INDEX sightings_by_individual ON sightings (individual_id, last_at);
+CREATE INDEX sightings_by_time ON sightings (station, first_at, last_at);
 CREATE INDEX sightings_by_provisional ON sightings (provisional_id);
 
 CREATE TABLE detections (
@@ -145,7 +160,9 @@ CREATE TABLE detections (
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
     outline TEXT NOT NULL,
-    pose_id INTEGER REFERENCES poses ON DELETE SET NULL
+    pose_id INTEGER REFERENCES poses ON DELETE SET NULL,
+    -- Set for a seal that a person marked and the model does not find.
+    marked_by INTEGER REFERENCES decisions
 );
 CREATE INDEX detections_by_photo ON detections (photo_id);
 CREATE INDEX detections_by_pose ON detections (pose_id, label);
@@ -155,11 +172,14 @@ CREATE TABLE poses (
     id INTEGER PRIMARY KEY REFERENCES detections ON DELETE CASCADE,
     sighting_id INTEGER REFERENCES sightings,
     method_id INTEGER REFERENCES methods,
+    spot_id INTEGER REFERENCES spots,
+    look BLOB,
     chosen INTEGER NOT NULL DEFAULT 0,
     declined TEXT,
     features BLOB
 );
 CREATE INDEX poses_by_sighting ON poses (sighting_id, method_id, chosen);
+CREATE INDEX poses_by_spot ON poses (spot_id, sighting_id);
 CREATE INDEX poses_by_method ON poses (method_id);
 CREATE TRIGGER pose_removed AFTER DELETE ON poses BEGIN
     UPDATE sightings SET matched_revision = -1 WHERE id = old.sighting_id;
@@ -172,20 +192,95 @@ CREATE TRIGGER pose_moved AFTER UPDATE OF sighting_id ON poses BEGIN
         AND NOT EXISTS (SELECT 1 FROM poses WHERE sighting_id = old.sighting_id);
 END;
 
+-- One thing that a camera keeps seeing in one place. Over several days it is likely a stone.
+CREATE TABLE spots (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    camera TEXT NOT NULL,
+    x INTEGER NOT NULL,
+    y INTEGER NOT NULL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    looks BLOB NOT NULL,
+    first_day TEXT NOT NULL,
+    last_day TEXT NOT NULL
+);
+CREATE INDEX spots_by_place ON spots (camera, x);
+CREATE INDEX spots_recurring ON spots (id) WHERE last_day > first_day;
+
+-- `name`, `name_key` and `same_as` follow from the decisions. One that is merged away, or whose
+-- making was undone, has no key.
 CREATE TABLE individuals (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     uid TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))),
-    name TEXT NOT NULL,
-    name_key TEXT NOT NULL UNIQUE,
+    first_name TEXT NOT NULL,
+    enrolled INTEGER NOT NULL DEFAULT 0,
     provisional INTEGER NOT NULL DEFAULT 0,
+    name TEXT NOT NULL,
+    name_key TEXT UNIQUE,
+    same_as INTEGER REFERENCES individuals,
     aliases TEXT NOT NULL DEFAULT '[]',
     sex TEXT,
     birth_year INTEGER
 );
+CREATE INDEX individuals_by_kind ON individuals (provisional, name_key);
+
+-- Encounters from a lab's earlier records that came without a photo.
+CREATE TABLE encounters (
+    individual_id INTEGER NOT NULL REFERENCES individuals,
+    taken_at TEXT NOT NULL,
+    place TEXT NOT NULL,
+    PRIMARY KEY (individual_id, taken_at, place)
+) WITHOUT ROWID;
+
+-- What people decided. A row is never changed, except to undo it.
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uid TEXT NOT NULL UNIQUE DEFAULT (lower(hex(randomblob(16)))),
+    kind TEXT NOT NULL CHECK (kind IN (
+        'identity', 'not a seal', 'cannot tell', 'stone', 'missed', 'count', 'view', 'grouping',
+        'rename', 'merge'
+    )),
+    made_at TEXT NOT NULL,
+    made_by TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    individual_id INTEGER REFERENCES individuals,
+    into_id INTEGER REFERENCES individuals,
+    value,
+    undone_at TEXT,
+    undone_by TEXT
+);
+CREATE INDEX decisions_by_time ON decisions (made_at);
+CREATE INDEX decisions_by_kind ON decisions (kind, undone_at);
+CREATE INDEX decisions_by_individual ON decisions (individual_id, kind, undone_at);
+
+-- Where a decision applies. It outlives the detections that it was made on.
+CREATE TABLE regions (
+    decision_id INTEGER NOT NULL REFERENCES decisions,
+    sha256 TEXT NOT NULL,
+    frame INTEGER NOT NULL,
+    outline TEXT NOT NULL,
+    part INTEGER NOT NULL DEFAULT 0,
+    exemplar INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX regions_by_decision ON regions (decision_id, exemplar);
+CREATE INDEX regions_by_photo ON regions (sha256);
+
+-- The decisions in force on each detection. It can always be worked out again.
+CREATE TABLE rulings (
+    detection_id INTEGER PRIMARY KEY REFERENCES detections ON DELETE CASCADE,
+    decision_id INTEGER REFERENCES decisions,
+    review TEXT,
+    individual_id INTEGER REFERENCES individuals,
+    view TEXT,
+    grouping TEXT
+);
+CREATE INDEX rulings_by_decision ON rulings (decision_id);
+CREATE INDEX rulings_by_individual ON rulings (individual_id);
 
 CREATE TABLE catalogue_photos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     individual_id INTEGER NOT NULL REFERENCES individuals,
+    enrolled_as INTEGER REFERENCES individuals,
     sha256 TEXT NOT NULL REFERENCES originals,
     source_path TEXT NOT NULL,
     frame INTEGER NOT NULL DEFAULT 0,
@@ -195,9 +290,9 @@ CREATE TABLE catalogue_photos (
     outline TEXT NOT NULL,
     method_id INTEGER REFERENCES methods,
     declined TEXT,
-    features BLOB,
-    UNIQUE (sha256, frame, individual_id)
+    features BLOB
 );
+CREATE INDEX catalogue_by_photo ON catalogue_photos (sha256);
 CREATE INDEX catalogue_by_individual ON catalogue_photos (individual_id, view);
 CREATE INDEX catalogue_by_method ON catalogue_photos (method_id, individual_id, declined);
 CREATE TRIGGER catalogue_grown AFTER INSERT ON catalogue_photos BEGIN
@@ -242,13 +337,16 @@ LEFT JOIN catalogue_photos ON catalogue_photos.id = matches.catalogue_photo_id;
 
 CREATE VIEW seals AS
 SELECT detections.id AS detection_id, photos.id AS photo_id, photos.source_path, photos.station,
-    photos.taken_at, sightings.id AS sighting_id, sightings.verdict, sightings.reason,
+    photos.taken_at, sightings.id AS sighting_id, coalesce(rulings.review, 'pending') AS review,
+    confirmed.name AS confirmed_individual, sightings.view, sightings.verdict, sightings.reason,
     best.name AS best_candidate, matches.score AS candidate_score, stranger.name AS provisional
 FROM detections
 JOIN photos ON photos.id = detections.photo_id
+LEFT JOIN rulings ON rulings.detection_id = detections.id
+LEFT JOIN individuals AS confirmed ON confirmed.id = rulings.individual_id
 LEFT JOIN poses ON poses.id = detections.pose_id
 LEFT JOIN sightings ON sightings.id = poses.sighting_id
 LEFT JOIN matches ON matches.sighting_id = sightings.id AND matches.rank = 1
 LEFT JOIN individuals AS best ON best.id = matches.individual_id
 LEFT JOIN individuals AS stranger ON stranger.id = sightings.provisional_id
-WHERE detections.label = 'seal';
+WHERE detections.label = 'seal' AND rulings.review IS NOT 'not a seal';

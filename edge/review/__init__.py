@@ -1,0 +1,1 @@
+"""What people decide about the models' proposals. Every decision can be undone."""
