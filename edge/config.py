@@ -5,14 +5,23 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
+import yaml
 from pydantic import AfterValidator, Field, ValidationInfo
 
-from edge.documents import Strict, read_yaml
+from edge.documents import Strict, check, parse_yaml, read_yaml
 from edge.inference.model import default_folder
 
 CONFIG_FILE = "config.yaml"
 SYSTEM_CONFIG = Path("/etc/seal-edge") / CONFIG_FILE
 Method = Literal["default", "norppa", "hotspotter"]
+SamplingDesign = Literal[
+    "simpleRandom",
+    "systematicRandom",
+    "clusteredRandom",
+    "experimental",
+    "targeted",
+    "opportunistic",
+]
 METHODS: tuple[Method, ...] = get_args(Method)
 
 
@@ -47,6 +56,18 @@ class Config(Strict):
     stall_seconds: float = Field(300, gt=0)  # work that stands still this long fails /healthz
     host: str = "127.0.0.1"
     port: int = Field(9464, ge=0, le=65535)
+    password: str | None = Field(None, min_length=8, repr=False)  # needed for any other host
+    summary: Place | None = None  # Grafana's database; `summary.db` in the data folder
+
+    event_minutes: float = Field(30, gt=0)  # a longer gap between seals starts a new event
+    species: str = "Pusa hispida"
+    title: str | None = None  # these three are for Camtrap DP
+    contact: str | None = None
+    sampling_design: SamplingDesign | None = None
+
+    @property
+    def summary_file(self) -> Path:
+        return self.summary or self.data / "summary.db"
 
     @property
     def archive_folder(self) -> Path:
@@ -57,19 +78,45 @@ def load_config(data: Path | None = None, named: Path | None = None) -> Config:
     """Later wins: the system's file, the user's, the data folder's, the named one, EDGE_DATA,
     and `data`."""
     user = platformdirs.user_config_path("seal-edge") / CONFIG_FILE
-    general = _settings_in(SYSTEM_CONFIG) | _settings_in(user)
-    given = _settings_in(named) if named else {}
+    general = settings_in(SYSTEM_CONFIG) | settings_in(user)
+    given = settings_in(named) if named else {}
     if chosen := data or os.environ.get("EDGE_DATA"):
         given["data"] = Path(chosen).expanduser().absolute()
-    folder = Config.model_validate(general | given).data
+    if password := os.environ.get("EDGE_PASSWORD"):
+        given["password"] = password
+    folder = check_settings(general | given).data
+
     if general.get("data", folder) != folder:
         # They belong to the data folder that the file names, and this is another.
-        general = {key: value for key, value in general.items() if key not in ("archive", "watch")}
-    own = _settings_in(folder / CONFIG_FILE)
-    return Config.model_validate(general | own | given | {"data": folder})
+        general = {
+            key: value
+            for key, value in general.items()
+            if key not in ("archive", "watch", "summary")
+        }
+    own = settings_in(folder / CONFIG_FILE)
+    return check_settings(general | own | given | {"data": folder})
 
 
-def _settings_in(path: Path) -> dict[str, Any]:
+def check_settings(settings: dict[str, Any]) -> Config:
+    return check(settings, Config, "the settings")
+
+
+def save_settings(folder: Path, changes: dict[str, Any]) -> None:
+    """Into the data folder's own file. None restores a default."""
+    path = folder / CONFIG_FILE
+    kept = ((parse_yaml(path) if path.exists() else None) or {}) | changes
+    unfinished = path.with_suffix(".part")
+    unfinished.write_text(
+        yaml.safe_dump(
+            {key: one for key, one in kept.items() if one is not None}, allow_unicode=True
+        ),
+        "utf-8",
+    )
+    unfinished.chmod(path.stat().st_mode if path.exists() else 0o664)
+    unfinished.replace(path)
+
+
+def settings_in(path: Path) -> dict[str, Any]:
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises in a folder closed to us
         return {}
     return read_yaml(path, Config).model_dump(exclude_unset=True)

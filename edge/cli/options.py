@@ -19,6 +19,9 @@ config_option = click.option("--config", "config_file", type=FILE, help="A YAML 
 photos_option = click.option(
     "--photos", type=FOLDER, help="Where the photos are, if not beside the labels."
 )
+in_place_option = click.option(
+    "--in-place", is_flag=True, help="Index the files where they are, without copying."
+)
 cut_outs_option = click.option(
     "--cut-outs", is_flag=True, help="Each photo already is one animal, cropped or on black."
 )

@@ -8,17 +8,22 @@ import click
 
 from edge.cli.cards import say_card, say_sightings
 from edge.cli.console import SOME_FILES_FAILED, progress_bars, say, say_json
-from edge.cli.options import json_option, paths_argument
+from edge.cli.options import in_place_option, json_option, paths_argument
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.errors import EdgeError
+from edge.pipeline.cluster import Cluster
 from edge.pipeline.models import Models
 from edge.pipeline.once import Copying, cards_in, import_cards
 from edge.pipeline.summary import card_summary
-from edge.pipeline.workers import Workers
+from edge.pipeline.workers import Pool, Workers
 from edge.pipeline.workspace import Workspace
 from edge.store import imports, queue
 from edge.text import counted
+
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Analyse on this Dask cluster."
+)
 
 
 @click.command()
@@ -27,7 +32,8 @@ from edge.text import counted
 @click.option(
     "--survey", is_flag=True, help="They come from a boat or on foot, not a fixed camera."
 )
-@click.option("--in-place", is_flag=True, help="Index the files where they are, without copying.")
+@in_place_option
+@scheduler_option
 @json_option
 @with_models
 def run(
@@ -36,6 +42,7 @@ def run(
     station: str | None,
     survey: bool,
     in_place: bool,
+    scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Import photos, count and outline the seals, and propose who they are.
@@ -49,7 +56,7 @@ def run(
     started = time.monotonic()
     Models.of(config).require()
     with Workspace(config) as workspace:
-        numbers = run_cards(workspace, paths, station, survey, in_place)
+        numbers = run_cards(workspace, paths, station, survey, in_place, scheduler)
         known = [one for one in imports.all_imports(workspace.store) if one.id in numbers]
         summaries = [card_summary(workspace, one) for one in known]
         if not summaries:
@@ -72,11 +79,16 @@ def run_cards(
     station: str | None = None,
     survey: bool = False,
     in_place: bool = False,
+    scheduler: str | None = None,
 ) -> list[int]:
     """Returns the imports' numbers."""
     cards = cards_in(workspace, paths, station, survey)
-    with Workers.of(workspace.config) as workers:
+    with open_workers(workspace.config, scheduler) as workers:
         return follow_queue(workspace, import_cards(workspace, workers, cards, in_place)).imports
+
+
+def open_workers(config: Config, scheduler: str | None) -> Pool:
+    return Cluster(scheduler) if scheduler else Workers.of(config)
 
 
 def follow_queue(workspace: Workspace, steps: Iterator[Copying | None]) -> Copying:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from edge.cli.options import FOLDER, config_option, data_option
-from edge.config import METHODS, Config, load_config
+from edge.config import METHODS, SamplingDesign, check_settings, load_config
 
 _MODEL_OPTIONS = {
     "segmenter": click.option("--segmenter", type=FOLDER, help="A segmenter's model folder."),
@@ -18,6 +18,19 @@ _MODEL_OPTIONS = {
         "--threshold", type=click.FloatRange(0, 1), help="Least score of a detection."
     ),
     "workers": click.option("--workers", type=click.IntRange(1, 256), help="Processes to use."),
+}
+_OTHER_OPTIONS = {
+    "host": click.option(
+        "--host", help="The address to listen on. Beyond loopback it needs a password."
+    ),
+    "port": click.option("--port", type=click.IntRange(0, 65535), help="[default: 9464]"),
+    "title": click.option("--title", help="For Camtrap DP: the project's title."),
+    "contact": click.option("--contact", help="For Camtrap DP: a contact person's name."),
+    "sampling_design": click.option(
+        "--sampling-design",
+        type=click.Choice(get_args(SamplingDesign), case_sensitive=False),
+        help="For Camtrap DP.",
+    ),
 }
 Callback = Callable[..., None]
 
@@ -36,11 +49,11 @@ def with_config(*overrides: str) -> Callable[[Callback], Callback]:
             named = config_file or click.get_current_context().find_root().params.get("config_file")
             given = {name: value for name in overrides if (value := options.pop(name)) is not None}
             config = load_config(given_data(data), named)
-            command(Config(**config.model_dump(exclude_unset=True) | given), **options)
+            command(check_settings(config.model_dump(exclude_unset=True) | given), **options)
 
         callback: Callback = configured
         for option in (
-            *(_MODEL_OPTIONS[name] for name in reversed(overrides)),
+            *((_MODEL_OPTIONS | _OTHER_OPTIONS)[name] for name in reversed(overrides)),
             config_option,
             data_option,
         ):
@@ -51,3 +64,4 @@ def with_config(*overrides: str) -> Callable[[Callback], Callback]:
 
 
 with_models = with_config(*_MODEL_OPTIONS)
+with_server = with_config("host", "port", *_MODEL_OPTIONS)

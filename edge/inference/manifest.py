@@ -90,3 +90,11 @@ class AffNetManifest(Manifest):
     kind: Literal["affnet"] = "affnet"
     inputs: tuple[str] = ("patches",)
     outputs: tuple[str] = ("shapes",)
+
+
+KINDS: dict[str, type[Manifest]] = {
+    "segmenter": SegmenterManifest,
+    "hardnet": HardNetManifest,
+    "pattern": PatternManifest,
+    "affnet": AffNetManifest,
+}

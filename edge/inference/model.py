@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from edge.arrays import Floats
-from edge.documents import read_json
+from edge.documents import parse_json, read_json
 from edge.errors import EdgeError
-from edge.inference.manifest import MANIFEST_FILE, MODEL_FILE, Manifest
+from edge.inference.manifest import KINDS, MANIFEST_FILE, MODEL_FILE, Manifest, SegmenterManifest
 
 Kind = TypeVar("Kind", bound=Manifest)
 Kind_co = TypeVar("Kind_co", bound=Manifest, covariant=True)
@@ -70,3 +70,12 @@ class Model(Generic[Kind]):
         return list(
             self._session.run(list(self.manifest.outputs), {self.manifest.inputs[0]: batch})
         )
+
+
+def open_any_model(folder: Path) -> Model[Manifest]:
+    """Of whichever kind it is, and checked against its checksum."""
+    content = parse_json(folder / MANIFEST_FILE) if (folder / MANIFEST_FILE).is_file() else {}
+    kind = content.get("kind") if isinstance(content, dict) else None
+    model: Model[Manifest] = Model(folder, KINDS.get(str(kind), SegmenterManifest))
+    model.verified_bytes()
+    return model

@@ -1,5 +1,7 @@
 """Work through the queue: hand runs and poses to the workers, store what they return, and match."""
 
+import errno
+import os
 import time
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -8,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from edge.describe.features import Description
-from edge.errors import UnreadableError
+from edge.errors import EdgeError, UnreadableError
 from edge.pipeline import jobs
 from edge.pipeline.identities import Identities
 from edge.pipeline.methods import Methods, framing_for
 from edge.pipeline.models import Models
-from edge.pipeline.workers import CrashError, Workers
+from edge.pipeline.workers import CrashError, Pool, Workers
 from edge.pipeline.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
 from edge.store import queue, results
@@ -41,7 +43,7 @@ class _Describing:
 
 class Analysis:
     def __init__(
-        self, workspace: Workspace, workers: Workers, observe: Observer = lambda *_: None
+        self, workspace: Workspace, workers: Pool, observe: Observer = lambda *_: None
     ) -> None:
         self._workspace = workspace
         self._store = workspace.store
@@ -114,7 +116,7 @@ class Analysis:
             results.note_crash(self._store, run.photos, str(error))
             return
         for photo, shot, result in zip(run.photos, run.shots, segmented, strict=True):
-            if result.error and self._is_not_its_fault(photo["sha256"], shot.path):
+            if result.error and self._is_not_its_fault(photo["sha256"], shot.path, result.error):
                 return
         methods = [self.methods.segment(shot.framing) for shot in run.shots]
         results.save_run(self._store, run.photos, segmented, methods)
@@ -129,13 +131,19 @@ class Analysis:
         except UnreadableError as error:
             first_crash = isinstance(error, CrashError) and one.job.sha256 not in self._crashed
             self._crashed.add(one.job.sha256)
-            if first_crash or self._is_not_its_fault(one.job.sha256, one.path):
+            if first_crash or self._is_not_its_fault(one.job.sha256, one.path, str(error)):
                 return
             descriptions = [Description(declined=f"{queue.UNREADABLE}: {error}")] * len(one.job.ids)
         queue.save_descriptions(self._store, one.job, self.methods.describe, descriptions)
 
-    def _is_not_its_fault(self, sha256: str, path: Path) -> bool:
+    def _is_not_its_fault(self, sha256: str, path: Path, error: str) -> bool:
         """The file was moved or completed meanwhile. If the whole archive has gone, this raises."""
         if path.exists():
+            if error.startswith(os.strerror(errno.ENOENT)) and not isinstance(
+                self._workers, Workers
+            ):
+                raise EdgeError(
+                    f"the cluster's workers cannot see {path}. They need it at that very path"
+                )
             return False
         return self._workspace.settled_location(sha256) != path

@@ -1,6 +1,6 @@
 """Correct an import's station or clock, and keep the archive's folders true to them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
 from pathlib import PurePosixPath
@@ -8,10 +8,14 @@ from pathlib import PurePosixPath
 from edge.errors import EdgeError
 from edge.intake.archive import place_for
 from edge.intake.clock import OUTSIDE, flag_times
+from edge.intake.stations import Deployment
+from edge.pipeline.methods import Methods, framing_for
+from edge.pipeline.models import Models
 from edge.pipeline.workspace import Workspace
+from edge.segment.framing import Framing
 from edge.store import imports, originals, photos, poses, rulings
-from edge.store.database import Store
-from edge.store.stations import Stations, spelling_of
+from edge.store.database import Row, Store
+from edge.store.stations import Stations, save_deployments, spelling_of
 
 
 def check_clock(store: Store, number: int) -> None:
@@ -29,6 +33,40 @@ def check_clock(store: Store, number: int) -> None:
         if flag != row["clock_flag"]:
             flags[row["id"]] = flag
     photos.set_clock_flags(store, flags)
+
+
+def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> int:
+    """Returns how many analysed photos now have another region or tiling."""
+    store = workspace.store
+    before = Stations(store)
+    with store.writing():
+        save_deployments(store, deployments)
+        named = {spelling_of(store, one.station) for one in deployments}
+        for source in imports.all_imports(store):
+            if source.station in named:
+                check_clock(store, source.id)
+                rulings.apply_decisions(store, photos.with_detections(store, source.id))
+    after = Stations(store)
+    times = (
+        (name, row["taken_at"])
+        for name in named
+        for row in photos.analysed_photos(store, None, name)
+    )
+    return sum(framing_for(before, *one) != framing_for(after, *one) for one in times)
+
+
+def outdated_photos(workspace: Workspace, analysed: list[Row]) -> list[int]:
+    """Those that another segmenter, threshold, region or tiling analysed."""
+    methods, stations = (
+        Methods(workspace.store, Models.of(workspace.config)),
+        Stations(workspace.store),
+    )
+    return [
+        row["id"]
+        for row in analysed
+        if row["method_id"]
+        != methods.segment(framing_for(stations, row["station"], row["taken_at"]))
+    ]
 
 
 def assign_import(
@@ -71,12 +109,21 @@ def _refiling(workspace: Workspace, number: int) -> Iterator[None]:
     in_place = imports.get_import(store, number).in_place
     workspace.move_files()
     with nullcontext() if in_place else workspace.archiving(), store.writing():
+        framed = _framings(store, number)
         yield
+        photos.requeue(
+            store, [one for one, now in _framings(store, number).items() if now != framed[one]]
+        )
         _plan_moves(store, number)
         check_clock(store, number)
         poses.unlink_import(store, number)
         rulings.apply_decisions(store, photos.with_detections(store, number))
     workspace.move_files()
+
+
+def _framings(store: Store, number: int) -> dict[int, Framing]:
+    stations, rows = Stations(store), photos.analysed_photos(store, number, None)
+    return {row["id"]: framing_for(stations, row["station"], row["taken_at"]) for row in rows}
 
 
 def _plan_moves(store: Store, number: int) -> None:

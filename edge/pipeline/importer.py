@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from edge.errors import EdgeError
-from edge.intake.cards import Card
+from edge.intake.cards import MARKER_FILE, Card
 from edge.intake.listing import Listing
 from edge.intake.stamps import records_of
 from edge.pipeline.copier import copy_files
-from edge.pipeline.filing import check_clock
+from edge.pipeline.filing import assign_import, check_clock
 from edge.pipeline.recognise import Files, earlier_import
 from edge.pipeline.workspace import Workspace
 from edge.store import imports
@@ -58,6 +58,16 @@ class CardImport:
             if changed or problem or unsettled or not settled_before:
                 imports.mark_present(store, self.number, root, len(unsettled), problem)
                 imports.save_files(store, self.number, changed + vanished)
+        # The marker is often the last file of a folder to arrive.
+        marked = any(one.path.lower() == MARKER_FILE for one in changed)
+        station = self._card.station and spelling_of(store, self._card.station)
+        if (
+            earlier
+            and station
+            and station != earlier[0].station
+            and (marked or not earlier[0].station)
+        ):
+            assign_import(self._workspace, earlier[0].id, station, self._card.survey or None)
 
     def copy(self) -> Iterator[int]:
         """Yields the number of files in each batch, once that batch is safely recorded."""

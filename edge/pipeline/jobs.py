@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
 from edge.describe.cutout import outline_on_black
 from edge.describe.describer import Wanted, describe_photo
 from edge.describe.features import Description
 from edge.errors import UnreadableError
-from edge.intake.pixels import read_picture
+from edge.intake.pixels import Picture, read_picture
 from edge.pipeline.models import Models
 from edge.pipeline.workers import still_working
 from edge.segment.detection import SEAL, Detection
@@ -23,6 +25,10 @@ loaded_describer = lru_cache(maxsize=1)(Models.make_describer)
 class Examined:
     segmented: Segmented
     descriptions: dict[int, Description] = field(default_factory=dict)  # by place in `findings`
+
+
+def warm_up(models: Models) -> None:
+    loaded_segmenter(models)(Picture.of(np.zeros((3, 4, 3), np.uint8)))
 
 
 def segment(models: Models, shots: Sequence[Shot]) -> list[Segmented]:

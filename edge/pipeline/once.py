@@ -12,7 +12,7 @@ from edge.errors import EdgeError
 from edge.intake.cards import Card, CardFinder
 from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
 from edge.pipeline.importer import CardImport
-from edge.pipeline.workers import Workers
+from edge.pipeline.workers import Pool
 from edge.pipeline.workspace import Workspace
 from edge.store import queue
 from edge.store.locks import locked
@@ -55,7 +55,7 @@ class Copying:
 
 def import_cards(
     workspace: Workspace,
-    workers: Workers,
+    workers: Pool,
     cards: Sequence[Card],
     in_place: bool,
     observe: Observer = lambda *_: None,
@@ -75,7 +75,7 @@ def import_cards(
 
 def work_off_queue(
     workspace: Workspace,
-    workers: Workers,
+    workers: Pool,
     copying: Callable[[], bool] = lambda: False,
     observe: Observer = lambda *_: None,
 ) -> Iterator[None]:

@@ -5,10 +5,11 @@ import os
 import signal
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -24,43 +25,31 @@ class CrashError(UnreadableError):
     """The worker died on this job."""
 
 
-class Workers:
-    def __init__(self, count: int, photo_seconds: int) -> None:
-        self.count = count
-        self.capacity = 2 * count  # one job running and one ready, for each
-        self._photo_seconds = photo_seconds
-        context: Any = multiprocessing.get_context("spawn")
-        self._pool = ProcessPool(
-            count, initializer=_start, initargs=[photo_seconds], context=context
-        )
+class Pool(ABC):
+    count: int
 
-    @staticmethod
-    def of(config: Config, jobs: int | None = None) -> "Workers":
-        return Workers(min(config.workers, jobs or config.workers), config.photo_seconds)
+    @property
+    def capacity(self) -> int:
+        """One job running and one ready, for each worker."""
+        return 2 * self.count
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.stop()
-        self._pool.join()
+        self.close()
 
-    def submit(self, job: Callable[..., Result], *arguments: Any) -> Future[tuple[Result, float]]:
-        future: Future[tuple[Result, float]] = self._pool.submit(_timed, None, job, *arguments)
-        return future
+    @abstractmethod
+    def close(self) -> None: ...
 
+    @abstractmethod
+    def submit(
+        self, job: Callable[..., Result], *arguments: Any
+    ) -> Future[tuple[Result, float]]: ...
+
+    @abstractmethod
     def outcome(self, future: Future[tuple[Result, float]]) -> tuple[Result, float]:
         """A job's result, and the seconds that it took."""
-        try:
-            return future.result()
-        except ProcessExpired as error:
-            if error.exitcode == -signal.SIGALRM:
-                raise CrashError(
-                    f"set aside after {self._photo_seconds} s without a result"
-                ) from None
-            raise CrashError(
-                f"set aside, as it crashed its worker (code {error.exitcode})"
-            ) from None
 
     def each(
         self, job: Callable[[Item], Result], items: Iterable[Item]
@@ -83,12 +72,46 @@ class Workers:
             yield oldest()
 
 
+class Workers(Pool):
+    def __init__(self, count: int, photo_seconds: int) -> None:
+        self.count = count
+        self._photo_seconds = photo_seconds
+        context: Any = multiprocessing.get_context("spawn")
+        self._pool = ProcessPool(
+            count, initializer=_start, initargs=[photo_seconds], context=context
+        )
+
+    @staticmethod
+    def of(config: Config, jobs: int | None = None) -> "Workers":
+        return Workers(min(config.workers, jobs or config.workers), config.photo_seconds)
+
+    def close(self) -> None:
+        self._pool.stop()
+        self._pool.join()
+
+    def submit(self, job: Callable[..., Result], *arguments: Any) -> Future[tuple[Result, float]]:
+        future: Future[tuple[Result, float]] = self._pool.submit(timed, None, job, *arguments)
+        return future
+
+    def outcome(self, future: Future[tuple[Result, float]]) -> tuple[Result, float]:
+        try:
+            return future.result()
+        except ProcessExpired as error:
+            if error.exitcode == -signal.SIGALRM:
+                raise CrashError(
+                    f"set aside after {self._photo_seconds} s without a result"
+                ) from None
+            raise CrashError(
+                f"set aside, as it crashed its worker (code {error.exitcode})"
+            ) from None
+
+
 def still_working() -> None:
     """In a worker: restart the time limit. An alarm ends a process even inside a C library."""
     signal.alarm(_patience)
 
 
-def _timed(job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
+def timed(job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
     started = time.perf_counter()
     still_working()
     try:
@@ -97,14 +120,18 @@ def _timed(job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
         signal.alarm(0)
 
 
-def _start(photo_seconds: int) -> None:
+def use_one_thread() -> None:
     import cv2
     from threadpoolctl import threadpool_limits
 
-    global _patience
-    _patience = photo_seconds
     cv2.setNumThreads(1)
     threadpool_limits(1)
+
+
+def _start(photo_seconds: int) -> None:
+    global _patience
+    _patience = photo_seconds
+    use_one_thread()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

@@ -106,3 +106,21 @@ def best_candidates(store: Store, imports: list[int], most: int) -> list[Row]:
         GROUP BY sighting_id ORDER BY 1 LIMIT ?""",
         [*imports, most],
     )
+
+
+def pending_by_station(store: Store) -> list[Row]:
+    return store.rows(
+        """SELECT coalesce(station, '') AS station, verdict, count(*) AS sightings FROM sightings
+        WHERE review = 'pending' AND verdict IS NOT NULL GROUP BY 1, 2"""
+    )
+
+
+def archived_lately(store: Store, days: int) -> tuple[int, float]:
+    """Bytes copied in the last so many days, and the days since the first of those imports."""
+    row = store.db.execute(
+        """SELECT total(size), julianday() - min(julianday(started_at)) FROM imports
+        JOIN files ON import_id = imports.id AND state = 'stored'
+        WHERE NOT in_place AND julianday(started_at) > julianday() - ?""",
+        [days],
+    ).fetchone()
+    return int(row[0]), row[1] or 0

@@ -1,0 +1,6 @@
+# Shared by the service and by every user's commands. docs/configuration.md lists the settings.
+data: /var/lib/seal-edge
+summary: /var/lib/seal-edge-summary/summary.db
+watch:
+  - /media/seal-edge
+  - /srv/seal-edge/inbox

@@ -1,0 +1,27 @@
+"""`edge doctor`."""
+
+import click
+
+from edge.cli.console import say
+from edge.cli.settings import with_config
+from edge.config import Config
+from edge.service.checkup import check_up
+
+
+@click.command()
+@with_config("host", "port")
+def doctor(config: Config) -> None:
+    """Check models, folders, permissions, disk space and the port, and say how to mend each.
+
+    \b
+    Example:
+      edge doctor
+    """
+    wrong = False
+    for finding in check_up(config):
+        say(f"{'FAIL' if finding.remedy else 'ok':4}  {finding.subject}: {finding.detail}")
+        if finding.remedy:
+            say(f"      {finding.remedy}")
+            wrong = True
+    if wrong:
+        raise SystemExit(1)

@@ -1,0 +1,115 @@
+"""`edge stations`, `edge assign` and `edge shift-clock`."""
+
+from pathlib import Path
+
+import click
+
+from edge.cli.console import say, say_table
+from edge.cli.options import FILE
+from edge.cli.run import follow_queue
+from edge.cli.settings import with_config
+from edge.config import Config
+from edge.intake.stations import read_deployments
+from edge.pipeline.filing import assign_import, load_stations, shift_import
+from edge.pipeline.once import work_off_queue
+from edge.pipeline.workers import Workers
+from edge.pipeline.workspace import Workspace
+from edge.store import imports
+from edge.store.stations import Stations
+from edge.text import counted
+from edge.typed import parse_shift
+
+_import_argument = click.argument("number", metavar="IMPORT", type=int)
+
+
+@click.command()
+@click.argument("file", required=False, type=FILE)
+@with_config()
+def stations(config: Config, file: Path | None) -> None:
+    """List the stations' deployments. With a CSV or YAML FILE, load them first.
+
+    The file replaces all deployments of the stations that it names.
+
+    \b
+    Example:
+      edge stations stations.csv
+    """
+    deployments = read_deployments(file) if file else []
+    with Workspace(config, must_exist=not file) as workspace:
+        queued = load_stations(workspace, deployments)
+        known = [one for own in Stations(workspace.store).deployments.values() for one in own]
+    columns = (
+        "station",
+        "start",
+        "end",
+        "latitude",
+        "longitude",
+        "utc_offset",
+        "trigger",
+        "region",
+        "tiles",
+    )
+    say_table(columns, ([getattr(one, name) for name in columns] for one in known))
+    if queued:
+        say(
+            f"\n{counted(queued, 'photo')} had another region or tiling. Run `edge reanalyse` to update them"
+        )
+
+
+@click.command()
+@_import_argument
+@click.argument("station", required=False)
+@click.option("--survey/--camera", default=None, help="Whether it is a survey or a fixed camera.")
+@with_config()
+def assign(config: Config, number: int, station: str | None, survey: bool | None) -> None:
+    """Move an import to a station, with its archived files and its reviews.
+
+    \b
+    Example:
+      edge assign 12 Pihlajavesi-3
+    """
+    if not (station and station.strip()) and survey is None:
+        raise click.UsageError("name a station, or give --survey or --camera")
+    with Workspace(config, must_exist=True) as workspace:
+        assign_import(workspace, number, station, survey)
+        source = imports.get_import(workspace.store, number)
+        _catch_up(workspace)
+    say(f"Import {number} is a {source.kind} import of {source.station or 'no station'}")
+
+
+@click.command(
+    "shift-clock",
+    context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
+)
+@_import_argument
+@click.argument("shift")
+@click.option("--from", "first", help="The first photo to shift, by its name.")
+@click.option("--to", "last", help="The last photo to shift.")
+@with_config()
+def shift_clock(
+    config: Config, number: int, shift: str, first: str | None, last: str | None
+) -> None:
+    """Correct capture times by SHIFT, such as +12h or -1d2h30m. No photo is rewritten.
+
+    A shift replaces any earlier one, so 0 restores the camera's own times.
+
+    \b
+    Example:
+      edge shift-clock 12 +12h --from IMG_0412.JPG
+    """
+    try:
+        length = parse_shift(shift)
+    except ValueError as error:
+        raise click.BadParameter(str(error), param_hint="SHIFT") from None
+    with Workspace(config, must_exist=True) as workspace:
+        shifted = shift_import(workspace, number, length, first, last)
+        _catch_up(workspace)
+    say(
+        f"{counted(shifted, 'photo')} now {'stand at' if length else 'have'} the camera's time{f' {shift}' if length else ''}"
+    )
+
+
+def _catch_up(workspace: Workspace) -> None:
+    """Sightings are linked anew, since their frames have other neighbours now."""
+    with Workers.of(workspace.config) as workers:
+        follow_queue(workspace, work_off_queue(workspace, workers))

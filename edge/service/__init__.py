@@ -1,0 +1,1 @@
+"""`edge watch`: the main job, unattended."""

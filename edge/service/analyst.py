@@ -1,0 +1,76 @@
+"""Work off the queue in the background, with whichever models are in use just now."""
+
+import threading
+from collections.abc import Callable
+
+from edge.config import CONFIG_FILE, Config, settings_in
+from edge.pipeline import jobs
+from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
+from edge.pipeline.models import Models
+from edge.pipeline.workers import Workers
+from edge.pipeline.workspace import Workspace
+from edge.service.health import Health
+from edge.store.locks import locked
+
+_PAUSE = 0.1  # seconds
+
+
+class Analyst:
+    def __init__(
+        self,
+        config: Config,
+        health: Health,
+        stop: threading.Event,
+        copying: Callable[[], bool],
+        observe: Observer,
+    ) -> None:
+        self.config = config
+        self._health = health
+        self._stop = stop
+        self._copying = copying
+        self._observe = observe
+        self._settings_seen = self._settings_stamp()
+
+    def run(self, warm: bool) -> None:
+        """Until it is stopped, or `edge use` changes the models."""
+        if (stamp := self._settings_stamp()) != self._settings_seen:
+            given = settings_in(self.config.data / CONFIG_FILE)
+            chosen = {name: getattr(Config(**given), name) for name in Models.__dataclass_fields__}
+            self.config, self._settings_seen = self.config.model_copy(update=chosen), stamp
+        models = Models.of(self.config)
+        models.require()
+        with Workspace(self.config) as workspace, Workers.of(self.config) as workers:
+            for _ in range(workers.count if warm else 0):
+                workers.submit(jobs.warm_up, models)
+            analysis = Analysis(workspace, workers, self._progressed)
+            seen = None
+            while self._goes_on():
+                # The counter moves whenever another connection writes, and costs nothing to read.
+                state = workspace.store.value("PRAGMA data_version"), self._copying()
+                if state != seen and self._work_off(workspace, analysis):
+                    seen = state
+                    self._health.report("Analysis", None)
+                self._health.beat("Analysis")
+                self._stop.wait(_PAUSE)
+
+    def _work_off(self, workspace: Workspace, analysis: Analysis) -> bool:
+        """Returns False if a command is at the queue."""
+        with locked(self.config.data / ANALYSIS_LOCK, wait=False) as ours:
+            if ours:
+                analysis.methods.adopt()
+                workspace.move_files()
+                while self._goes_on() and analysis.step(self._copying()):
+                    self._health.beat("Analysis", progressed=False)
+        return ours
+
+    def _progressed(self, stage: str, seconds: float, items: int) -> None:
+        self._health.beat("Analysis")
+        self._health.report("Analysis", None)
+        self._observe(stage, seconds, items)
+
+    def _goes_on(self) -> bool:
+        return not self._stop.is_set() and self._settings_stamp() == self._settings_seen
+
+    def _settings_stamp(self) -> int | None:
+        path = self.config.data / CONFIG_FILE
+        return path.stat().st_mtime_ns if path.exists() else None

@@ -1,0 +1,123 @@
+"""Prometheus metrics. Totals are read from SQLite at each scrape, so a restart changes none."""
+
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from importlib.metadata import version
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from edge.errors import EdgeError
+from edge.match.ranking import VERDICTS
+from edge.pipeline.models import Models
+from edge.pipeline.verdict import CARD_STATES, recorded_state
+from edge.pipeline.workspace import Workspace
+from edge.service.health import Health
+from edge.store import imports, queue, tallies
+
+MOST_STATIONS = 200  # further ones share the label "other"
+_STATUSES = ("waiting", "done", "unusable", "failed")
+_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
+
+
+class Metrics(Collector):
+    def __init__(
+        self, workspace: Callable[[], Workspace], models: Callable[[], Models], health: Health
+    ) -> None:
+        self._workspace = workspace
+        self._models = models
+        self._health = health
+        self.registry = CollectorRegistry()
+        self.registry.register(self)
+        ProcessCollector(registry=self.registry)
+        self._durations = Histogram(
+            "seal_edge_stage_duration_seconds",
+            "Time that a stage spends on one item.",
+            ["stage"],
+            buckets=_BUCKETS,
+            registry=self.registry,
+        )
+
+    def observe(self, stage: str, seconds: float, items: int) -> None:
+        for _ in range(items):
+            self._durations.labels(stage).observe(seconds / items)
+
+    def collect(self) -> Iterator[Metric]:
+        workspace = self._workspace()
+        yield from _survey_metrics(workspace)
+        yield from _card_metrics(workspace)
+        yield _gauge(
+            "queue_depth", "Items that wait for a stage.", ["stage"], queue.depths(workspace.store)
+        )
+        yield _gauge(
+            "healthy",
+            "1 unless work has stalled or stopped.",
+            [],
+            {(): not self._health.problems()},
+        )
+        models = {}
+        with suppress(EdgeError):  # `healthy` tells of a broken model
+            models = {
+                (kind, one.manifest.version): 1 for kind, one in self._models().in_use().items()
+            }
+        yield _gauge("model_info", "The models in use, by checksum.", ["kind", "version"], models)
+        yield _gauge(
+            "build_info", "The version of seal-edge.", ["version"], {version("seal-edge"): 1}
+        )
+
+
+def _survey_metrics(workspace: Workspace) -> Iterator[Metric]:
+    store = workspace.store
+    photos = tallies.photos_by_status(store)
+    yield _gauge(
+        "photos", "Photos by outcome.", ["status"], {one: photos[one] for one in _STATUSES}
+    )
+    stations = tallies.stations(store)
+    labels = {row["station"]: row["station"] or "unassigned" for row in stations[:MOST_STATIONS]}
+    seals: Counter[str] = Counter()
+    candidates = Counter({(label, verdict): 0 for label in labels.values() for verdict in VERDICTS})
+    for row in stations:
+        seals[labels.get(row["station"], "other")] += row["seals"]
+    for row in tallies.pending_by_station(store):
+        candidates[labels.get(row["station"], "other"), row["verdict"]] += row["sightings"]
+    yield _gauge(
+        "seals", "Seals summed over frames, so a resting one counts often.", ["station"], seals
+    )
+    yield _gauge(
+        "candidates", "Sightings that wait for review.", ["station", "verdict"], candidates
+    )
+    yield _gauge(
+        "individuals", "Known seals.", [], {(): tallies.catalogue_size(store)["individuals"]}
+    )
+
+
+def _card_metrics(workspace: Workspace) -> Iterator[Metric]:
+    sources = imports.all_imports(workspace.store)
+    states = Counter(recorded_state(workspace, one).state for one in sources)
+    yield _gauge("cards", "Imports by state.", ["state"], {one: states[one] for one in CARD_STATES})
+    times = [datetime.fromisoformat(one.copied_at).timestamp() for one in sources if one.copied_at]
+    yield _gauge(
+        "last_import_timestamp_seconds",
+        "When an import last finished.",
+        [],
+        {(): max(times, default=0)},
+    )
+    folders = {"data": workspace.config.data, "archive": workspace.archive.root}
+    if not workspace.store.meta("has_archive"):
+        folders["archive"] = workspace.archive.root.parent
+    free = {
+        name: shutil.disk_usage(one).free if one.exists() else 0 for name, one in folders.items()
+    }
+    yield _gauge("disk_free_bytes", "Free space; 0 for a disk that is missing.", ["disk"], free)
+
+
+def _gauge(name: str, meaning: str, labels: Sequence[str], values: Mapping[Any, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"seal_edge_{name}", meaning, labels=labels)
+    for key, value in values.items():
+        gauge.add_metric([key] if isinstance(key, str) else key, value)
+    return gauge

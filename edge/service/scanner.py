@@ -1,0 +1,143 @@
+"""Find cards under the watched folders, and copy them a batch at a time, taking turns."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge.errors import EdgeError
+from edge.intake.cards import Card
+from edge.intake.listing import Entry, Listing
+from edge.intake.stamps import medium_of
+from edge.pipeline.importer import CardImport
+from edge.pipeline.once import card_finder
+from edge.pipeline.verdict import recorded_state
+from edge.pipeline.workspace import Workspace
+from edge.service.changes import Changes
+from edge.service.health import Health, log
+from edge.store import imports
+from edge.text import printable
+
+_IDLE_SHARE = 0.01  # of a core, for timed rescans; a large tree is rescanned less often
+_MOUNT_POLL = 1.0  # seconds
+
+
+@dataclass
+class _Tracked:
+    done_with: int | None = None  # a hash of the last listing that left nothing to do
+    young: dict[Entry, float] = field(default_factory=dict)  # when each was first seen as it is
+    copying: Iterator[int] | None = None
+    look_again: bool = False
+
+
+class Scanner:
+    def __init__(
+        self, workspace: Workspace, folders: Sequence[Path], in_place: bool, health: Health
+    ) -> None:
+        self._workspace = workspace
+        self._folders = folders
+        self._in_place = in_place
+        self._health = health
+        self._settle = workspace.config.settle_seconds
+        self.changes = Changes(folders, card_finder(workspace).leave_out, self._settle)
+        self._cards: dict[Path, _Tracked] = {}
+        self._rescan_at = self._poll_at = 0.0
+        self._troubles: dict[Path, str] = {}
+
+    @property
+    def copying(self) -> bool:
+        return any(one.copying for one in list(self._cards.values()))
+
+    def step(self) -> bool:
+        """Returns False when there is nothing to copy."""
+        now = time.monotonic()
+        if now >= self._poll_at:
+            self._poll_at = now + _MOUNT_POLL
+            self._rescan_at = 0 if self.changes.remounted() else self._rescan_at
+        changed = self.changes.take_settled()
+        if now >= self._rescan_at:
+            started = time.thread_time()
+            self._scan(None)
+            cost = 0 if self.copying else time.thread_time() - started
+            self._rescan_at = now + max(self._workspace.config.rescan_seconds, cost / _IDLE_SHARE)
+        elif changed:
+            self._scan(changed)
+        for root, card in self._cards.items():
+            if card.copying:
+                self._copy_a_batch(root, card, card.copying)
+        self._health.report("Copying", next(iter(self._troubles.values()), None))
+        return self.copying
+
+    def _scan(self, changed: list[Path] | None) -> None:
+        finder = card_finder(self._workspace)
+        cards = {
+            card.root: card
+            for one in self._folders
+            if one.is_dir()
+            for card in finder.find(one, watched=True)
+        }
+        for source in imports.present_imports(self._workspace.store):
+            if source.source not in cards and any(map(source.source.is_relative_to, self._folders)):
+                imports.mark_absent(self._workspace.store, source.id)
+        self._troubles = {root: why for root, why in self._troubles.items() if root in cards}
+        known, self._cards = (
+            self._cards,
+            {root: self._cards.get(root, _Tracked()) for root in cards},
+        )
+        for root, card in cards.items():
+            if changed is None or root not in known or any(_touches(one, card) for one in changed):
+                self._look_at(card, self._cards[root])
+                self._health.beat("Copying")
+
+    def _look_at(self, card: Card, tracked: _Tracked) -> None:
+        if tracked.copying:
+            tracked.look_again = True
+            return
+        listing = card.list()
+        content = hash((*listing.entries, *listing.errors, medium_of(card.root)))
+        if content == tracked.done_with:
+            return
+        tracked.done_with = None
+        unsettled = self._unsettled(card, listing, tracked)
+        if unsettled:
+            self.changes.note(str(card.root))
+        job = CardImport(self._workspace, card, self._in_place)
+        job.note(listing, unsettled)
+        tracked.copying = self._copy(job, tracked, None if unsettled else content)
+
+    def _unsettled(self, card: Card, listing: Listing, tracked: _Tracked) -> frozenset[str]:
+        """A camera's clock may be ahead of ours, so a file that looks new is also timed by us."""
+        now, recent = time.monotonic(), (time.time() - self._settle) * 1e9
+        tracked.young = {
+            one: tracked.young.get(one, now) for one in listing.entries if one.changed_ns > recent
+        }
+        young = (one for one, seen in tracked.young.items() if now - seen < self._settle)
+        return frozenset(str(Path(one.path).relative_to(card.root)) for one in young)
+
+    def _copy(self, job: CardImport, tracked: _Tracked, content: int | None) -> Iterator[int]:
+        yield from job.copy()
+        source = job.number and imports.get_import(self._workspace.store, job.number)
+        if not source or source.copied_at:
+            tracked.done_with = content
+        if source and job.to_copy and content:
+            verdict = recorded_state(self._workspace, source)
+            said = "copied" if verdict.safe else verdict.reason
+            log.info("Import %d, %s: %s", source.id, printable(str(source.source)), printable(said))
+
+    def _copy_a_batch(self, root: Path, card: _Tracked, batches: Iterator[int]) -> None:
+        card.copying = None  # so that it starts afresh after any error
+        try:
+            if next(batches, None):
+                card.copying = batches
+                return
+            self._troubles.pop(root, None)
+        except EdgeError as error:
+            self._troubles[root] = str(error)
+        if card.look_again:
+            card.look_again = False
+            self.changes.note(str(root))
+
+
+def _touches(folder: Path, card: Card) -> bool:
+    inside = folder.is_relative_to(card.root) and not any(map(folder.is_relative_to, card.inner))
+    return inside or card.root.is_relative_to(folder)

@@ -1,0 +1,56 @@
+"""Whole copies of the database, and the summary that Grafana reads. Each appears at once."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from edge.intake.archive import sync
+from edge.store.database import Store
+
+# Times are seconds since 1970 as if the camera's local time were UTC. No position is copied.
+_SUMMARY = """
+CREATE TABLE hours AS SELECT
+    coalesce(nullif(station, ''), 'unassigned') AS station,
+    CAST(strftime('%s', hour || ':00') AS INTEGER) AS time, CAST(substr(hour, 12) AS INTEGER) AS hour_of_day,
+    sum(photos) AS photos, sum(photos * (status = 'done')) AS usable,
+    sum(photos * (seal_count > 0)) AS with_seals, max(seal_count) AS most_seals
+FROM live.hourly_totals WHERE hour != '' GROUP BY station, hour;
+CREATE TABLE sightings AS SELECT
+    coalesce(station, 'unassigned') AS station, CAST(strftime('%s', first_at) AS INTEGER) AS time,
+    review, verdict, name AS individual
+FROM live.sightings LEFT JOIN live.individuals ON individuals.id = individual_id WHERE review != 'not a seal';
+CREATE TABLE individuals AS SELECT name FROM live.individuals WHERE provisional = 0 AND name_key IS NOT NULL;
+"""
+
+
+def copy_database(store: Store, path: Path) -> None:
+    with _replacing(path) as copy:
+        store.db.conn.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
+
+
+def write_summary(store: Store, path: Path) -> None:
+    """Not in WAL mode, which a reader without the right to write cannot open."""
+    with _replacing(path, mode=0o644) as summary:
+        summary.execute("ATTACH ? AS live", [f"{store.path.absolute().as_uri()}?mode=ro"])
+        summary.executescript(f"BEGIN; {_SUMMARY} COMMIT")
+
+
+@contextmanager
+def _replacing(path: Path, mode: int | None = None) -> Iterator[sqlite3.Connection]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.part")
+    unfinished.unlink(missing_ok=True)
+    try:
+        with closing(
+            sqlite3.connect(unfinished.absolute().as_uri(), uri=True, isolation_level=None)
+        ) as connection:
+            yield connection
+        if mode:
+            unfinished.chmod(mode)
+        sync(unfinished)
+        unfinished.replace(path)
+        sync(path.parent)
+    finally:
+        unfinished.unlink(missing_ok=True)
