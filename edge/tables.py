@@ -68,7 +68,8 @@ def _filled(origin: str, header: list[str | None], row: list[str]) -> dict[str, 
         raise EdgeError(
             f"{origin}: more cells than the header has. Put quotes round a cell with a comma"
         )
-    cells = zip(header, (cell.strip() for cell in row), strict=False)
+    # An apostrophe is how a spreadsheet, and our own reports, keep text from being a formula.
+    cells = zip(header, (re.sub("^'(?=[=+@-])", "", cell.strip()) for cell in row), strict=False)
     return {name: cell for name, cell in cells if name and cell not in ("", "NA", "N/A", "-")}
 
 

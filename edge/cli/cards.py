@@ -39,6 +39,13 @@ def say_card(summary: dict[str, Any], whole: bool = False) -> None:
             else f"{counted(flag['photos'], 'photo')}, {first} to {last}"
         )
         say(f"  Clock:   {flag['flag']}: {photos_named} (see edge shift-clock)")
+    if summary["copies"]:
+        second = (
+            f", the second on {summary['second_copy']}"
+            if summary["second_copy"]
+            else " (edge backup makes a second)"
+        )
+        say(f"  Copies:  {summary['copies']}{second}")
     say(f"  {summary['verdict']}\n")
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "doctor": ("edge.cli.doctor", "Check the set-up, and say how to mend it."),
     "deploy": ("edge.cli.deploy", "Install the service, card mounting and dashboards."),
     "backup": ("edge.cli.copies", "Copy the database and the photos to a second disk."),
+    "restore": ("edge.cli.copies", "Make the data folder anew from a backup."),
     "verify": ("edge.cli.copies", "Check the archive against its checksums."),
     "merge": ("edge.cli.copies", "Fold another machine's data folder into this one."),
     "bench": ("edge.cli.bench", "Time this machine."),

@@ -117,6 +117,19 @@ class Archive:
             raise ArchiveError(f"cannot write to {self.root}: {error.strerror}") from None
         return true
 
+    def take_in(self, files: dict[str, tuple[Path, PurePosixPath]]) -> set[str]:
+        """Copy files from another archive, by checksum. Returns those that were true to it."""
+        places = {}
+        for sha256, (source, place) in files.items():
+            with suppress(UnreadableError, FileNotFoundError):
+                self.require_room(source.stat().st_size)
+                self.stage(source, sha256)
+                places[sha256] = place
+        try:
+            return self.commit(places)
+        finally:
+            self.discard_staged()
+
     def move(self, moves: dict[Path, PurePosixPath]) -> None:
         for source, place in moves.items():
             (self.root / place).parent.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -29,27 +30,47 @@ def read_frames(
     if kind_of(path.name) != "video":
         yield 0, read_picture(path, longest, scale)
         return
+    with _opened(path) as video:
+        yield from _sampled(video, _step(path, video), only)
+
+
+def sampling_of(path: Path) -> tuple[float, range]:
+    """A video's frames a second, and the frames that are analysed."""
+    with _opened(path) as video:
+        return video.get(cv2.CAP_PROP_FPS), range(
+            0, int(video.get(cv2.CAP_PROP_FRAME_COUNT)), _step(path, video)
+        )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
     try:
         with path.open("rb") as file:
             # By descriptor, because OpenCV crashes on a name that is not UTF-8.
             video = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
             try:
-                yield from _sampled(video, path.suffix.lower() == ".tls", only)
+                if not video.isOpened():
+                    raise UnreadableError(
+                        "the video is damaged, or of a format that cannot be read"
+                    )
+                yield video
             finally:
                 video.release()
     except OSError as error:
         raise UnreadableError(error.strerror) from None
 
 
+def _step(path: Path, video: cv2.VideoCapture) -> int:
+    time_lapse = path.suffix.lower() == ".tls"
+    return 1 if time_lapse else max(1, round(video.get(cv2.CAP_PROP_FPS) / _SAMPLES_A_SECOND))
+
+
 def _sampled(
-    video: cv2.VideoCapture, time_lapse: bool, only: Collection[int] | None
+    video: cv2.VideoCapture, step: int, only: Collection[int] | None
 ) -> Iterator[tuple[int, Picture]]:
-    if not video.isOpened():
-        raise UnreadableError("the video is damaged, or of a format that cannot be read")
     promised = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
     if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
         raise UnreadableError(f"the video is over the limit of {MOST_PIXELS // 10**6} megapixels")
-    step = 1 if time_lapse else max(1, round(video.get(cv2.CAP_PROP_FPS) / _SAMPLES_A_SECOND))
     number = 0
     while max(promised, number) <= MOST_VIDEO_FRAMES and video.grab():
         if number % step == 0 if only is None else number in only:

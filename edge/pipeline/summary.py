@@ -27,6 +27,8 @@ def card_summary(
         "present": verdict.present,
         "safe_to_wipe": verdict.safe and not verdict.replaced,
         "verdict": str(verdict),
+        "copies": 0 if source.in_place or not verdict.safe else 2 if source.second_copy else 1,
+        "second_copy": source.second_copy,
         "files": {"found": files.total()} | {state: files[state] for state in STATES},
         "photos": tallies.photos_of_import(store, source.id),
         "troubles": [

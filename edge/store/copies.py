@@ -1,12 +1,15 @@
 """Whole copies of the database, and the summary that Grafana reads. Each appears at once."""
 
+import os
 import sqlite3
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from edge.errors import EdgeError
 from edge.intake.archive import sync
-from edge.store.database import Store
+from edge.store.database import DATABASE_FILE, Store
 
 # Times are seconds since 1970 as if the camera's local time were UTC. No position is copied.
 _SUMMARY = """
@@ -54,3 +57,29 @@ def _replacing(path: Path, mode: int | None = None) -> Iterator[sqlite3.Connecti
         sync(path.parent)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+@contextmanager
+def snapshot_of(folder: Path, scratch: Path) -> Iterator[Store]:
+    """A private copy of a data folder's database, which may be live, older, or on a read-only disk."""
+    path = folder / DATABASE_FILE
+    if not path.is_file():
+        raise EdgeError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
+    idle = not path.with_name(f"{DATABASE_FILE}-wal").exists() and not os.access(folder, os.W_OK)
+    address = f"{path.absolute().as_uri()}?{'immutable=1' if idle else 'mode=ro'}"
+    with tempfile.TemporaryDirectory(prefix=".snapshot-", dir=scratch) as private:
+        try:
+            with (
+                closing(sqlite3.connect(address, uri=True)) as live,
+                closing(sqlite3.connect(Path(private, DATABASE_FILE))) as copy,
+            ):
+                live.backup(copy)
+                if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                    raise sqlite3.DatabaseError(verdict)
+            store = Store(Path(private))
+        except (sqlite3.DatabaseError, EdgeError) as error:
+            raise EdgeError(
+                f"cannot read {path}: {str(error).replace(private, str(folder))}"
+            ) from None
+        with store:
+            yield store

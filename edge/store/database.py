@@ -76,6 +76,15 @@ class Store:
             with self.db.conn:
                 yield
 
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """All that is read inside sees one moment, whatever is written meanwhile."""
+        self.db.execute("BEGIN")
+        try:
+            yield
+        finally:
+            self.db.conn.rollback()
+
     def change(self, sql: str, parameters: Parameters = ()) -> int:
         """Returns the number of rows changed."""
         with self.writing():
@@ -88,7 +97,12 @@ class Store:
             return self.db.execute(sql, list(row.values())).lastrowid or 0
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
-        return list(self.db.query(sql, parameters))
+        return list(self.stream(sql, parameters))
+
+    def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Row]:
+        cursor = self.db.conn.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        return (dict(zip(names, row, strict=True)) for row in cursor)
 
     def row(self, sql: str, parameters: Parameters = ()) -> Row | None:
         return next(iter(self.rows(sql, parameters)), None)

@@ -11,6 +11,7 @@ from edge.store.database import Row, Store
 
 State = Literal["waiting", "stored", "duplicate", "skipped", "failed"]
 STATES: tuple[State, ...] = ("stored", "duplicate", "skipped", "failed", "waiting")
+LOST = "its copy in the archive is damaged or missing"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Import:
     in_place: bool
     started_at: str
     copied_at: str | None
+    second_copy: str | None
     present: bool
     unsettled: int
     problem: str | None
@@ -44,7 +46,7 @@ class FileRecord:
 
     @property
     def accounted_for(self) -> bool:
-        return self.state != "waiting" and (self.sha256 is not None or self.kind == "litter")
+        return self.state not in ("waiting", "failed")
 
 
 def add_import(
@@ -86,8 +88,8 @@ def mark_present(
     with store.writing():
         store.change("UPDATE imports SET present = 0 WHERE source = ?", [os.fsencode(source)])
         store.change(
-            """UPDATE imports SET present = 1, copied_at = NULL, source = ?, unsettled = ?, problem = ?
-            WHERE id = ?""",
+            """UPDATE imports SET present = 1, copied_at = NULL, second_copy = NULL,
+            source = ?, unsettled = ?, problem = ? WHERE id = ?""",
             [os.fsencode(source), unsettled, problem, number],
         )
 
@@ -105,9 +107,46 @@ def mark_copied_if_whole(store: Store, number: int) -> None:
         """UPDATE imports SET copied_at = strftime('%Y-%m-%dT%H:%M:%SZ')
         WHERE id = ? AND problem IS NULL AND NOT unsettled AND NOT EXISTS (
             SELECT 1 FROM files WHERE import_id = imports.id
-            AND (state = 'waiting' OR sha256 IS NULL AND kind != 'litter'))""",
+            AND state IN ('waiting', 'failed'))""",
         [number],
     )
+
+
+def mark_second_copy(store: Store, backed_up: Import, where: str) -> None:
+    """Unless it has changed since it was backed up."""
+    query = "UPDATE imports SET second_copy = ? WHERE id = ? AND copied_at = ?"
+    store.change(query, [where, backed_up.id, backed_up.copied_at])
+
+
+def mark_lost(store: Store, sha256: str) -> None:
+    """Its imports are not safe any more, and copy it again if their card returns."""
+    with store.writing():
+        store.change(
+            """UPDATE imports SET copied_at = NULL
+            WHERE NOT in_place AND id IN (SELECT import_id FROM files WHERE sha256 = ?)""",
+            [sha256],
+        )
+        store.change(
+            "UPDATE files SET state = 'failed', reason = ? WHERE sha256 = ?", [LOST, sha256]
+        )
+
+
+def is_lost(store: Store, sha256: str) -> bool:
+    return bool(store.value("SELECT 1 FROM files WHERE sha256 = ? AND reason = ?", [sha256, LOST]))
+
+
+def mark_found(store: Store, sha256: str) -> None:
+    with store.writing():
+        for row in store.rows(
+            "SELECT import_id, path FROM files WHERE sha256 = ? AND reason = ?", [sha256, LOST]
+        ):
+            store.change(
+                """UPDATE files SET reason = NULL, state = iif(
+                    EXISTS (SELECT 1 FROM files WHERE sha256 = ?1 AND state = 'stored'), 'duplicate', 'stored')
+                WHERE import_id = ?2 AND path = ?3""",
+                [sha256, row["import_id"], row["path"]],
+            )
+            mark_copied_if_whole(store, row["import_id"])
 
 
 def files_of(store: Store, number: int) -> dict[str, FileRecord]:
@@ -177,5 +216,6 @@ def remove_if_empty(store: Store, number: int) -> None:
 
 def _import(row: Row) -> Import:
     del row["uid"]
-    typed = {"source": Path(os.fsdecode(row["source"]))}
-    return Import(**row | typed | {name: bool(row[name]) for name in ("in_place", "present")})
+    row["source"] = Path(os.fsdecode(row["source"]))
+    row["in_place"], row["present"] = bool(row["in_place"]), bool(row["present"])
+    return Import(**row)

@@ -1,6 +1,7 @@
 """Where each original file is kept, by its checksum."""
 
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -78,3 +79,16 @@ def finish_moves(store: Store, places: dict[str, PurePosixPath]) -> None:
                 "UPDATE originals SET path = ?1, moving_to = nullif(moving_to, ?1) WHERE sha256 = ?2",
                 [os.fsencode(place), sha256],
             )
+
+
+def all_originals(store: Store) -> Iterator[Original]:
+    """In pages, so that no read stays open while files are checked or copied."""
+    last = ""
+    query = "SELECT sha256 FROM originals WHERE sha256 > ? ORDER BY sha256 LIMIT 1000"
+    while page := store.column(query, [last]):
+        yield from filter(None, (find_original(store, sha256) for sha256 in page))
+        last = page[-1]
+
+
+def count_originals(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM originals"))

@@ -16,7 +16,10 @@ _QUEUED = "status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
 
 def add_photo(store: Store, source: Import, row: Mapping[str, Any]) -> None:
     own = {"import_id": source.id, "station": source.station, "taken_at": row["raw_taken_at"]}
-    number = store.insert("photos", {**row, **own})
+    set_run(store, store.insert("photos", {**row, **own}))
+
+
+def set_run(store: Store, number: int) -> None:
     store.change(f"UPDATE photos SET run = {_RUN} WHERE id = ?", [number])
 
 
@@ -48,7 +51,7 @@ def shift_clock(store: Store, photos: list[int], shift: timedelta) -> None:
                 taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds') WHERE id = ?2""",
                 [round(shift.total_seconds()), number],
             )
-            store.change(f"UPDATE photos SET run = {_RUN} WHERE id = ?", [number])
+            set_run(store, number)
 
 
 def assign(store: Store, number: int, station: str | None, kind: str) -> None:

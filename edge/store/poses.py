@@ -85,7 +85,10 @@ def appearances_near(store: Store, pose: Row) -> list[Appearance]:
 def link(store: Store, pose: int, sighting: int) -> None:
     with store.writing():
         before = store.column("SELECT sighting_id FROM poses WHERE id = ? AND sighting_id", [pose])
-        store.change("UPDATE poses SET sighting_id = ? WHERE id = ?", [sighting, pose])
+        store.change(
+            "UPDATE poses SET sighting_id = ?1 WHERE id = ?2 AND sighting_id IS NOT ?1",
+            [sighting, pose],
+        )
         sum_up(store, {*before, sighting})
 
 
@@ -96,7 +99,7 @@ def sighting_from(store: Store, anchor: str) -> int:
     return int(store.value("SELECT id FROM sightings WHERE uid = ?", [uid]))
 
 
-def regroup(store: Store, files: list[str]) -> None:
+def regroup(store: Store, files: list[str], only_grouped: bool = False) -> None:
     """Put the poses in these files where people have grouped them, or back in the queue."""
     for pose in store.rows(
         f"""SELECT poses.id, grouping FROM poses JOIN detections USING (id) {_WITH_PHOTO}
@@ -106,7 +109,7 @@ def regroup(store: Store, files: list[str]) -> None:
     ):
         if pose["grouping"]:
             link(store, pose["id"], sighting_from(store, pose["grouping"]))
-        else:
+        elif not only_grouped:
             store.change("UPDATE poses SET sighting_id = NULL WHERE id = ?", [pose["id"]])
 
 

@@ -42,7 +42,7 @@ def save_run(
         for number, pose in poses.items():
             if pose != number:
                 store.change("DELETE FROM poses WHERE id = ?", [number])
-        _adopt_orphans(store)
+        adopt_orphans(store)
         rulings.apply_decisions(store, (photo["sha256"] for photo in photos))
 
 
@@ -57,7 +57,7 @@ def note_crash(store: Store, photos: Sequence[Row], cause: str) -> None:
                 "UPDATE photos SET crashes = crashes + 1 WHERE id = ? AND status = 'waiting'",
                 [photo["id"]],
             )
-        _adopt_orphans(store)
+        adopt_orphans(store)
 
 
 def _save_photo(store: Store, photo: int, result: Segmented, method: int | None) -> list[int]:
@@ -98,8 +98,14 @@ def _row_of(finding: Finding) -> Row:
     return row | shape_columns(detection.outline)
 
 
-def _adopt_orphans(store: Store) -> None:
+def adopt_orphans(store: Store) -> None:
     """A seal whose pose went with another photo's old result becomes a pose of its own."""
     orphaned = "pose_id IS NULL AND label = 'seal'"
     store.change(f"INSERT OR IGNORE INTO poses (id) SELECT id FROM detections WHERE {orphaned}")
     store.change(f"UPDATE detections SET pose_id = id WHERE {orphaned}")
+
+
+def has_orphans(store: Store) -> bool:
+    return bool(
+        store.value("SELECT 1 FROM detections WHERE pose_id IS NULL AND label = 'seal' LIMIT 1")
+    )

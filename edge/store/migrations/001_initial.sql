@@ -34,6 +34,7 @@ CREATE TABLE imports (
     in_place INTEGER NOT NULL,
     started_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),
     copied_at TEXT,
+    second_copy TEXT CHECK (second_copy IN ('another disk', 'the same disk')),
     present INTEGER NOT NULL DEFAULT 1,
     unsettled INTEGER NOT NULL DEFAULT 0,
     problem TEXT

@@ -1,0 +1,138 @@
+"""`edge backup`, `edge restore`, `edge verify` and `edge merge`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from edge.cli.console import SOME_FILES_FAILED, say, tracked, warn
+from edge.cli.options import FOLDER, NEW_FOLDER
+from edge.cli.run import follow_queue
+from edge.cli.settings import with_config
+from edge.config import CONFIG_FILE, Config, settings_in
+from edge.errors import EdgeError
+from edge.pipeline import backup as copies
+from edge.pipeline.merge import Merge
+from edge.pipeline.once import work_off_queue
+from edge.pipeline.workers import Workers
+from edge.pipeline.workspace import Workspace
+from edge.store.copies import snapshot_of
+from edge.store.originals import count_originals
+from edge.text import counted
+
+
+@click.command()
+@click.argument("target", type=NEW_FOLDER)
+@with_config()
+def backup(config: Config, target: Path) -> None:
+    """Copy the database and any new photos to TARGET, even while the service runs.
+
+    \b
+    Example:
+      edge backup /mnt/second-disk/seals
+    """
+    with Workspace(config, must_exist=True) as workspace:
+        _say_outcomes(
+            copies.back_up(workspace, target),
+            f"Backed up to {target}",
+            count_originals(workspace.store),
+        )
+
+
+@click.command()
+@click.argument("source", type=FOLDER)
+@with_config()
+def restore(config: Config, source: Path) -> None:
+    """Make the data folder anew from a backup.
+
+    \b
+    Example:
+      edge restore /mnt/second-disk/seals
+    """
+    _say_outcomes(copies.restore(config, source), f"Restored to {config.data}", None)
+
+
+@click.command()
+@click.option("--repair-from", type=FOLDER, help="A backup to take damaged files from.")
+@with_config()
+def verify(config: Config, repair_from: Path | None) -> None:
+    """Read every archived file, and check it against its checksum.
+
+    \b
+    Example:
+      edge verify --repair-from /mnt/second-disk/seals
+    """
+    with Workspace(config, must_exist=True) as workspace:
+        _say_outcomes(
+            copies.verify(workspace, repair_from), "Checked", count_originals(workspace.store)
+        )
+
+
+@click.command()
+@click.argument("folders", nargs=-1, required=True, type=FOLDER)
+@click.option(
+    "--archive", type=FOLDER, help="The other machine's archive, if it is not in its data folder."
+)
+@click.option(
+    "--same", multiple=True, metavar="NAME", help="This name means one seal on both machines."
+)
+@click.option(
+    "--different",
+    multiple=True,
+    metavar="NAME",
+    help="It means two. The other machine's gets a suffix.",
+)
+@with_config()
+def merge(
+    config: Config,
+    folders: tuple[Path, ...],
+    archive: Path | None,
+    same: tuple[str, ...],
+    different: tuple[str, ...],
+) -> None:
+    """Fold other machines' data folders into this one: photos, catalogue and decisions.
+
+    \b
+    Example:
+      edge merge /mnt/field-disk/seal-edge
+    """
+    damaged = 0
+    with Workspace(config) as workspace, Workers.of(config) as workers:
+        for folder in folders:
+            if folder.samefile(config.data):
+                raise EdgeError(f"{folder} is this data folder itself")
+            with snapshot_of(folder, config.data) as theirs:
+                place = archive or settings_in(folder / CONFIG_FILE).get(
+                    "archive", folder / "archive"
+                )
+                job = Merge(workspace, theirs, place, same, different)
+                for _ in tracked(job.run(), "Merging"):
+                    pass
+            news = ", ".join(f"{count:,} {what}" for what, count in (+job.taken).items())
+            say("\n  ".join([f"{folder}: {f'took {news}' if news else 'nothing new'}", *job.notes]))
+            damaged += len(job.damaged)
+        follow_queue(workspace, work_off_queue(workspace, workers))
+    if damaged:
+        warn(
+            f"{counted(damaged, 'file')} damaged or missing there, and not merged. `edge status` names them"
+        )
+        raise SystemExit(SOME_FILES_FAILED)
+
+
+def _say_outcomes(outcomes: Iterator[copies.Outcome], done: str, total: int | None) -> None:
+    counts: Counter[str] = Counter()
+    for original, outcome in tracked(outcomes, "Files", total):
+        counts[outcome] += 1
+        if outcome in ("damaged", "repaired"):
+            warn(f"{original.path}: {'damaged or missing' if outcome == 'damaged' else outcome}")
+    words = {
+        "present": "sound" if done == "Checked" else "there already",
+        "in place": "indexed in place and not copied",
+    }
+    details = "".join(
+        f", {count:,} {words.get(outcome, outcome)}" for outcome, count in counts.items()
+    )
+    say(f"{done}: {counted(counts.total(), 'file')}{details}")
+    if counts["damaged"]:
+        raise SystemExit(SOME_FILES_FAILED)

@@ -1,0 +1,1 @@
+"""The survey's results in the formats that other programs read."""

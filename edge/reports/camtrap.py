@@ -1,0 +1,261 @@
+"""A Camtrap DP 1.0.2 package. What only the user knows is asked for, and never made up."""
+
+import csv
+import json
+import mimetypes
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path, PurePath
+from typing import Any
+
+from edge.errors import EdgeError
+from edge.intake.stations import Deployment
+from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
+from edge.reports.request import ROUNDED_DECIMALS, Request
+from edge.segment.detection import SEAL
+from edge.store import survey
+from edge.store.database import Row
+
+_METHODS = {"time-lapse": "timeLapse", "motion": "activityDetection"}
+_TYPES = {SEAL: "animal", "other_animal": "animal", "person": "human", "boat": "vehicle"}
+_ROUNDING_METRES = 8000  # half the diagonal of a tenth of a degree, at its largest
+
+
+@dataclass
+class _Used:
+    """A deployment that has photos in the package."""
+
+    deployment: Deployment
+    first: str
+    last: str = ""
+    clock_doubts: bool = False
+
+    @property
+    def id(self) -> str:
+        return f"{self.deployment.station}_{(self.deployment.start or datetime.fromisoformat(self.first)):%Y%m%d-%H%M}"
+
+
+def write_camtrap(request: Request, folder: Path) -> None:
+    used = _survey_deployments(request)
+    named = False
+    with ExitStack() as stack:
+        writers = {}
+        for name, fields in FIELDS.items():
+            file = stack.enter_context(
+                (folder / f"{name}.csv").open("w", encoding="utf-8", newline="")
+            )
+            writers[name] = csv.DictWriter(file, fields)
+            writers[name].writeheader()
+        writers["deployments"].writerows(_deployment_row(request, one) for one in used.values())
+        for photo, deployment in _photos(request, counted=True):
+            if deployment:
+                media = _media_row(request, photo, used[deployment], folder)
+                observations = list(_observation_rows(request, photo, media))
+                named |= any(one.get("individualID") for one in observations)
+                writers["media"].writerow(media)
+                writers["observations"].writerows(observations)
+    package = _package(request, list(used.values()), named)
+    (folder / "datapackage.json").write_text(
+        json.dumps(package, indent=2, ensure_ascii=False), "utf-8"
+    )
+
+
+def _photos(request: Request, counted: bool) -> Iterator[tuple[Row, Deployment | None]]:
+    """With None for a station that is not in the stations file at all."""
+    for photo in request.photos(counted=counted):
+        deployment = request.stations.deployment_at(photo["station"], photo["taken_at"])
+        reasons = {
+            "survey photos, which come from no camera trap": photo["survey"],
+            "photos without a station (see edge assign)": not photo["station"],
+            "undated photos and videos": not photo["taken_at"],
+            "photos that could not be read": photo["status"] == "failed",
+            "photos outside their station's deployments": not deployment
+            and photo["station"] in request.stations.deployments,
+        }
+        if reason := next((reason for reason, applies in reasons.items() if applies), None):
+            request.left_out[reason] += counted
+        else:
+            yield photo, deployment
+
+
+def _survey_deployments(request: Request) -> dict[Deployment, _Used]:
+    used: dict[Deployment, _Used] = {}
+    for photo, found in _photos(request, counted=False):
+        deployment = found or Deployment(station=photo["station"])
+        one = used.setdefault(deployment, _Used(deployment, photo["taken_at"]))
+        one.last, one.clock_doubts = (
+            photo["taken_at"],
+            one.clock_doubts or bool(photo["clock_flag"]),
+        )
+    if not used:
+        raise EdgeError("no dated photo from a station's fixed camera is in this selection")
+    needs = [
+        f"station {one.station}: its {', '.join(missing)}, in a file for `edge stations`"
+        for one in used
+        if (
+            missing := [
+                name
+                for name in ("latitude", "longitude", "utc_offset", "trigger")
+                if getattr(one, name) is None
+            ]
+        )
+    ]
+    examples = {
+        "title": "'Seals of Pihlajavesi 2026'",
+        "contact": "NAME",
+        "sampling_design": "targeted",
+    }
+    needs += [
+        f"--{name.replace('_', '-')} {example}, or `{name}` in the config file"
+        for name, example in examples.items()
+        if not getattr(request.workspace.config, name)
+    ]
+    if needs:
+        raise EdgeError(
+            "\n  ".join(["Camtrap DP needs what only you know. Add:", *dict.fromkeys(needs)])
+        )
+    return used
+
+
+def _deployment_row(request: Request, used: _Used) -> Row:
+    one, selection = used.deployment, request.selection
+    # A deployment must not claim effort on days that the selection leaves out.
+    start = (
+        max(one.start.isoformat(), f"{selection.first or 1000}T00:00:00")
+        if one.start
+        else used.first
+    )
+    end = min(one.end.isoformat(), f"{selection.last or 9999}T23:59:59") if one.end else used.last
+    return {
+        "deploymentID": used.id,
+        "locationID": one.station,
+        "locationName": one.station,
+        "latitude": request.rounded(one.latitude),
+        "longitude": request.rounded(one.longitude),
+        "coordinateUncertainty": None if request.exact_positions else _ROUNDING_METRES,
+        "deploymentStart": f"{start}{one.utc_offset}",
+        "deploymentEnd": f"{end}{one.utc_offset}",
+        "timestampIssues": str(used.clock_doubts).lower(),
+        "deploymentComments": None
+        if one.start and one.end
+        else "Start or end is that of the first or last photo",
+    }
+
+
+def _media_row(request: Request, photo: Row, used: _Used, folder: Path) -> Row:
+    name = PurePath(photo["source_path"]).name
+    path = f"media/{photo['sha256']}.jpg"
+    if request.with_photos:
+        request.share_photo(photo["sha256"], folder / path)
+    return {
+        "mediaID": photo["sha256"],
+        "deploymentID": used.id,
+        "captureMethod": _METHODS.get(used.deployment.trigger or ""),
+        "timestamp": f"{photo['taken_at']}{used.deployment.utc_offset}",
+        "filePath": path,
+        "filePublic": "false",
+        "fileName": name,
+        "fileMediatype": (
+            not request.with_photos and mimetypes.guess_type(f"x{PurePath(name).suffix}")[0]
+        )
+        or "image/jpeg",
+        "mediaComments": photo["reason"] and f"Unusable: {photo['reason']}",
+    }
+
+
+def _observation_rows(request: Request, photo: Row, media: Row) -> Iterator[Row]:
+    species = request.workspace.config.species
+    found = [
+        one
+        for one in survey.detections_of(request.store, photo["id"])
+        if one["review"] != "not a seal"
+    ]
+    rows = [_observation(one, photo, species) for one in found]
+    if photo["seal_count"] not in (None, sum(one["label"] == SEAL for one in found)):
+        counted = {
+            "observationType": "animal",
+            "scientificName": species,
+            "count": photo["seal_count"],
+            "classificationMethod": "human",
+        }
+        rows = [one for one in rows if not one["scientificName"]] + [counted] * bool(
+            photo["seal_count"]
+        )
+    nothing = {"done": "blank", "unusable": "unknown"}.get(photo["status"], "unclassified")
+    for number, row in enumerate(rows or [{"observationType": nothing}], 1):
+        yield (
+            row
+            | {name: media[name] for name in ("deploymentID", "mediaID")}
+            | {
+                "observationID": f"{photo['sha256'][:24]}-{number}",
+                "eventStart": media["timestamp"],
+                "eventEnd": media["timestamp"],
+                "observationLevel": "media",
+            }
+        )
+
+
+def _observation(detection: Row, photo: Row, species: str) -> Row:
+    row = {
+        "observationType": _TYPES.get(detection["label"], "unknown"),
+        "scientificName": species if detection["label"] == SEAL else None,
+        "count": 1,
+        "individualID": detection["confirmed_individual"],
+        "sex": detection["sex"],
+        "bboxX": round(detection["x"] / photo["width"], 5),
+        "bboxY": round(detection["y"] / photo["height"], 5),
+        "bboxWidth": round(detection["width"] / photo["width"], 5),
+        "bboxHeight": round(detection["height"] / photo["height"], 5),
+    }
+    if detection["decided_by"] or detection["marked"]:
+        when = detection["decided_at"] and f"{detection['decided_at'][:19]}Z"
+        return row | {
+            "classificationMethod": "human",
+            "classifiedBy": detection["decided_by"],
+            "classificationTimestamp": when,
+        }
+    return row | {
+        "classificationMethod": "machine",
+        "classifiedBy": "seal-edge",
+        "classificationProbability": detection["score"],
+    }
+
+
+def _package(request: Request, used: list[_Used], named: bool) -> dict[str, Any]:
+    config = request.workspace.config
+    rows = [_deployment_row(request, one) for one in used]
+    points = sorted({(row["longitude"], row["latitude"]) for row in rows})
+    table = {
+        "profile": "tabular-data-resource",
+        "format": "csv",
+        "mediatype": "text/csv",
+        "encoding": "utf-8",
+    }
+    return {
+        "resources": [
+            {"name": name, "path": f"{name}.csv", "schema": SCHEMA.format(name)} | table
+            for name in FIELDS
+        ],
+        "profile": PROFILE,
+        "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "title": config.title,
+        "contributors": [{"title": config.contact, "role": "contact"}],
+        "sources": [{"title": "seal-edge"}],
+        "project": {
+            "title": config.title,
+            "samplingDesign": config.sampling_design,
+            "captureMethod": sorted(
+                {_METHODS.get(one.deployment.trigger or "", "activityDetection") for one in used}
+            ),
+            "individualAnimals": named,
+            "observationLevel": ["media"],
+        },
+        "spatial": {"type": "MultiPoint", "coordinates": points},
+        "temporal": {
+            "start": min(row["deploymentStart"] for row in rows)[:10],
+            "end": max(row["deploymentEnd"] for row in rows)[:10],
+        },
+        "taxonomic": [{"scientificName": config.species}],
+    } | ({} if request.exact_positions else {"coordinatePrecision": 10.0**-ROUNDED_DECIMALS})

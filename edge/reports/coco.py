@@ -1,0 +1,73 @@
+"""COCO files with outlines: of everything, or of the reviewed photos as labels to train on."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from edge.errors import EdgeError
+from edge.labels.coco import OutlinedPhoto, write_coco
+from edge.reports.request import Request, file_of
+from edge.segment.detection import SEAL, Detection, count_seals
+from edge.store import survey
+from edge.store.database import Row
+from edge.store.shapes import outline_in
+
+_FRAMES_OF_A_SIGHTING = 3
+
+
+def write_outlines(request: Request, path: Path) -> None:
+    write_coco(path, (_outlined(request, photo)[0] for photo in _stills(request)))
+
+
+def write_labels(request: Request, folder: Path) -> None:
+    if not write_coco(folder / "labels.json", _reviewed(request, folder)):
+        raise EdgeError("no photo in this selection has been corrected or reviewed yet")
+
+
+def _stills(request: Request) -> Iterator[Row]:
+    for photo in request.photos():
+        if photo["status"] == "done" and photo["kind"] == "photo":
+            yield photo
+        else:
+            request.left_out["videos, and photos that are unusable, failed or waiting"] += 1
+
+
+def _reviewed(request: Request, folder: Path) -> Iterator[OutlinedPhoto]:
+    """Each corrected photo, and a few frames of each sighting, which all look alike."""
+    decided = survey.photo_decisions(request.store)
+    taken: dict[tuple[str, ...], int] = {}
+    for photo in (one for one in _stills(request) if one["sha256"] in decided):
+        outlined, sightings = _outlined(request, photo)
+        taken[sightings] = taken.get(sightings, 0) + 1
+        if count_seals(detection for detection, _ in outlined.outlines) != photo["seal_count"]:
+            request.left_out["photos whose count is corrected but whose outlines are not"] += 1
+        elif taken[sightings] <= _FRAMES_OF_A_SIGHTING or decided[photo["sha256"]] & {
+            "missed",
+            "count",
+        }:
+            name = f"photos/{photo['sha256'][:16]}.jpg"
+            request.share_photo(photo["sha256"], folder / name)
+            yield replace(outlined, file_name=name)
+
+
+def _outlined(request: Request, photo: Row) -> tuple[OutlinedPhoto, tuple[str, ...]]:
+    found = survey.detections_of(request.store, photo["id"], outlines=True)
+    outlines = [
+        (
+            Detection(one["label"], one["score"], outline_in(one)),
+            {"score": one["score"]} | _identity(one),
+        )
+        for one in found
+        if one["review"] != "not a seal"
+    ]
+    more = {"date_captured": photo["taken_at"], "location": photo["station"]}
+    sightings = tuple(one["sighting"] or "" for one in found if one["label"] == SEAL)
+    return OutlinedPhoto(file_of(photo), photo["width"], photo["height"], outlines, more), sightings
+
+
+def _identity(detection: Row) -> Row:
+    return (
+        {"individual": detection["confirmed_individual"]}
+        if detection["confirmed_individual"]
+        else {}
+    )

@@ -1,0 +1,84 @@
+"""The formats, and writing one so that it appears whole or not at all."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.errors import EdgeError
+from edge.reports.camtrap import write_camtrap
+from edge.reports.captures import write_capture_history
+from edge.reports.catalogue import write_catalogue
+from edge.reports.coco import write_labels, write_outlines
+from edge.reports.megadetector import write_megadetector
+from edge.reports.request import Request
+from edge.reports.tables import write_tables, write_xlsx
+from edge.reports.wildbook import write_wildbook
+from edge.store import tallies
+
+
+class Format(NamedTuple):
+    write: Callable[[Request, Path], None]
+    suffix: str  # empty for a folder
+    purpose: str
+
+
+FORMATS = {
+    "csv": Format(write_tables, "", "Photos, detections, events, sightings and effort, for R"),
+    "xlsx": Format(write_xlsx, ".xlsx", "The same tables in one Excel workbook"),
+    "camtrap-dp": Format(write_camtrap, "", "A Camtrap DP 1.0.2 package"),
+    "capture-history": Format(
+        write_capture_history, "", "Individuals by occasions, for MARK and RMark"
+    ),
+    "megadetector": Format(write_megadetector, ".json", "For Timelapse and AddaxAI"),
+    "coco": Format(write_outlines, ".json", "Outlines"),
+    "wildbook": Format(write_wildbook, "", "Wildbook's bulk-import sheet and photos"),
+    "labels": Format(write_labels, "", "Reviewed photos, as labels for edge train"),
+    "catalogue": Format(write_catalogue, "", "Known seals, as edge enroll reads them"),
+}
+
+
+def write_report(request: Request, name: str, output: Path) -> list[Path]:
+    """Returns what it wrote. It replaces an earlier report's files, but never a folder."""
+    _check_stations(request)
+    chosen = FORMATS[name]
+    if chosen.suffix and output.is_dir():
+        output /= f"{name}{chosen.suffix}"
+    # Asked for one CSV file, it puts the photos there and the other tables beside it.
+    beside = name == "csv" and output.suffix.lower() == ".csv"
+    folder = output.parent if chosen.suffix or beside else output
+    _refuse_own_data(request, output)
+    folder.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as scratch,
+        request.store.reading(),
+    ):
+        chosen.write(request, Path(scratch, output.name) if chosen.suffix else Path(scratch))
+        places = {made: folder / made.name for made in sorted(Path(scratch).iterdir())}
+        if beside:
+            places = {
+                made: output if made.stem == "photos" else folder / f"{output.stem}-{made.name}"
+                for made in places
+            }
+        if taken := next((place for place in places.values() if place.is_dir()), None):
+            raise EdgeError(f"{taken} is there already. Choose a new folder")
+        return [made.replace(place) for made, place in places.items()]
+
+
+def _check_stations(request: Request) -> None:
+    known = {row["station"] for row in tallies.stations(request.store)} | set(
+        request.stations.deployments
+    )
+    if unknown := next((one for one in request.selection.stations if one not in known), None):
+        raise EdgeError(
+            f"there is no station {unknown}. The stations are: {', '.join(sorted(known - {''})) or 'none'}"
+        )
+
+
+def _refuse_own_data(request: Request, output: Path) -> None:
+    workspace, place = request.workspace, output.resolve()
+    if (
+        place.is_relative_to(workspace.archive.root.resolve())
+        or place == workspace.store.path.resolve()
+    ):
+        raise EdgeError(f"{output} is seal-edge's own data. Choose another place")

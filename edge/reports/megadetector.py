@@ -1,0 +1,77 @@
+"""MegaDetector's output format, which Timelapse and AddaxAI open."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+
+from edge.errors import UnreadableError
+from edge.intake.video import sampling_of
+from edge.reports.request import Request, file_of
+from edge.segment.detection import SEAL
+from edge.store import survey
+from edge.store.database import Row
+
+_CATEGORIES = {"person": "2", "boat": "3"}  # anything else is an animal
+_CLASSES = {SEAL: "1", "other_animal": "2"}
+
+
+def write_megadetector(request: Request, path: Path) -> None:
+    head = {
+        "info": {
+            "format_version": "1.6",
+            "detector": "seal-edge",
+            "detection_completion_time": f"{datetime.now():%Y-%m-%d %H:%M:%S}",
+            # Only detections that passed our own threshold are listed.
+            "detector_metadata": {
+                "typical_detection_threshold": 0.2,
+                "conservative_detection_threshold": 0.1,
+            },
+            "classifier_metadata": {"typical_classification_threshold": 0.2},
+        },
+        "detection_categories": {"1": "animal", "2": "person", "3": "vehicle"},
+        "classification_categories": {number: label for label, number in _CLASSES.items()},
+    }
+    with path.open("w", encoding="utf-8") as file:
+        file.write(json.dumps(head, indent=1).removesuffix("\n}") + ',\n "images": [')
+        for number, photo in enumerate(request.photos()):
+            file.write(
+                ",\n"[not number :] + json.dumps({"file": file_of(photo)} | _result(request, photo))
+            )
+        file.write("\n]}\n")
+
+
+def _result(request: Request, photo: Row) -> Row:
+    if photo["status"] != "done":
+        return {
+            "failure": f"{photo['status']}: {photo['reason'] or 'not analysed yet'}",
+            "detections": None,
+        }
+    found = [
+        one
+        for one in survey.detections_of(request.store, photo["id"])
+        if one["review"] != "not a seal"
+    ]
+    result: Row = {"detections": [_detection(one, photo) for one in found]}
+    if photo["kind"] == "video":
+        try:
+            rate, frames = sampling_of(request.workspace.location_of(photo["sha256"]))
+        except UnreadableError as error:
+            return {"failure": str(error), "detections": None}
+        result |= {"frame_rate": rate, "frames_processed": list(frames)}
+    return result
+
+
+def _detection(detection: Row, photo: Row) -> Row:
+    sides = (photo["width"], photo["height"]) * 2
+    box = [
+        round(detection[name] / side, 5)
+        for name, side in zip(("x", "y", "width", "height"), sides, strict=True)
+    ]
+    row = {
+        "category": _CATEGORIES.get(detection["label"], "1"),
+        "conf": round(detection["score"], 3),
+        "bbox": box,
+    }
+    if detection["label"] in _CLASSES:
+        row["classifications"] = [[_CLASSES[detection["label"]], row["conf"]]]
+    return row | ({"frame_number": detection["frame"]} if photo["kind"] == "video" else {})

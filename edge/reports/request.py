@@ -1,0 +1,88 @@
+"""What a report is to cover, and the care that every format takes of people and places."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from PIL import Image
+
+from edge.errors import EdgeError, UnreadableError
+from edge.intake.video import read_frames
+from edge.pipeline.workspace import Workspace
+from edge.segment.detection import Box
+from edge.store import survey
+from edge.store.database import Row, Store
+from edge.store.stations import Stations
+from edge.store.survey import Selection
+from edge.text import storable
+
+ROUNDED_DECIMALS = 1  # of a degree: about 11 km
+
+
+@dataclass
+class Request:
+    workspace: Workspace
+    selection: Selection = field(default_factory=Selection)
+    exact_positions: bool = False
+    with_photos: bool = False
+    separator: str = ","
+    occasions: str = "week"
+    view: str | None = None
+    left_out: Counter[str] = field(default_factory=Counter)  # what, and why
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    @cached_property
+    def stations(self) -> Stations:
+        return Stations(self.store)
+
+    def photos(self, only: str = "1", counted: bool = True) -> Iterator[Row]:
+        for photo in survey.photos_in(self.store, self.selection, only):
+            if self.selection.people or not photo["has_person"]:
+                yield photo
+            elif counted:
+                self.left_out["photos of people"] += 1
+
+    def position(self, photo: Row) -> tuple[float | None, float | None]:
+        """A trail camera's own GPS tags are often made up, so only a survey's are believed."""
+        if photo["survey"] and photo["latitude"] is not None:
+            return self.rounded(photo["latitude"]), self.rounded(photo["longitude"])
+        deployment = self.stations.deployment_at(photo["station"], photo["taken_at"])
+        return (
+            (self.rounded(deployment.latitude), self.rounded(deployment.longitude))
+            if deployment
+            else (None, None)
+        )
+
+    def rounded(self, degrees: float | None) -> float | None:
+        return (
+            degrees if degrees is None or self.exact_positions else round(degrees, ROUNDED_DECIMALS)
+        )
+
+    def share_photo(
+        self, sha256: str, path: Path, frame: int = 0, box: Box | None = None
+    ) -> tuple[int, int]:
+        """Pixels alone, upright: no GPS, serial number or thumbnail comes along. Returns the
+        corner at which it was cropped."""
+        original = self.workspace.location_of(sha256)
+        try:
+            image = Image.fromarray(next(read_frames(original, only={frame}))[1].pixels)
+        except UnreadableError as error:
+            raise EdgeError(f"{original}: {error}. `edge verify` checks the archive") from None
+        x, y, width, height = box or (0, 0, *image.size)
+        margin = max(width, height) // 12
+        left, top = max(0, x - margin), max(0, y - margin)
+        right, bottom = min(image.width, x + width + margin), min(image.height, y + height + margin)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        image.crop((left, top, right, bottom)).save(path, "JPEG", quality=95)
+        return left, top
+
+
+def file_of(photo: Row) -> str:
+    """Within the archive, or in full for a photo that was indexed in place."""
+    return storable(os.fsdecode(photo["path"]))

@@ -1,0 +1,71 @@
+"""Write tables as CSV or as an Excel workbook. Users' text stays text in both."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import xlsxwriter
+
+_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_EXCEL_ROWS = 1_048_575
+_TIMES = ("taken_at", "camera_time", "start", "end", "first_at", "last_at", "last_seen")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+
+
+def write_csv(table: Table, path: Path, separator: str = ",", encoding: str = "utf-8-sig") -> None:
+    """The mark at the start tells Excel that it is UTF-8. Semicolons come with decimal commas."""
+
+    def cell(value: Any) -> Any:
+        if type(value) is str:
+            return f"'{value}" if value.startswith(_FORMULA) else value
+        return str(value).replace(".", ",") if separator == ";" and type(value) is float else value
+
+    with path.open("w", encoding=encoding, newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        writer.writerow(table.columns)
+        writer.writerows(map(cell, row) for row in table.rows)
+
+
+def write_workbook(tables: Iterable[Table], path: Path) -> None:
+    """A table that is too long for one sheet goes on in the next."""
+    options = {
+        "constant_memory": True,
+        "strings_to_formulas": False,
+        "strings_to_urls": False,
+        "use_zip64": True,
+    }
+    with xlsxwriter.Workbook(
+        path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss", "tmpdir": path.parent}
+    ) as book:
+        for table in tables:
+            sheet = _sheet(book, table, table.name)
+            for number, row in enumerate(table.rows):
+                page, line = divmod(number, _EXCEL_ROWS)
+                sheet = (
+                    _sheet(book, table, f"{table.name} {page + 1}") if page and not line else sheet
+                )
+                for place, (column, value) in enumerate(zip(table.columns, row, strict=True)):
+                    if isinstance(value, str) and column in _TIMES:
+                        sheet.write_datetime(line + 1, place, datetime.fromisoformat(value))
+                    elif isinstance(value, str):
+                        sheet.write_string(line + 1, place, value)
+                    elif value is not None:
+                        sheet.write(line + 1, place, value)
+
+
+def _sheet(book: Any, table: Table, name: str) -> Any:
+    sheet = book.add_worksheet(name)
+    for place, column in enumerate(table.columns):
+        sheet.set_column(place, place, 19 if column in _TIMES else max(13, len(column) + 2))
+    sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    return sheet

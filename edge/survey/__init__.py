@@ -1,0 +1,1 @@
+"""What a season adds up to: events, effort and capture histories."""
