@@ -72,5 +72,6 @@ def _candidate_record(candidate: Candidate, known: "KnownSeals") -> Record:
         "score": candidate.score,
         "spots": candidate.spots,
         "catalogue_photo": photo["source_path"],
+        "catalogue_photo_id": candidate.photo,
         "view": photo["view"],
     }

@@ -29,7 +29,9 @@ class KnownSeals:
             self.revision = revision
 
     def photo(self, number: int) -> Row:
-        return catalogue.catalogue_photo(self._store, number)
+        if photo := catalogue.catalogue_photo(self._store, number):
+            return photo
+        raise EdgeError("the catalogue changed just now. Try again")
 
     def judge(self, candidates: list[Candidate], view: str = "unknown") -> tuple[str, str | None]:
         """A verdict, and what the user should know beside it."""

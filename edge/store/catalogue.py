@@ -65,12 +65,13 @@ def lacking_views(store: Store) -> Row:
     )[0]
 
 
-def catalogue_photo(store: Store, number: int) -> Row:
-    return store.rows(
-        """SELECT name, individual_id, source_path, sha256, frame, view, outline FROM catalogue_photos
-        JOIN individuals ON individuals.id = individual_id WHERE catalogue_photos.id = ?""",
+def catalogue_photo(store: Store, number: int) -> Row | None:
+    return store.row(
+        """SELECT name, individual_id, source_path, sha256, frame, view, outline
+        FROM catalogue_photos JOIN individuals ON individuals.id = individual_id
+        WHERE catalogue_photos.id = ?""",
         [number],
-    )[0]
+    )
 
 
 def annotate_catalogue_photo(

@@ -28,6 +28,11 @@ def get_individual(store: Store, number: int) -> Row | None:
     return store.row("SELECT * FROM individuals WHERE id = ? AND name_key IS NOT NULL", [number])
 
 
+def successor_of(store: Store, number: int) -> int | None:
+    """The individual that this one was merged into."""
+    return next(iter(store.column("SELECT same_as FROM individuals WHERE id = ?", [number])), None)
+
+
 def add_individual(store: Store, name: str, **more: object) -> int:
     require_free(store, name)
     return store.insert(
