@@ -40,7 +40,11 @@ def retry(config: Config, number: int | None) -> None:
     with Workspace(config, must_exist=True) as workspace, Workers.of(config) as workers:
         store = workspace.store
         sources = [imports.get_import(store, number)] if number else imports.all_imports(store)
-        troubled = [one for one in sources if one.problem or tallies.troubles(store, one.id)]
+        troubled = [
+            one
+            for one in sources
+            if not (one.copied_at or one.in_place) or tallies.troubles(store, one.id)
+        ]
         photos.requeue_failed(store, number)
         queue.requeue_unreadable(store)
         for source in troubled:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 LIKELY_KNOWN, LIKELY_NEW, CANNOT_TELL = VERDICTS = ("likely known", "likely new", "cannot tell")
 SHOWN = 5
 REVISION = 1  # stored with each result
-_EVEN = 1.4  # times chance, for a score of about a half
+_EVEN = 1.2  # times chance, for a score of about a half
 KNOWN_SCORE = 0.8
 NEW_SCORE = 0.3
 

@@ -46,9 +46,6 @@ def enrol(
     new: list[tuple[Entry, Path, str]] = []
     for entry in entries:
         if entry.file is None:
-            number = _individual(store, entry)
-            if entry.date:
-                individuals.add_encounter(store, number, entry.date.isoformat(), entry.place)
             continue
         try:
             sha256 = checksum(entry.file)
@@ -68,6 +65,10 @@ def enrol(
             yield _add(workspace, entry, path, sha256, *found)
         except UnreadableError as error:
             yield Enrolled(entry, "failed", str(error))
+    for entry in (one for one in entries if one.file is None):
+        number = _individual(store, entry)
+        if entry.date:
+            individuals.add_encounter(store, number, entry.date.isoformat(), entry.place)
 
 
 def likely_duplicates(

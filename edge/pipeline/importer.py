@@ -30,8 +30,11 @@ class CardImport:
         self.number: int | None = None  # stays None for a folder that holds nothing
         self.to_copy: list[FileRecord] = []
 
-    def note(self, listing: Listing, unsettled: frozenset[str] = frozenset()) -> None:
-        """Bring the ledger up to date with a listing. `unsettled` files are left for later."""
+    def note(
+        self, listing: Listing, unsettled: frozenset[str] = frozenset(), recheck: bool = True
+    ) -> None:
+        """Bring the ledger up to date with a listing. `unsettled` files are left for later.
+        With `recheck`, a file whose copy has gone from the archive is to be copied again."""
         root, store = self._card.root, self._store
         found = records_of(root, listing)
         problem = storable(f"cannot list {listing.errors[0]}") if listing.errors else None
@@ -47,12 +50,21 @@ class CardImport:
                 return
             known = earlier[1] if earlier else {}
             self.number = earlier[0].id if earlier else self._add_import()
+            lost = (
+                self._workspace.missing_copies(self.number)
+                if recheck and not self._in_place
+                else set()
+            )
+            known = {
+                path: replace(one, state="waiting") if one.sha256 in lost else one
+                for path, one in known.items()
+            }
             changed = [
                 _to_do(one, known.get(one.path))
                 for one in found.values()
                 if one.path not in unsettled and not _is_done(one, known.get(one.path))
             ]
-            vanished = [] if problem else _vanished(known, found)
+            vanished = [] if problem or not earlier else _vanished(earlier[1], found)
             self.to_copy = [one for one in changed if one.state == "waiting"]
             settled_before = earlier and earlier[0].copied_at and earlier[0].present
             if changed or problem or unsettled or not settled_before:

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Literal
 
 from edge.intake.listing import list_files
@@ -82,10 +81,7 @@ def _archive_doubt(workspace: Workspace, source: Import) -> str | None:
             same_disk and os.path.ismount(source.source)
         ):
             return f"{own} lies inside it"
-    missing = sum(
-        _size_of(root / place) != size
-        for place, size in tallies.archived_copies(workspace.store, source.id)
-    )
+    missing = len(workspace.missing_copies(source.id))
     return (
         f"{counted(missing, 'file')} missing from the archive. Import it again" if missing else None
     )
@@ -94,9 +90,7 @@ def _archive_doubt(workspace: Workspace, source: Import) -> str | None:
 def _look_again(workspace: Workspace, source: Import) -> Verdict:
     """Wiping a folder also wipes the cards inside it, so those must be safe too."""
     others = imports.present_imports(workspace.store)
-    inner = [
-        one for one in others if one.id != source.id and one.source.is_relative_to(source.source)
-    ]
+    inner = [one for one in others if source.source in one.source.parents]
     listing = list_files(source.source, [one.source for one in inner])
     if listing.errors:
         return Verdict("failed", f"cannot list {listing.errors[0]}")
@@ -113,10 +107,3 @@ def _look_again(workspace: Workspace, source: Import) -> Verdict:
         if not verdict.safe or verdict.replaced:
             return Verdict("copying", f"{one.source} inside it is not wholly copied")
     return Verdict("safe")
-
-
-def _size_of(path: Path) -> int | None:
-    try:
-        return path.stat().st_size
-    except OSError:
-        return None

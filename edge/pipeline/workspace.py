@@ -1,5 +1,6 @@
 """A data folder that is open: its settings, its database and its archive."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from edge.config import Config
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
+from edge.store import tallies
 from edge.store.database import DATABASE_FILE, Store
 from edge.store.locks import locked
 from edge.store.originals import find_original, finish_moves, planned_moves
@@ -53,6 +55,12 @@ class Workspace:
             raise EdgeError(f"no file with the checksum {sha256} is known")
         return original.location(self.archive.root)
 
+    def missing_copies(self, number: int) -> set[str]:
+        """The checksums of an import's files that the archive lacks, or has at another size."""
+        root = os.fsencode(self.archive.root) + b"/"
+        copies = tallies.archived_copies(self.store, number)
+        return {sha256 for sha256, place, size in copies if _size_of(root + place) != size}
+
     def settled_location(self, sha256: str) -> Path | None:
         """Where a file is, once any move is over. It raises if the archive itself has gone."""
         self.move_files()
@@ -71,3 +79,10 @@ class Workspace:
                 finish_moves(self.store, {sha256: new for sha256, (_, new) in moves.items()})
                 for old, _ in moves.values():
                     archive.prune(old)
+
+
+def _size_of(path: bytes) -> int | None:
+    try:
+        return os.stat(path).st_size  # noqa: PTH116 - Path objects triple the time for a large card
+    except OSError:
+        return None

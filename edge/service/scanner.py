@@ -28,6 +28,7 @@ class _Tracked:
     young: dict[Entry, float] = field(default_factory=dict)  # when each was first seen as it is
     copying: Iterator[int] | None = None
     look_again: bool = False
+    noted: bool = False
 
 
 class Scanner:
@@ -102,7 +103,8 @@ class Scanner:
         if unsettled:
             self.changes.note(str(card.root))
         job = CardImport(self._workspace, card, self._in_place)
-        job.note(listing, unsettled)
+        job.note(listing, unsettled, recheck=not tracked.noted)
+        tracked.noted = True
         tracked.copying = self._copy(job, tracked, None if unsettled else content)
 
     def _unsettled(self, card: Card, listing: Listing, tracked: _Tracked) -> frozenset[str]:

@@ -196,8 +196,9 @@ def is_duplicate(store: Store, number: int, record: FileRecord) -> bool:
 def shorter_versions(store: Store, source: Path, record: FileRecord) -> list[Row]:
     """What was taken from the same place while the file may still have been growing."""
     return store.rows(
-        """SELECT import_id, size, sha256 FROM imports JOIN files ON import_id = imports.id
-        WHERE source = ? AND path = ? AND size < ? AND sha256 IS NOT NULL""",
+        """SELECT import_id, originals.size, sha256 FROM imports
+        JOIN files ON import_id = imports.id JOIN originals USING (sha256)
+        WHERE source = ? AND files.path = ? AND originals.size < ?""",
         [os.fsencode(source), os.fsencode(record.path), record.size],
     )
 

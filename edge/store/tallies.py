@@ -2,7 +2,6 @@
 
 import os
 from collections import Counter
-from pathlib import PurePosixPath
 
 from edge.store.database import Row, Store
 
@@ -60,14 +59,11 @@ def uncopied_files(store: Store, number: int) -> int:
     return int(store.value(query, [number]))
 
 
-def archived_copies(store: Store, number: int) -> list[tuple[PurePosixPath, int]]:
-    """Where each copy should be, and its size."""
-    rows = store.db.execute(
-        """SELECT originals.path, originals.size FROM files JOIN originals USING (sha256)
-        WHERE import_id = ?""",
-        [number],
-    )
-    return [(PurePosixPath(os.fsdecode(path)), size) for path, size in rows]
+def archived_copies(store: Store, number: int) -> list[tuple[str, bytes, int]]:
+    """Each copy's checksum, where it should be, and its size."""
+    query = """SELECT sha256, originals.path, originals.size FROM files JOIN originals USING (sha256)
+        WHERE import_id = ?"""
+    return store.db.execute(query, [number]).fetchall()
 
 
 def photos_by_status(store: Store) -> Counter[str]:

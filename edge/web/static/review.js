@@ -4,6 +4,7 @@ import { api, complain, isTyping, make, polygon, toast } from "./common.js";
 const $ = (selector) => document.querySelector(selector);
 const LARGE = "?size=1400";
 const SMALL = "?size=300";
+const MOST_SPOTS = 50; // more would hide the pattern
 const undoable = [];
 let sighting, upcoming, frame, candidate, known;
 let busy = false;
@@ -30,7 +31,9 @@ function picture(address, { outline, spots = [] } = {}) {
 /** A match has the same colour on both seals, running like a rainbow along this one. */
 function spotsOf(side) {
   if (candidate?.frame?.id !== frame.id) return [];
-  return candidate[side].map((place, index) => ({ place, hue: 400 * candidate.here[index][0] }));
+  const every = Math.ceil(candidate.here.length / MOST_SPOTS);
+  const spots = candidate[side].map((place, index) => ({ place, hue: 400 * candidate.here[index][0] }));
+  return spots.filter((_, index) => index % every === 0);
 }
 
 function thumbnail(address, pressed, onclick, ...lines) {
