@@ -6,6 +6,7 @@ from edge.segment.runs import Finding, Segmented
 from edge.store import rulings
 from edge.store.database import Row, Store
 from edge.store.shapes import shape_columns
+from edge.store.sightings import sightings_in, sum_up
 
 _MOST_CRASHES = 2
 
@@ -15,6 +16,7 @@ def save_run(
 ) -> None:
     """A detection that comes out the same again keeps its id, and so its descriptors."""
     with store.writing():
+        touched = sightings_in(store, [photo["id"] for photo in photos])
         ids = [
             _save_photo(store, photo["id"], result, method)
             for photo, result, method in zip(photos, results, methods, strict=True)
@@ -44,6 +46,7 @@ def save_run(
                 store.change("DELETE FROM poses WHERE id = ?", [number])
         adopt_orphans(store)
         rulings.apply_decisions(store, (photo["sha256"] for photo in photos))
+        sum_up(store, touched)
 
 
 def note_crash(store: Store, photos: Sequence[Row], cause: str) -> None:

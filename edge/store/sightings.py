@@ -1,5 +1,6 @@
 """Sightings, their candidates, and the provisional individuals that strangers are grouped into."""
 
+import json
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,14 @@ def next_stale(store: Store, method: int, revision: int) -> Row | None:
     ) or store.row(
         query.format("sightings_by_review", "review = 'pending' AND matched_revision < :revision"),
         values,
+    )
+
+
+def sightings_in(store: Store, photos: list[int]) -> list[int]:
+    return store.column(
+        """SELECT DISTINCT sighting_id FROM detections JOIN poses ON poses.id = pose_id
+        WHERE photo_id IN (SELECT value FROM json_each(?)) AND sighting_id""",
+        [json.dumps(photos)],
     )
 
 
