@@ -15,7 +15,7 @@ from edge.intake.pixels import Picture, read_picture
 from edge.pipeline.models import Models
 from edge.pipeline.workers import still_working
 from edge.segment.detection import SEAL, Detection
-from edge.segment.runs import Finding, Segmented, Shot, segment_run
+from edge.segment.runs import Finding, Run, Segmented, Shot
 
 loaded_segmenter = lru_cache(maxsize=1)(Models.make_segmenter)
 loaded_describer = lru_cache(maxsize=1)(Models.make_describer)
@@ -32,7 +32,7 @@ def warm_up(models: Models) -> None:
 
 
 def segment(models: Models, shots: Sequence[Shot]) -> list[Segmented]:
-    return segment_run(loaded_segmenter(models), shots, still_working)
+    return Run(loaded_segmenter(models), shots, still_working).segment(models.every_frame)
 
 
 def describe(models: Models, path: Path, wanted: Sequence[Wanted]) -> list[Description]:

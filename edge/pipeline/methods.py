@@ -31,7 +31,10 @@ class Methods:
                 )
 
     def _segment(self, framing: Framing) -> int:
-        settings = {"threshold": self._segmenter.threshold} | asdict(framing)
+        settings = {
+            "threshold": self._segmenter.threshold,
+            "every_frame": self.models.every_frame,
+        } | asdict(framing)
         return self._store.method_id("segment", self._segmenter.manifest.sha256, settings)
 
 

@@ -31,6 +31,7 @@ class Models:
     affnet: Path | None = None
     threshold: float | None = None
     method: Method = "default"
+    every_frame: bool = False
 
     @staticmethod
     def of(config: Config) -> "Models":

@@ -35,19 +35,21 @@ class Pose(Generic[Key]):
 
 class Poses(Generic[Key]):
     def __init__(self) -> None:
-        self._last: list[Pose[Key]] = []
+        self._recent: list[Pose[Key]] = []
         self._of: dict[Key, Pose[Key]] = {}
 
     def see(self, picture: Picture, seals: dict[Key, Detection]) -> None:
-        """Frames must come in order."""
-        free, self._last = self._last, []
+        """Frames come in order, but for a few steps back."""
+        free = self._recent[::-1]
         for key, seal in seals.items():
             pose = next((one for one in free if _carries_on(one, picture, seal, key)), None)
             if pose is None:
                 fur, mask = _fur(picture, seal.bbox), _inner_mask(seal)
                 pose = Pose(seal.bbox, fur, mask, key, _sharpness(fur, mask))
             free = [one for one in free if one is not pose]
-            self._last.append(pose)
+            self._recent = [*(one for one in self._recent if one is not pose), pose][
+                -2 * len(seals) - 2 :
+            ]
             self._of[key] = pose
 
     def best_of(self, key: Key) -> Key | None:

@@ -6,7 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 from edge.errors import UnreadableError
+from edge.intake.pixels import Picture, read_picture
 from edge.intake.video import read_frames
+from edge.segment.change import GLIMPSE, Glimpse, Tolerance
 from edge.segment.detection import SEAL, Detection, count_seals
 from edge.segment.framing import Framing, segment_framed
 from edge.segment.poses import Poses
@@ -14,6 +16,8 @@ from edge.segment.segmenter import Segmenter
 from edge.segment.usability import why_unusable
 
 Place = tuple[int, int]  # a photo of the run, and one of its findings
+_CLOSE_CALL = 0.1  # a score this near the threshold may fall either way in the next frame
+_MOST_CARRIED = 23
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class Segmented:
     findings: list[Finding] = field(default_factory=list)
     unusable: str | None = None
     error: str | None = None
+    carried_from: int | None = None  # the photo of the run that was segmented in its stead
+    close_call: bool = False
 
     @property
     def count(self) -> int | None:
@@ -46,42 +52,113 @@ class Segmented:
         frames = groupby(self.findings, lambda finding: finding.frame)
         return max((count_seals(one.detection for one in frame) for _, frame in frames), default=0)
 
-
-def segment_run(
-    segmenter: Segmenter, shots: Sequence[Shot], on_frame: Callable[[], object] = lambda: None
-) -> list[Segmented]:
-    poses: Poses[Place] = Poses()
-    results = []
-    for index, shot in enumerate(shots):
-        try:
-            results.append(_segment_shot(segmenter, shot, index, poses, on_frame))
-        except UnreadableError as error:
-            results.append(Segmented(error=str(error)))
-    for index, result in enumerate(results):
-        result.findings = [
-            replace(one, pose=poses.best_of((index, place)), look=poses.look_of((index, place)))
-            for place, one in enumerate(result.findings)
-        ]
-    return results
+    @property
+    def labels(self) -> list[str]:
+        return sorted(one.detection.label for one in self.findings)
 
 
-def _segment_shot(
-    segmenter: Segmenter,
-    shot: Shot,
-    index: int,
-    poses: Poses[Place],
-    on_frame: Callable[[], object],
-) -> Segmented:
-    result = Segmented()
-    doubts = []
-    longest = round(segmenter.manifest.resize.longest * shot.framing.zoom)
-    for frame, picture in read_frames(shot.path, longest):
-        result.width, result.height = picture.width, picture.height
-        detections = segment_framed(segmenter, picture, shot.framing)
-        places = enumerate(detections, len(result.findings))
-        poses.see(picture, {(index, place): one for place, one in places if one.label == SEAL})
-        result.findings += [Finding(frame, one) for one in detections]
-        doubts.append(None if detections else why_unusable(picture.pixels))
-        on_frame()
-    result.unusable = doubts[0] if all(doubts) else None
-    return result
+class Run:
+    """A frame in which nothing has changed takes the result of the last one that was segmented.
+
+    Stillness alone never decides: the first and last frames, and one in every 24, are segmented,
+    and if one of those holds a surprise, so are the frames before it.
+    """
+
+    def __init__(
+        self,
+        segmenter: Segmenter,
+        shots: Sequence[Shot],
+        on_frame: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._segmenter = segmenter
+        self._shots = shots
+        self._on_frame = on_frame
+        self._results: list[Segmented] = []
+        self._poses: Poses[Place] = Poses()
+        self._tolerance = Tolerance()
+        self._reference: tuple[int, Glimpse] | None = None
+
+    def segment(self, every_frame: bool = False) -> list[Segmented]:
+        for index in range(len(self._shots)):
+            self._on_frame()
+            try:
+                self._results.append(
+                    self._in_full(index)
+                    if every_frame or len(self._shots) < 3
+                    else self._next(index)
+                )
+            except UnreadableError as error:
+                self._results.append(Segmented(error=str(error)))
+        for index, result in enumerate(self._results):
+            source = index if result.carried_from is None else result.carried_from
+            result.findings = [
+                replace(
+                    one,
+                    pose=self._poses.best_of((source, place)),
+                    look=self._poses.look_of((index, place)),
+                )
+                for place, one in enumerate(result.findings)
+            ]
+        return self._results
+
+    def _next(self, index: int) -> Segmented:
+        shot = self._shots[index]
+        picture = read_picture(shot.path, round(GLIMPSE * shot.framing.zoom))
+        glimpse = Glimpse.of(picture, shot.framing)
+        if self._reference is None:
+            result = self._in_full(index)
+            self._reference = index, glimpse
+            return result
+        source, before = self._reference
+        known = self._results[source]
+        unchanged = self._tolerance.allows(before, glimpse)
+        due = index - source > _MOST_CARRIED or index == len(self._shots) - 1
+        if unchanged and not due and not known.close_call:
+            unusable = None if known.findings else why_unusable(picture.pixels)
+            return replace(known, unusable=unusable, carried_from=source)
+        result = self._in_full(index)
+        if result.labels == known.labels:
+            self._tolerance.learn(
+                before, glimpse, (one.detection for one in known.findings + result.findings)
+            )
+        else:
+            self._look_back(source, index)
+        self._reference = index, glimpse
+        return result
+
+    def _look_back(self, source: int, index: int) -> None:
+        """What has just been seen may have come earlier, too faintly to be noticed."""
+        for earlier in range(index - 1, source, -1):
+            if self._results[earlier].carried_from is None:
+                continue
+            result = self._in_full(earlier)
+            self._results[earlier] = result
+            if result.labels == self._results[source].labels:
+                return
+
+    def _in_full(self, index: int) -> Segmented:
+        shot, threshold = self._shots[index], self._segmenter.threshold
+        result = Segmented()
+        doubts = []
+
+        def segment(picture: Picture) -> list[Detection]:
+            return self._segmenter(picture, threshold - _CLOSE_CALL)
+
+        for frame, picture in read_frames(
+            shot.path, round(self._segmenter.manifest.resize.longest * shot.framing.zoom)
+        ):
+            result.width, result.height = picture.width, picture.height
+            found = segment_framed(segment, picture, shot.framing)
+            result.close_call |= any(
+                one.label == SEAL and one.score < threshold + _CLOSE_CALL for one in found
+            )
+            detections = [one for one in found if one.score >= threshold]
+            places = enumerate(detections, len(result.findings))
+            self._poses.see(
+                picture, {(index, place): one for place, one in places if one.label == SEAL}
+            )
+            result.findings += [Finding(frame, one) for one in detections]
+            doubts.append(None if detections else why_unusable(picture.pixels))
+            self._on_frame()
+        result.unusable = doubts[0] if all(doubts) else None
+        return result

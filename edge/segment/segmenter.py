@@ -17,20 +17,21 @@ class Segmenter:
         self.manifest = network.manifest
         self.threshold = self.manifest.threshold if threshold is None else threshold
 
-    def __call__(self, picture: Picture) -> list[Detection]:
+    def __call__(self, picture: Picture, threshold: float | None = None) -> list[Detection]:
         """Surest first."""
-        return self.trace(self._network.run(self.prepare(picture)), picture)
+        outputs = self._network.run(self.prepare(picture))
+        return self.trace(outputs, picture, self.threshold if threshold is None else threshold)
 
     def prepare(self, picture: Picture) -> Floats:
         size = self.manifest.resize.size_for(picture.width, picture.height)
         return normalised(resized(picture.pixels, size), self.manifest)
 
-    def trace(self, outputs: list[Floats], picture: Picture) -> list[Detection]:
+    def trace(self, outputs: list[Floats], picture: Picture, threshold: float) -> list[Detection]:
         manifest = self.manifest
         full_size = picture.width, picture.height
         size = manifest.resize.size_for(*full_size)
         boxes, scores, classes, masks = outputs
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= self.threshold)]
+        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
         return [
             Detection(
                 manifest.classes[int(classes[order[place]])],

@@ -8,9 +8,11 @@ from typing import Any
 from edge.store.database import Row, Store
 from edge.store.imports import Import
 
-# A run is an hour of one fixed camera. Any other photo has none, and is analysed alone.
-_RUN = """(SELECT coalesce(imports.station, '#' || imports.id) || '/' || substr(photos.taken_at, 1, 13)
-    FROM imports WHERE imports.id = photos.import_id AND imports.kind = 'camera' AND photos.kind = 'photo')"""
+RUN_HOURS = 4
+# A run is some hours of one fixed camera. Any other photo has none, and is analysed alone.
+_RUN = f"""(SELECT coalesce(imports.station, '#' || imports.id) || '/' || substr(taken_at, 1, 11)
+        || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})
+    FROM imports WHERE imports.id = import_id AND imports.kind = 'camera' AND photos.kind = 'photo')"""
 _QUEUED = "status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
 
 

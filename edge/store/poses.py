@@ -5,8 +5,9 @@ import json
 from datetime import datetime, timedelta
 
 from edge.describe.features import Features
-from edge.match.linking import LONGEST_GAP, Appearance
+from edge.match.linking import Appearance
 from edge.store.database import Row, Store
+from edge.store.photos import RUN_HOURS
 from edge.store.sightings import sum_up
 
 _UNDATED = "0001-01-01"
@@ -49,10 +50,7 @@ def appearances_near(store: Store, pose: Row) -> list[Appearance]:
     """The pose itself, and the linked ones that its camera saw at about that time."""
     if pose["run"]:
         camera, _, hour = pose["run"].rpartition("/")
-        reach = LONGEST_GAP // timedelta(hours=1) + 1
-        hours = (
-            datetime.fromisoformat(hour) + timedelta(hours=n) for n in range(-reach, reach + 1)
-        )
+        hours = (datetime.fromisoformat(hour) + timedelta(hours=n * RUN_HOURS) for n in (-1, 0, 1))
         where, values = "run", [f"{camera}/{one.isoformat()[:13]}" for one in hours]
     else:
         where, values = "photos.id", [pose["photo_id"]]

@@ -9,7 +9,7 @@ from edge.describe.features import Description
 from edge.store.database import Row, Store
 from edge.store.shapes import outline_in
 
-MOST_IN_A_RUN = 48
+MOST_IN_A_RUN = 64
 UNREADABLE = "cannot be read"
 # Tables whose rows are described, and where each finds its file, frame and outline.
 _DESCRIBED = {
@@ -47,13 +47,13 @@ def next_run(
     columns = "SELECT id, sha256, station, taken_at, run, status, crashes FROM photos"
     if first["run"] is None or first["crashes"]:
         return store.rows(f"{columns} WHERE id = ?", [first["id"]])
-    hour = store.rows(
+    whole = store.rows(
         f"{columns} WHERE run = ? ORDER BY taken_at, source_path, sha256", [first["run"]]
     )
-    start = [row["id"] for row in hour].index(first["id"]) // MOST_IN_A_RUN * MOST_IN_A_RUN
+    start = [row["id"] for row in whole].index(first["id"]) // MOST_IN_A_RUN * MOST_IN_A_RUN
     return [
         row
-        for row in hour[start : start + MOST_IN_A_RUN]
+        for row in whole[start : start + MOST_IN_A_RUN]
         if row["status"] != "failed" and not row["crashes"]
     ]
 

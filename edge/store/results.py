@@ -67,13 +67,14 @@ def _save_photo(store: Store, photo: int, result: Segmented, method: int | None)
     status = "failed" if result.error else "unusable" if result.unusable else "done"
     exists = store.change(
         """UPDATE photos SET status = ?, reason = ?, width = ?, height = ?,
-        model_count = ?5, seal_count = ?5, method_id = ? WHERE id = ?""",
+        model_count = ?5, seal_count = ?5, carried = ?, method_id = ? WHERE id = ?""",
         [
             status,
             result.error or result.unusable,
             result.width,
             result.height,
             result.count,
+            result.carried_from is not None,
             method,
             photo,
         ],

@@ -68,7 +68,7 @@ class SegmenterCheck:
                 _thresholds(wanted[1], manifest.threshold) if exact else [manifest.threshold]
             ):
                 first, second = (
-                    Segmenter(reference, threshold).trace(one, picture) for one in (wanted, given)
+                    Segmenter(reference).trace(one, picture, threshold) for one in (wanted, given)
                 )
                 ious += _paired(first, second, picture)
                 counts.append(len(first))

@@ -85,6 +85,7 @@ CREATE TABLE photos (
     crashes INTEGER NOT NULL DEFAULT 0,
     width INTEGER,
     height INTEGER,
+    carried INTEGER NOT NULL DEFAULT 0,
     model_count INTEGER,
     seal_count INTEGER CHECK ((seal_count IS NOT NULL) = (status = 'done')),
     method_id INTEGER REFERENCES methods
