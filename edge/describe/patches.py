@@ -15,7 +15,7 @@ def upright_frames(keypoints: Floats) -> Floats:
 
     One spot looks like any other, so even the smallest keypoint takes in its neighbours.
     """
-    radius = 22 + 5 * keypoints[:, 2]
+    radius = 14 + 4 * keypoints[:, 2]
     frames: Floats = radius[:, None, None] * np.eye(2, dtype=np.float32)
     return frames
 

@@ -63,15 +63,15 @@ class Analysis:
             self._describe() or self._segment(copying)
         ):
             pass
-        started = time.perf_counter()
+        now, started = time.monotonic(), time.thread_time()
         busy = bool(self._running)
         # A sighting may still grow while photos are being analysed, so it is matched now and then.
-        due = not busy or started - self._matched_at > _MATCH_EVERY
+        due = not busy or now - self._matched_at > _MATCH_EVERY
         matched = self._identities.link() or (due and self._identities.match())
         if matched:
-            self._observe("match", time.perf_counter() - started, 1)
+            self._observe("match", time.thread_time() - started, 1)
         elif due:
-            self._matched_at = started
+            self._matched_at = now
         for future in wait(self._running, 0 if matched else _PATIENCE, FIRST_COMPLETED).done:
             job = self._running.pop(future)
             if isinstance(job, _Run):

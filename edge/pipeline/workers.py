@@ -49,7 +49,7 @@ class Pool(ABC):
 
     @abstractmethod
     def outcome(self, future: Future[tuple[Result, float]]) -> tuple[Result, float]:
-        """A job's result, and the seconds that it took."""
+        """A job's result, and the processor seconds that it took."""
 
     def each(
         self, job: Callable[[Item], Result], items: Iterable[Item]
@@ -112,10 +112,10 @@ def still_working() -> None:
 
 
 def timed(job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
-    started = time.perf_counter()
+    started = time.thread_time()
     still_working()
     try:
-        return job(*arguments), time.perf_counter() - started
+        return job(*arguments), time.thread_time() - started
     finally:
         signal.alarm(0)
 

@@ -37,7 +37,7 @@ class Metrics(Collector):
         ProcessCollector(registry=self.registry)
         self._durations = Histogram(
             "seal_edge_stage_duration_seconds",
-            "Time that a stage spends on one item.",
+            "Processor time that a stage spends on one item.",
             ["stage"],
             buckets=_BUCKETS,
             registry=self.registry,

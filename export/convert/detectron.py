@@ -80,7 +80,7 @@ def _build(form: str, config: Path | None, classes: int) -> tuple[Any, nn.Module
     settings = get_cfg()
     settings.set_new_allowed(True)
     try:
-        settings.merge_from_file(str(config or _zoo_config(form)), allow_unsafe=False)
+        settings.merge_from_file(str(config or zoo_config(form)), allow_unsafe=False)
     except (OSError, ValueError, KeyError, AssertionError, TypeError, yaml.YAMLError) as error:
         raise EdgeError(f"{config} is not a Detectron2 YAML config: {error}") from None
     settings.MODEL.DEVICE = "cpu"
@@ -89,7 +89,7 @@ def _build(form: str, config: Path | None, classes: int) -> tuple[Any, nn.Module
     return settings, build_model(settings)
 
 
-def _zoo_config(form: str) -> Path:
+def zoo_config(form: str) -> Path:
     import detectron2
 
     name = f"mask_rcnn_R_{form[1:].replace('-', '_')}_3x.yaml"

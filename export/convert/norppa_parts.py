@@ -27,7 +27,7 @@ class AffNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.features = nn.Sequential(*tower((16, 32, 64), 3)[:-2], nn.Conv2d(64, 3, 8), nn.Tanh())
+        self.features = nn.Sequential(*tower(16, 3)[:-2], nn.Conv2d(64, 3, 8), nn.Tanh())
 
     def forward(self, patches: Tensor) -> Tensor:
         across, shear, down = self.features(standardised(patches)).flatten(1).unbind(1)

@@ -40,7 +40,17 @@ def convert_rcnn(network: nn.Module, manifest: SegmenterManifest) -> Conversion[
     graph = trace(
         network, example * 255 / manifest.std[0], manifest.inputs[0], axes, manifest.outputs
     )
-    return Conversion(manifest, graph, in_pytorch(network), _to_int8)
+    return Conversion(manifest, _without_splits(graph), in_pytorch(network), _to_int8)
+
+
+def _without_splits(graph: bytes) -> bytes:
+    """Splitting a batch of one photo changes nothing, but fixes the traced number of boxes."""
+    model = onnx.load_from_string(graph)
+    for node in model.graph.node:
+        if node.op_type == "Split" and len(node.output) == 1:
+            node.op_type = "Identity"
+            del node.input[1:], node.attribute[:]
+    return model.SerializeToString()
 
 
 def _to_int8(graph: bytes, images: Iterable[Floats]) -> bytes:

@@ -15,7 +15,7 @@ _SCENES = (((1024, 768), 0), ((1280, 720), 1), ((600, 800), 1), ((333, 251), 2),
 
 def rendered_pictures() -> Iterator[Picture]:
     """Several sizes and shapes, with none, one and many seals."""
-    yield Picture.of(np.full((480, 640, 3), 90, np.uint8))
+    yield Picture.of(np.random.default_rng(0).integers(80, 100, (480, 640, 3), np.uint8))
     for site, (size, count) in enumerate(_SCENES):
         rng = np.random.default_rng(site)
         length = int(0.7 * size[0] / max(1, count))

@@ -1,7 +1,8 @@
 """Real correspondences: the same spot in two photos of one individual."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,17 +17,24 @@ from .network import HardNet
 from .pairs import Correspondence, View
 
 _STRANGERS = 40
+_TWINS = 3
 _FEWEST_MATCHES = 20
 _REACH = 32  # px over which the body counts as flat
 _MISFIT = 6  # px
 _MOST_PHOTOS = 12  # of one individual, since pairs grow with the square
 
 
-def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Iterator[Correspondence]:
-    """Matches between each two photos of one individual that agree better than strangers do."""
+class Mined(NamedTuple):
+    same: list[Correspondence]  # the same spots on one individual
+    twins: list[Correspondence]  # spots on two individuals that look and lie alike
+
+
+def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Mined:
+    """Two photos of one individual count only if they agree better than strangers do."""
     views = [(owner, view) for owner, own in enumerate(individuals) for view in own[:_MOST_PHOTOS]]
-    if len(individuals) in (1, len(views)):
-        return
+    mined = Mined([], [])
+    if len(individuals) == 1:
+        return mined
     rng = np.random.default_rng(0)
     owners = np.array([owner for owner, _ in views])
     spots = [Spots(view.centres, _describe(network, view)) for _, view in views]
@@ -37,7 +45,13 @@ def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Iterator[Co
             [(query.descriptors @ spots[one].descriptors.T).max(1) for one in strangers], 0
         )
         commonness = best[-1 - len(best) // 6]
-        by_chance += [compare(query, spots[one], commonness).evidence for one in strangers[:8]]
+        agreements = {one: compare(query, spots[one], commonness) for one in strangers}
+        by_chance += [one.evidence for one in agreements.values()]
+        for other in sorted(agreements, key=lambda one: -agreements[one].evidence)[:_TWINS]:
+            if len((match := agreements[other]).here) >= _FEWEST_MATCHES // 2:
+                mined.twins.append(
+                    (views[place][1].only(match.here), views[other][1].only(match.there))
+                )
         for other in np.flatnonzero(owners[:place] == owners[place]):
             genuine.append(
                 (views[place][1], views[other][1], compare(query, spots[other], commonness))
@@ -49,8 +63,9 @@ def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Iterator[Co
                 first.centres, first.centres[match.here], second.centres[match.there]
             )
             if len(rows) >= _FEWEST_MATCHES:
-                anchors = replace(first, centres=first.centres[rows], frames=first.frames[rows])
-                yield anchors, replace(second, centres=places, frames=anchors.frames)
+                anchors = first.only(rows)
+                mined.same.append((anchors, replace(second, centres=places, frames=anchors.frames)))
+    return mined
 
 
 def _carried(points: Floats, here: Floats, there: Floats) -> tuple[Integers, Floats]:

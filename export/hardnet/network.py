@@ -13,7 +13,7 @@ class HardNet(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.features = tower((width, 2 * width, 4 * width), 128)
+        self.features = tower(width, 128)
 
     def forward(self, patches: Tensor) -> Tensor:
         """N x 1 x 32 x 32, on any scale, to N x 128."""
@@ -30,14 +30,14 @@ class SteerableHardNet(HardNet):
 
 
 class HardNet8(HardNet):
-    """Pultar (2020), as kornia stores it: two more layers, and a projection from 512 values."""
+    """Pultar (2020), as kornia stores it: one more layer, and a projection from 512 values."""
 
     components: Tensor
     mean: Tensor
 
     def __init__(self) -> None:
         super().__init__(32)
-        self.features = tower((32, 64, 128, 256), 512)
+        self.features = tower(32, 512, deeper=True)
         self.register_buffer("components", torch.zeros(512, 128))
         self.register_buffer("mean", torch.zeros(512))
 
@@ -50,20 +50,19 @@ def standardised(patches: Tensor) -> Tensor:
     return (patches - mean) / (spread + 1e-6)
 
 
-def tower(widths: tuple[int, ...], outputs: int) -> nn.Sequential:
+def tower(width: int, outputs: int, deeper: bool = False) -> nn.Sequential:
     layers: list[nn.Module] = []
     inputs = 1
-    for stage, width in enumerate(widths):
-        for stride in (2 if stage else 1, 1):
-            layers += [
-                nn.Conv2d(inputs, width, 3, stride, padding=1, bias=False),
-                nn.BatchNorm2d(width, affine=False),
-                nn.ReLU(inplace=True),
-            ]
-            inputs = width
+    for multiple, stride in [(1, 1), (1, 1), (2, 2), (2, 1), (4, 2), (4, 1), *[(8, 1)] * deeper]:
+        layers += [
+            nn.Conv2d(inputs, width * multiple, 3, stride, padding=1, bias=False),
+            nn.BatchNorm2d(width * multiple, affine=False),
+            nn.ReLU(inplace=True),
+        ]
+        inputs = width * multiple
     return nn.Sequential(
         *layers,
         nn.Identity(),  # the authors' dropout
-        nn.Conv2d(inputs, outputs, 32 >> (len(widths) - 1), bias=False),
+        nn.Conv2d(inputs, outputs, 8, bias=False),
         nn.BatchNorm2d(outputs, affine=False),
     )

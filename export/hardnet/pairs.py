@@ -1,12 +1,12 @@
 """Pairs of patches that show the same piece of fur under different conditions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from edge.arrays import Floats, Mask
+from edge.arrays import Floats, Integers, Mask
 from edge.describe.cutout import pattern
 from edge.describe.patches import GRID, sample_patches, upright_frames
 from edge.render.noise import ramp, smooth_noise
@@ -18,6 +18,9 @@ class View:
     mask: Mask
     centres: Floats  # N x 2
     frames: Floats  # N x 2 x 2
+
+    def only(self, rows: Integers) -> "View":
+        return replace(self, centres=self.centres[rows], frames=self.frames[rows])
 
     @staticmethod
     def at(grey: Floats, mask: Mask, keypoints: Floats) -> "View":
@@ -34,14 +37,18 @@ class Pairs(NamedTuple):
     centres: Floats  # N x 2: where the anchor lies
 
 
-def patch_pairs(correspondence: Correspondence, most: int, rng: np.random.Generator) -> Pairs:
+def patch_pairs(
+    correspondence: Correspondence, most: int, disguise: int, rng: np.random.Generator
+) -> Pairs:
+    """`disguise` seeds the choice of spots and their mirroring, so that twins can share them."""
     first, second = correspondence
-    chosen = rng.permutation(len(first.centres))[:most]
+    alike = np.random.default_rng(disguise)
+    chosen = alike.permutation(len(first.centres))[:most]
     count = len(chosen)
     angles = rng.uniform(-np.pi, np.pi, (count, 2))
     # Mirroring or inverting both patches alike makes new fur out of old.
-    shared = np.diag([rng.choice([-1, 1]), 1]) * np.exp(rng.normal(0, 0.15))
-    polarity = rng.choice([-1, 1], p=[0.25, 0.75])
+    shared = np.diag([alike.choice([-1, 1]), 1]) * np.exp(alike.normal(0, 0.15))
+    polarity = alike.choice([-1, 1], p=[0.25, 0.75])
     strength = 1.0 if first is second else 0.4
     patches = [
         sample_patches(

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from ..precision import fast_precision
 from ..trainer import Trainer
-from .mining import mine
+from .mining import Mined, mine
 from .network import TURN_FREQUENCIES, SteerableHardNet
 from .pairs import Correspondence, Pairs, patch_pairs
 from .photos import Individuals
@@ -17,7 +17,8 @@ from .photos import Individuals
 _PAIRS = 288
 _PAIRS_OF_ONE_PHOTO = 48
 _MINE_AT = (0.15, 0.35, 0.6)  # shares of the steps
-_REAL_SHARE = 0.5
+_REAL_SHARE = 0.45
+_TWIN_SHARE = 0.45
 _TEMPERATURE = 0.07
 _SAME_SPOT = 10  # px; closer anchors are no negatives for each other
 
@@ -27,7 +28,7 @@ def fit_hardnet(
 ) -> Iterator[dict[str, float]]:
     """Yields the loss of each step."""
     warped = [[(view, view) for views in source for view in views] for source in sources]
-    real: list[list[Correspondence]] = [[] for _ in sources]
+    mined = [Mined([], []) for _ in sources]
     rounds = [int(share * trainer.steps) for share in _MINE_AT]
     resumed_at = trainer.step
     # A large folder counts for more, but must not drown a small one of another species.
@@ -35,20 +36,36 @@ def fit_hardnet(
     while trainer.step < trainer.steps:
         if trainer.step in rounds or trainer.step == resumed_at > rounds[0]:
             network = trainer.network.eval()
-            real = [list(mine(network, source)) for source in sources]
+            mined = [mine(network, source) for source in sources]
             network.train()
         rng = np.random.default_rng(trainer.step)
-        batch: list[Pairs] = []
         # A batch keeps to one species, since its own kind are an animal's hardest negatives.
         source = rng.choice(len(sources), p=shares / shares.sum())
-        while (missing := _PAIRS - sum(len(pairs.patches) for pairs in batch)) > 0:
-            use_real = rng.random() < _REAL_SHARE * min(1, len(real[source]) / 20)
-            pool = (real if use_real else warped)[source]
-            most = min(missing, _PAIRS_OF_ONE_PHOTO)
-            batch.append(patch_pairs(pool[rng.integers(len(pool))], most, rng))
+        batch = _batch(warped[source], mined[source], rng)
         loss = _contrastive_loss(trainer.network, batch)
         trainer.descend(loss)
-        yield {"loss": loss.item(), "matched photo pairs": sum(map(len, real))}
+        yield {"loss": loss.item(), "matched photo pairs": sum(len(one.same) for one in mined)}
+
+
+def _batch(warped: Sequence[Correspondence], mined: Mined, rng: np.random.Generator) -> list[Pairs]:
+    """Twins go in together, so that the network learns to see past a likeness of build and pose."""
+    batch: list[Pairs] = []
+    while (missing := _PAIRS - sum(len(pairs.patches) for pairs in batch)) > 0:
+        choice, disguise = rng.random(), int(rng.integers(2**31))
+        if choice < _TWIN_SHARE and mined.twins and missing > 1:
+            twins = mined.twins[rng.integers(len(mined.twins))]
+            batch += [
+                patch_pairs((view, view), min(missing // 2, _PAIRS_OF_ONE_PHOTO), disguise, rng)
+                for view in twins
+            ]
+        else:
+            pool = mined.same if 1 - choice < _REAL_SHARE * min(1, len(mined.same) / 20) else warped
+            batch.append(
+                patch_pairs(
+                    pool[rng.integers(len(pool))], min(missing, _PAIRS_OF_ONE_PHOTO), disguise, rng
+                )
+            )
+    return batch
 
 
 def _contrastive_loss(network: torch.nn.Module, batch: Sequence[Pairs]) -> Tensor:

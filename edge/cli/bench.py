@@ -1,0 +1,132 @@
+"""`edge bench`."""
+
+import io
+import tempfile
+import time
+from collections import Counter
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+
+import click
+import numpy as np
+
+from edge.cli.console import say, say_json, say_table, tracked
+from edge.cli.enroll import enroll_from
+from edge.cli.options import FOLDER, json_option
+from edge.cli.run import follow_queue
+from edge.cli.settings import with_models
+from edge.config import Config
+from edge.errors import EdgeError, UnreadableError
+from edge.intake.listing import find_photos
+from edge.intake.pixels import read_picture
+from edge.pipeline.once import cards_in, import_cards
+from edge.pipeline.workers import Workers, still_working
+from edge.pipeline.workspace import Workspace
+from edge.render.card import catalogue_shots, shoot
+from edge.render.scene import render_scene
+from edge.render.seal import Pose, render_seal
+from edge.render.season import plan_visits, shoot_day
+from edge.store import tallies
+
+_STATIONS = 2
+_SEASON = 860_000  # photos
+
+
+@click.command()
+@click.argument("card", required=False, type=FOLDER)
+@click.option(
+    "--photos", "count", default=400, type=click.IntRange(16, 10_000), help="How many to render."
+)
+@json_option
+@with_models
+def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
+    """Time the whole job on CARD, or else on a rendered one. Your data is left alone.
+
+    \b
+    Example:
+      edge bench
+    """
+    config.data.mkdir(parents=True, exist_ok=True)
+    # On the data folder's own disk, since archiving is part of the job.
+    with tempfile.TemporaryDirectory(prefix=".bench-", dir=config.data) as name:
+        scratch = Path(name)
+        config = config.model_copy(update={"data": scratch / "data", "archive": None})
+        with Workspace(config) as workspace:
+            with Workers.of(config) as workers:
+                list(workers.each(shoot, catalogue_shots(scratch / "known")))
+                days = (
+                    []
+                    if card
+                    else [
+                        (scratch / f"card/Station-{one}", count // _STATIONS // 2)
+                        for one in range(_STATIONS)
+                    ]
+                )
+                list(tracked(workers.each(_render_day, days), "Rendering", len(days)))
+            with redirect_stdout(io.StringIO()):
+                enroll_from(workspace, scratch / "known", cut_outs=False)
+            figures = _timed_run(workspace, card or scratch / "card")
+    if as_json:
+        say_json(figures)
+        return
+    stages = {
+        one: figures[f"{one}_ms"] for one in ("segment", "describe", "match", "archive_and_store")
+    }
+    rows = [
+        (one.replace("_", " "), f"{ms:.1f}", f"{ms / sum(stages.values()):.0%}")
+        for one, ms in stages.items()
+    ]
+    say_table(("Stage", "ms of one core for a photo", "Share"), rows)
+    rate, limit = figures["photos_a_second"], 1000 * config.workers / figures["decode_ms"]
+    say(
+        f"\n{rate:.1f} photos a second with {config.workers} workers. Decoding alone would allow {limit:.0f}."
+    )
+    say(f"A season of {_SEASON:,} such photos takes {_SEASON / rate / 3600:.1f} hours.")
+
+
+def _render_day(day: tuple[Path, int]) -> None:
+    folder, bursts = day
+    site = int(folder.name.rpartition("-")[2])
+    rng = np.random.default_rng(site)
+    seals = [render_seal(one, Pose.random(rng), 640, rng) for one in range(3)]
+    shore = render_scene(site, (1280, 960), [], rng).pixels
+    for _ in shoot_day(folder, shore, plan_visits(seals, bursts, rng), bursts, site):
+        still_working()
+
+
+def _timed_run(workspace: Workspace, card: Path) -> dict[str, float]:
+    seconds: Counter[str] = Counter()
+    started, own = time.perf_counter(), time.process_time()
+    with Workers.of(workspace.config) as workers:
+        cards = cards_in(workspace, [card], None, False)
+        follow_queue(
+            workspace,
+            import_cards(
+                workspace,
+                workers,
+                cards,
+                False,
+                lambda stage, spent, _: seconds.update({stage: spent}),
+            ),
+        )
+    elapsed, now = time.perf_counter() - started, time.process_time()
+    photos = tallies.photos_by_status(workspace.store).total()
+    if not photos:
+        raise EdgeError(f"found no photos in {card}")
+    spent = {stage: seconds[stage] for stage in ("segment", "describe", "match")}
+    spent["archive_and_store"] = max(0, now - own - spent["match"])
+    return {
+        "photos": photos,
+        "photos_a_second": photos / elapsed,
+        "decode_ms": _decode_ms(card),
+    } | {f"{stage}_ms": 1000 * total / photos for stage, total in spent.items()}
+
+
+def _decode_ms(card: Path) -> float:
+    times = []
+    for path in list(find_photos([card]))[:20]:
+        started = time.thread_time()
+        with suppress(UnreadableError):
+            read_picture(path, scale=0)
+            times.append(time.thread_time() - started)
+    return 1000 * float(np.median(times or [np.nan]))
