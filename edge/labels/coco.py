@@ -15,9 +15,9 @@ from pydantic import BaseModel
 
 from edge.documents import read_json
 from edge.errors import EdgeError
-from edge.labels.masks import Rle, fill_polygons
 from edge.labels.photo import Instance, LabelledPhoto, PhotoFinder, class_named
 from edge.segment.detection import SEAL, Detection
+from edge.segment.masks import Rle, fill_polygons
 
 
 class _Image(BaseModel):

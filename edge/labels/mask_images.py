@@ -10,9 +10,9 @@ from edge.describe.cutout import outline_on_black
 from edge.errors import EdgeError, UnreadableError
 from edge.intake.listing import find_photos
 from edge.intake.pixels import read_picture
-from edge.labels.masks import encode_mask, fill_polygons
 from edge.labels.photo import Instance, LabelledPhoto, size_of
 from edge.segment.detection import SEAL
+from edge.segment.masks import encode_mask, fill_polygons
 
 _MOST_COLOURS = 64  # a picture with more is a cut-out, not a mask
 _FEWEST_PIXELS = 16

@@ -9,8 +9,8 @@ from edge.arrays import Mask
 from edge.errors import EdgeError, UnreadableError
 from edge.intake.listing import find_photos
 from edge.intake.pixels import read_picture
-from edge.labels.masks import Rle, decode_mask
 from edge.segment.detection import SEAL
+from edge.segment.masks import Rle, decode_mask
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from pydantic import BaseModel, BeforeValidator
 from edge.arrays import Floats
 from edge.documents import check
 from edge.errors import EdgeError
-from edge.labels.masks import fill_polygons
 from edge.labels.photo import Instance, LabelledPhoto, PhotoFinder, class_named, size_of
 from edge.segment.detection import SEAL
+from edge.segment.masks import fill_polygons
 from edge.tables import read_table
 
 _CLASS_KEYS = ("class", "label", "type", "category", "species", "object", "name")

@@ -7,9 +7,9 @@ import numpy as np
 
 from edge.documents import parse_yaml
 from edge.errors import EdgeError
-from edge.labels.masks import fill_polygons
 from edge.labels.photo import Instance, LabelledPhoto, class_named, size_of
 from edge.segment.detection import SEAL
+from edge.segment.masks import fill_polygons
 from edge.tables import text_of
 
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from edge.errors import UnreadableError
 from edge.intake.archive import checksum, place_for
 from edge.intake.capture import Capture, read_capture
-from edge.intake.stamps import current_stamp, medium_of
+from edge.pipeline.stamps import current_stamp, medium_of
 from edge.pipeline.workspace import Workspace
 from edge.store import imports, photos
 from edge.store.imports import FileRecord, Import

@@ -7,10 +7,10 @@ from dataclasses import replace
 from edge.errors import EdgeError
 from edge.intake.cards import MARKER_FILE, Card
 from edge.intake.listing import Listing
-from edge.intake.stamps import records_of
 from edge.pipeline.copier import copy_files
 from edge.pipeline.filing import assign_import, check_clock
 from edge.pipeline.recognise import Files, earlier_import
+from edge.pipeline.stamps import records_of
 from edge.pipeline.workspace import Workspace
 from edge.store import imports
 from edge.store.imports import FileRecord

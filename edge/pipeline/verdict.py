@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from edge.intake.listing import list_files
-from edge.intake.stamps import medium_of, records_of
 from edge.pipeline.recognise import is_same_folder
+from edge.pipeline.stamps import medium_of, records_of
 from edge.pipeline.workspace import Workspace
 from edge.store import imports, tallies
 from edge.store.imports import Import

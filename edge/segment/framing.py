@@ -7,8 +7,8 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.intake.pixels import Picture
-from edge.labels.masks import fill_polygons, overlaps
 from edge.segment.detection import Detection
+from edge.segment.masks import fill_polygons, overlaps
 
 Segment = Callable[[Picture], list[Detection]]
 _OVERLAP = 0.25  # of a tile's side. A seal longer than this is found in the whole frame

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from edge.config import CONFIG_FILE, Config, settings_in
 from edge.pipeline import jobs
 from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
+from edge.pipeline.health import Health
 from edge.pipeline.models import Models
 from edge.pipeline.workers import Workers
 from edge.pipeline.workspace import Workspace
-from edge.service.health import Health
 from edge.store.locks import locked
 
 _PAUSE = 0.1  # seconds

@@ -6,8 +6,8 @@ import time
 from datetime import date
 
 from edge.config import Config
+from edge.pipeline.health import Health
 from edge.pipeline.workspace import Workspace
-from edge.service.health import Health
 from edge.store.copies import copy_database, write_summary
 from edge.store.database import Store
 

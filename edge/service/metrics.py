@@ -14,10 +14,10 @@ from prometheus_client.registry import Collector
 
 from edge.errors import EdgeError
 from edge.match.ranking import VERDICTS
+from edge.pipeline.health import Health
 from edge.pipeline.models import Models
 from edge.pipeline.verdict import CARD_STATES, recorded_state
 from edge.pipeline.workspace import Workspace
-from edge.service.health import Health
 from edge.store import imports, queue, tallies
 
 MOST_STATIONS = 200  # further ones share the label "other"

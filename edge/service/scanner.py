@@ -8,13 +8,13 @@ from pathlib import Path
 from edge.errors import EdgeError
 from edge.intake.cards import Card
 from edge.intake.listing import Entry, Listing
-from edge.intake.stamps import medium_of
+from edge.pipeline.health import Health, log
 from edge.pipeline.importer import CardImport
 from edge.pipeline.once import card_finder
+from edge.pipeline.stamps import medium_of
 from edge.pipeline.verdict import recorded_state
 from edge.pipeline.workspace import Workspace
 from edge.service.changes import Changes
-from edge.service.health import Health, log
 from edge.store import imports
 from edge.text import printable
 

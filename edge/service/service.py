@@ -14,11 +14,11 @@ from pathlib import Path
 
 from edge.config import Config
 from edge.errors import EdgeError
+from edge.pipeline.health import Health, log
 from edge.pipeline.models import Models
 from edge.pipeline.workspace import Workspace
 from edge.service.analyst import Analyst
 from edge.service.chores import do_chores
-from edge.service.health import Health, log
 from edge.service.metrics import Metrics
 from edge.service.scanner import Scanner
 from edge.store.locks import locked

@@ -7,9 +7,9 @@ from typing import TypeVar
 from flask import abort, current_app
 
 from edge.config import Config
+from edge.pipeline.health import Health
 from edge.pipeline.models import Models
 from edge.pipeline.workspace import Workspace
-from edge.service.health import Health
 from edge.store.database import Store
 
 Found = TypeVar("Found")

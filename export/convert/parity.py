@@ -15,8 +15,8 @@ from edge.describe.quality import why_unidentifiable
 from edge.inference.manifest import Manifest, PatternManifest, SegmenterManifest
 from edge.inference.model import Kind, Network
 from edge.intake.pixels import Picture
-from edge.labels.masks import fill_polygons, overlaps
 from edge.segment.detection import Detection
+from edge.segment.masks import fill_polygons, overlaps
 from edge.segment.segmenter import Segmenter
 
 from .conversion import InMemory
