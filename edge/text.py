@@ -31,6 +31,7 @@ def name_key(name: str) -> str:
 
 
 def folder_name(name: str) -> str:
-    """A name that any disk accepts as one folder or file, and that cannot climb out of its parent."""
+    """A name that any disk accepts as one folder or file, and that cannot climb out of its
+    parent."""
     plain = re.sub(r'[\x00-\x1f\x7f/\\:*?"<>|]', "_", tidy_name(name))
     return plain.encode()[:120].decode(errors="ignore").strip(". ") or "_"

@@ -26,6 +26,7 @@ from edge.render.card import save_photo
 from edge.render.noise import fractal_noise
 
 ROOT = Path(__file__).parents[1]
+DETECTRON = Path(os.environ.get("DETECTRON2_PYTHON", ROOT / ".venv-detectron2/bin/python"))
 START = datetime(2026, 5, 20, 8)
 LOOPBACK = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -97,8 +98,10 @@ class Edge:
                 "SELECT sha256, station, taken_at, status, seal_count FROM photos ORDER BY 1"
             ),
             "seals": self.sql(
-                """SELECT sha256, x, y, sightings.uid, seals.review, confirmed_individual, seals.verdict
-                FROM seals JOIN detections ON detections.id = detection_id JOIN photos ON photos.id = seals.photo_id
+                """SELECT sha256, x, y, sightings.uid, seals.review, confirmed_individual,
+                seals.verdict
+                FROM seals JOIN detections ON detections.id = detection_id JOIN photos
+                ON photos.id = seals.photo_id
                 JOIN sightings ON sightings.id = sighting_id ORDER BY 1, 2"""
             ),
             "best": self.sql(
@@ -106,7 +109,8 @@ class Edge:
                 WHERE verdict = 'likely known' ORDER BY 1, 2"""
             ),
             "catalogue": self.sql(
-                "SELECT name, sha256 FROM catalogue_photos JOIN individuals ON individuals.id = individual_id ORDER BY 1, 2"
+                "SELECT name, sha256 FROM catalogue_photos JOIN individuals ON individuals.id ="
+                " individual_id ORDER BY 1, 2"
             ),
         }
 
@@ -161,7 +165,8 @@ def wait_for(condition, seconds=60):
 
 
 def ground(seed, shape=(48, 320)):
-    """A usable picture of nothing. It is a narrow strip, which the segmenter gets through quickly."""
+    """A usable picture of nothing. It is a narrow strip, which the segmenter gets through
+    quickly."""
     texture = 120 + 35 * fractal_noise(np.random.default_rng(seed), shape, 4)
     return np.dstack([texture * 0.8, texture, texture * 0.7]).clip(0, 255).astype(np.uint8)
 

@@ -79,7 +79,8 @@ def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
     say_table(("Stage", "ms of one core for a photo", "Share"), rows)
     rate, limit = figures["photos_a_second"], 1000 * config.workers / figures["decode_ms"]
     say(
-        f"\n{rate:.1f} photos a second with {config.workers} workers. Decoding alone would allow {limit:.0f}."
+        f"\n{rate:.1f} photos a second with {config.workers} workers. Decoding alone would allow"
+        f" {limit:.0f}."
     )
     say(f"A season of {_SEASON:,} such photos takes {_SEASON / rate / 3600:.1f} hours.")
 
@@ -113,7 +114,7 @@ def _timed_run(workspace: Workspace, card: Path) -> dict[str, float]:
     photos = tallies.photos_by_status(workspace.store).total()
     if not photos:
         raise EdgeError(f"found no photos in {card}")
-    spent = {stage: seconds[stage] for stage in ("segment", "describe", "match")}
+    spent = {stage: float(seconds[stage]) for stage in ("segment", "describe", "match")}
     spent["archive_and_store"] = max(0, now - own - spent["match"])
     return {
         "photos": photos,

@@ -20,7 +20,8 @@ def say_card(summary: dict[str, Any], whole: bool = False) -> None:
     say(f"Import {number}: {summary['source']}")
     say(f"  Station: {station}{', survey' if summary['kind'] == 'survey' else ''}")
     say(
-        f"  Files:   {files['found']:,} found = {' + '.join(f'{files[one]:,} {one}' for one in STATES)}"
+        f"  Files:   {files['found']:,} found ="
+        f" {' + '.join(f'{files[one]:,} {one}' for one in STATES)}"
     )
     if photos["photos"]:
         more = "".join(f", {photos[one]:,} {one}" for one in ("unusable", "waiting") if photos[one])
@@ -62,9 +63,11 @@ def say_sightings(store: Store, imports: list[int]) -> None:
                 row["frames"],
                 row["best_candidate"] or row["provisional"],
                 row["candidate_score"] and f"{row['candidate_score']:.2f}",
-                f"{row['verdict']}: {row['reason']}"
-                if row["verdict"] == "cannot tell" and row["reason"]
-                else row["verdict"],
+                (
+                    f"{row['verdict']}: {row['reason']}"
+                    if row["verdict"] == "cannot tell" and row["reason"]
+                    else row["verdict"]
+                ),
             )
             for row in rows[:_MOST_LINES]
         ),

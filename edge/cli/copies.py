@@ -115,7 +115,8 @@ def merge(
         follow_queue(workspace, work_off_queue(workspace, workers))
     if damaged:
         warn(
-            f"{counted(damaged, 'file')} damaged or missing there, and not merged. `edge status` names them"
+            f"{counted(damaged, 'file')} damaged or missing there, and not merged. `edge status`"
+            " names them"
         )
         raise SystemExit(SOME_FILES_FAILED)
 

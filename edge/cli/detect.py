@@ -138,5 +138,6 @@ def _say_photo(record: Record) -> None:
         say(f"  Seal at {seal['bbox'][0]}, {seal['bbox'][1]}: {seal['verdict']}{reason}")
         for one in seal["candidates"]:
             say(
-                f"    {one['score']:.2f}  {one['individual']}  ({counted(one['spots'], 'spot')} in {one['catalogue_photo']})"
+                f"    {one['score']:.2f}  {one['individual']}  ({counted(one['spots'], 'spot')} in"
+                f" {one['catalogue_photo']})"
             )

@@ -57,7 +57,8 @@ def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> int:
             added += [one.number] if one.number else []
             if one.note:
                 warn(
-                    f"{one.entry.file}: {'not enrolled: ' if one.outcome == 'failed' else ''}{one.note}"
+                    f"{one.entry.file}:"
+                    f" {'not enrolled: ' if one.outcome == 'failed' else ''}{one.note}"
                 )
         follow_queue(workspace, work_off_queue(workspace, workers))
     for photo in catalogue.declined_among(store, added):
@@ -65,9 +66,9 @@ def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> int:
     _say_duplicates(workspace, added)
     size = tallies.catalogue_size(store)
     say(
-        f"Enrolled {counted(outcomes['added'], 'photo')}; {outcomes['known']:,} already there, "
-        f"{outcomes['failed']:,} not taken. The catalogue has {counted(size['individuals'], 'individual')} "
-        f"in {counted(size['photos'], 'photo')}."
+        f"Enrolled {counted(outcomes['added'], 'photo')}; {outcomes['known']:,} already there,"
+        f" {outcomes['failed']:,} not taken. The catalogue has"
+        f" {counted(size['individuals'], 'individual')} in {counted(size['photos'], 'photo')}."
     )
     return outcomes["failed"]
 

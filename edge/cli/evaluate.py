@@ -181,10 +181,12 @@ def reid(config: Config, paths: tuple[Path, ...], as_json: bool, **options: Any)
                 partial(_share, of=found["known"]),
             )
             say(
-                f"\n{row['method']}, {row['photos']}, with a third of the individuals left out:\n"
-                f"  Strangers: {strangers(found['strangers_called_known'])} called known, {strangers(found['strangers_called_new'])} new\n"
-                f"  Known: {known(found['known_called_known'])} rightly called known, "
-                f"{known(found['known_misnamed'])} misnamed, {known(found['known_called_new'])} called new"
+                f"\n{row['method']}, {row['photos']}, with a third of the individuals left out:\n "
+                f" Strangers: {strangers(found['strangers_called_known'])} called known,"
+                f" {strangers(found['strangers_called_new'])} new\n  Known:"
+                f" {known(found['known_called_known'])} rightly called known,"
+                f" {known(found['known_misnamed'])} misnamed, {known(found['known_called_new'])}"
+                " called new"
             )
 
 

@@ -52,7 +52,8 @@ def stations(config: Config, file: Path | None) -> None:
     say_table(columns, ([getattr(one, name) for name in columns] for one in known))
     if queued:
         say(
-            f"\n{counted(queued, 'photo')} had another region or tiling. Run `edge reanalyse` to update them"
+            f"\n{counted(queued, 'photo')} had another region or tiling. Run `edge reanalyse` to"
+            " update them"
         )
 
 
@@ -105,7 +106,8 @@ def shift_clock(
         shifted = shift_import(workspace, number, length, first, last)
         _catch_up(workspace)
     say(
-        f"{counted(shifted, 'photo')} now {'stand at' if length else 'have'} the camera's time{f' {shift}' if length else ''}"
+        f"{counted(shifted, 'photo')} now {'stand at' if length else 'have'} the camera's"
+        f" time{f' {shift}' if length else ''}"
     )
 
 

@@ -100,7 +100,8 @@ def reanalyse(
         photos.requeue(store, chosen)
         follow_queue(workspace, work_off_queue(workspace, workers))
     say(
-        f"Analysed {len(chosen):,} of {counted(len(analysed), 'photo')} again. Candidates are up to date"
+        f"Analysed {len(chosen):,} of {counted(len(analysed), 'photo')} again. Candidates are up to"
+        " date"
     )
 
 
@@ -136,7 +137,8 @@ def use(config: Config, folder: Path | None, kind: str | None) -> None:
     if not kind:
         for name, one in Models.of(config).in_use().items():
             say(
-                f"{name}: {one.manifest.origin.architecture}, {one.manifest.version}, in {one.folder}"
+                f"{name}: {one.manifest.origin.architecture}, {one.manifest.version}, in"
+                f" {one.folder}"
             )
         return
     only = " by the norppa method" if kind in ("pattern", "affnet") else ""

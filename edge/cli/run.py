@@ -67,7 +67,8 @@ def run(
             say_sightings(workspace.store, numbers)
             files = counted(sum(one["files"]["found"] for one in summaries), "file")
             say(
-                f"{files} in {time.monotonic() - started:.1f} s. Results are in {workspace.store.path}"
+                f"{files} in {time.monotonic() - started:.1f} s. Results are in"
+                f" {workspace.store.path}"
             )
     if any(one["troubles"] or one["state"] == "failed" for one in summaries):
         raise SystemExit(SOME_FILES_FAILED)

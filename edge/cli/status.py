@@ -70,7 +70,8 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
     say(f"Photos:    {_listed(photos)}")
     say(f"Sightings: {_listed(sightings)}")
     say(
-        f"Catalogue: {counted(catalogue['individuals'], 'individual')}, {counted(catalogue['photos'], 'photo')}"
+        f"Catalogue: {counted(catalogue['individuals'], 'individual')},"
+        f" {counted(catalogue['photos'], 'photo')}"
     )
     say(f"Queue:     {_listed({f'to {stage}': depth for stage, depth in waiting.items()})}")
 

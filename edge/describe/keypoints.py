@@ -32,7 +32,8 @@ def trunk(mask: Mask) -> Mask:
     radius = _THICK * depth.max()
     from_core = cv2.distanceTransform((depth <= radius).astype(np.uint8), cv2.DIST_L2, 3)
     thick = (from_core < radius - _EDGE / _COARSE)[1:-1, 1:-1]
-    return thick.repeat(_COARSE, 0).repeat(_COARSE, 1)[: mask.shape[0], : mask.shape[1]] & mask
+    whole = thick.repeat(_COARSE, 0).repeat(_COARSE, 1)
+    return np.asarray(whole[: mask.shape[0], : mask.shape[1]] & mask)
 
 
 def _hessian(pattern: Floats, sigma: float) -> Floats:

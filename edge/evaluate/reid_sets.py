@@ -42,7 +42,8 @@ def read_sets(paths: Sequence[Path], cut_outs: bool) -> list[ReidSet]:
         paths = [paths[0] / "database", paths[0] / "query"]
     if len(paths) != 2 or not all(path.exists() for path in paths):
         raise EdgeError(
-            "name a database and its queries, a folder that holds `database` and `query`, or SealID's folder"
+            "name a database and its queries, a folder that holds `database` and `query`, or"
+            " SealID's folder"
         )
     database, queries = ([one for one in read_entries(path)[0] if one.file] for path in paths)
     if not (database and queries):

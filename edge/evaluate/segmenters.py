@@ -29,6 +29,7 @@ def _compare(models: Models, photo: LabelledPhoto) -> Comparison:
         (one.rle["size"] for one in photo.instances if tuple(one.rle["size"][::-1]) != size), None
     ):
         raise UnreadableError(
-            f"it is {size[0]} x {size[1]} px upright, but its labels are for {other[1]} x {other[0]}"
+            f"it is {size[0]} x {size[1]} px upright, but its labels are for {other[1]} x"
+            f" {other[0]}"
         )
     return Comparison.of(photo, [one.detection for one in found.findings], size)

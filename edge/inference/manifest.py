@@ -75,7 +75,8 @@ class HardNetManifest(Manifest):
 
 
 class PatternManifest(Manifest):
-    """In: `image`, 1 x 1 x `side` x `side` grey from 0 to 1. Out: `pattern`, chances of that shape."""
+    """In: `image`, 1 x 1 x `side` x `side` grey from 0 to 1. Out: `pattern`, chances of that
+    shape."""
 
     kind: Literal["pattern"] = "pattern"
     inputs: tuple[str] = ("image",)

@@ -73,7 +73,8 @@ class Archive:
     def require(self) -> None:
         if not self.is_present():
             raise ArchiveError(
-                f"the archive is not at {self.root}. Mount its disk, or set `archive` to where it is"
+                f"the archive is not at {self.root}. Mount its disk, or set `archive` to where"
+                " it is"
             )
 
     def spare_bytes(self) -> int:

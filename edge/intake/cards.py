@@ -14,12 +14,13 @@ MARKER_FILE = "station.txt"
 INSERTION_MARK = "@"  # deploy/ mounts a card as LABEL@insertion
 _GENERIC = re.compile(
     r"""
-    (no.?name | untitled | unnamed | new.?(volume|folder) | volume | disk | drive | usb.?(disk|drive)?
-     | (micro.?)?sd(hc|xc)?.?(card)? | (memory.?)?cards? | media | mnt | data | home | tmp | temp | copy
-     | misc | private | photos? | pictures? | images? | videos? | files | raw | originals?
+    (no.?name | untitled | unnamed | new.?(volume|folder) | volume | disk | drive
+     | usb.?(disk|drive)?
+     | (micro.?)?sd(hc|xc)?.?(card)? | (memory.?)?cards? | media | mnt | data | home | tmp | temp
+     | copy | misc | private | photos? | pictures? | images? | videos? | files | raw | originals?
      | inbox | incoming | in | watch(ed)? | drop | uploads? | downloads | desktop | unassigned
-     | reconyx | bushnell | browning | cuddeback | moultrie | scoutguard
-     | spypoint | canon.?dc | eos.?digital | nikon.* | lumix | sandisk | kingston | lexar | transcend
+     | reconyx | bushnell | browning | cuddeback | moultrie | scoutguard | spypoint | canon.?dc
+     | eos.?digital | nikon.* | lumix | sandisk | kingston | lexar | transcend
      | kuvat | kortti | uusi.kansio | nimetön | фото | новая.папка
     )[\s_()-]*\d*\)?
     | (trail.?)?cam(era)?s?                         # with a number, it does name one

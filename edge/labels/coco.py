@@ -90,7 +90,8 @@ def _rle(segmentation: list[list[float]] | _RunLengths, image: _Image) -> Rle:
 
 
 def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
-    """Returns the number of photos. It is written as it goes, so a season need not fit in memory."""
+    """Returns the number of photos. It is written as it goes, so a season need not fit in
+    memory."""
     classes: dict[str, int] = {}
     numbers = count(1)
     image = 0

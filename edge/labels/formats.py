@@ -28,7 +28,8 @@ def _from_file(path: Path, photos: Path | None) -> list[LabelledPhoto]:
         return read_via_csv(path, photos)
     if path.suffix.lower() != ".json":
         raise EdgeError(
-            f"{path}: labels are a JSON or CSV file, or a folder. For YOLO, name the folder of images"
+            f"{path}: labels are a JSON or CSV file, or a folder. For YOLO, name the folder of"
+            " images"
         )
     content = parse_json(path)
     if not isinstance(content, dict) or "annotations" in content:

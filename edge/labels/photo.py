@@ -63,7 +63,8 @@ class PhotoFinder:
         if len(found) != 1:
             problem = "several photos" if found else "no photo"
             raise EdgeError(
-                f"{self._labels}: {self._folder} holds {problem} named {name}. Give their folder as --photos"
+                f"{self._labels}: {self._folder} holds {problem} named {name}. Give their folder as"
+                " --photos"
             )
         return found[0]
 

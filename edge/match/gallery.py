@@ -74,10 +74,12 @@ class Gallery(ABC):
 
     @abstractmethod
     def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
-        """At least `most` individuals among `photos`, with evidence as `_against_chance` gives it."""
+        """At least `most` individuals among `photos`, with evidence as `_against_chance` gives
+        it."""
 
     def _against_chance(self, matches: list[Match], least: float, margin: float = 1) -> list[Match]:
-        """Evidence as a multiple of what the runners-up get, since they are almost all strangers."""
+        """Evidence as a multiple of what the runners-up get, since they are almost all
+        strangers."""
         best = {
             self.individuals[one.photo]: one.evidence
             for one in sorted(matches, key=lambda one: one.evidence)

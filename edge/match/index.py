@@ -15,7 +15,8 @@ faiss.omp_set_num_threads(1)  # the workers have the other cores
 
 
 class SpotIndex:
-    """Adding a photo costs that photo alone. Cells are laid out anew only at each fourfold growth."""
+    """Adding a photo costs that photo alone. Cells are laid out anew only at each fourfold
+    growth."""
 
     def __init__(
         self, descriptors_of: Callable[[int], Floats], dimensions: int, spots_a_photo: int

@@ -57,7 +57,8 @@ class Matcher(Gallery):
         self, spots: Spots, likeness: Floats, most: int, photos: set[int], left_out: set[int]
     ) -> list[Match]:
         cosines, neighbours = self._index.nearest(spots.descriptors, _NEIGHBOURS, _CELLS, left_out)
-        # Counted in individuals, so that a seal with many photos does not make its own spots common.
+        # Counted in individuals, so that a seal with many photos does not make its own spots
+        # common.
         rivals = is_first(self._owners(neighbours)).cumsum(1)
         rank = (rivals < _RIVALS).sum(1).clip(max=_NEIGHBOURS - 1)
         commonness = np.maximum(cosines[np.arange(len(rank)), rank], likeness)

@@ -58,7 +58,8 @@ def compare(query: Spots, other: Spots, commonness: Floats) -> Agreement:
 
 
 def self_likeness(spots: Spots) -> Floats:
-    """Each spot's best cosine with a distant part of its own body: what one stranger would reach."""
+    """Each spot's best cosine with a distant part of its own body: what one stranger would
+    reach."""
     points = np.ascontiguousarray(spots.points, np.float32).view(np.complex64)
     distant = np.abs(points - points.T) > _APART
     return np.asarray(

@@ -64,7 +64,8 @@ def restore(config: Config, backup: Path) -> Iterator[Outcome]:
     """Into a data folder without a database. Photos that its archive still has are kept."""
     if (config.data / DATABASE_FILE).exists():
         raise EdgeError(
-            f"{config.data / DATABASE_FILE} is there already. Move it away, or name a new folder with --data"
+            f"{config.data / DATABASE_FILE} is there already. Move it away, or name a new folder"
+            " with --data"
         )
     config.data.mkdir(parents=True, exist_ok=True)
     with snapshot_of(backup, config.data) as saved:
@@ -123,7 +124,8 @@ def _claim_backup(workspace: Workspace, target: Path) -> Archive:
 
 
 def _mirror(store: Store, source: Path, target: Archive, before: Store | None) -> Iterator[Outcome]:
-    """`before` tells where `target` kept each file, so that one that has moved is not copied again."""
+    """`before` tells where `target` kept each file, so that one that has moved is not copied
+    again."""
     originals = all_originals(store)
     while batch := list(islice(originals, _BATCH)):
         wanted = {}

@@ -105,7 +105,8 @@ def _find_the_seal(
     largest, *others = (one.detection for one in seals if one.frame == seals[0].frame)
     if others and largest.area < _CLEARLY_LARGER * others[0].area:
         raise UnreadableError(
-            f"took none of its {len(others) + 1} seals, since none is clearly the largest. Crop it to one"
+            f"took none of its {len(others) + 1} seals, since none is clearly the largest. Crop it"
+            " to one"
         )
     x, y, width, height = largest.bbox
     choice = f"took the largest of {len(others) + 1} seals, {width} x {height} px at {x}, {y}"

@@ -55,7 +55,8 @@ class Merge:
             poses.regroup(store, files, only_grouped=True)
         if twice := rulings.named_twice(store, files):
             self.notes.append(
-                f"{twice['name']} is now confirmed for two seals in {twice['source_path']}. Review it"
+                f"{twice['name']} is now confirmed for two seals in {twice['source_path']}."
+                " Review it"
             )
 
     def _check_clashes(self) -> None:
@@ -71,8 +72,9 @@ class Merge:
         ]
         if clashes:
             raise EdgeError(
-                f"nothing was merged, since both machines have a seal called {', '.join(clashes)}, and "
-                "no photo shows that it is the same. Give --same NAME or --different NAME for each"
+                f"nothing was merged, since both machines have a seal called {', '.join(clashes)},"
+                " and no photo shows that it is the same. Give --same NAME or --different NAME for"
+                " each"
             )
 
     def _take_individuals(self) -> dict[int, int]:
@@ -131,9 +133,11 @@ class Merge:
                     elif one.sha256 and one.accounted_for:
                         one = replace(
                             one,
-                            state="duplicate"
-                            if imports.is_duplicate(store, ours.id, one)
-                            else "stored",
+                            state=(
+                                "duplicate"
+                                if imports.is_duplicate(store, ours.id, one)
+                                else "stored"
+                            ),
                         )
                         self.taken["photos"] += self._rows.take_photo(one.sha256 or "", ours.id)
                     imports.save_files(store, ours.id, [one])

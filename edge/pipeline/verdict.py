@@ -1,4 +1,5 @@
-"""May this card be wiped? The ledger is never taken on trust: card and archive are looked at again."""
+"""May this card be wiped? The ledger is never taken on trust: card and archive are looked at
+again."""
 
 import os
 from dataclasses import dataclass

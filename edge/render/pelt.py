@@ -34,7 +34,7 @@ def pelt(individual: int) -> Floats:
     plain_head = 1 - 0.8 * ramp(np.linspace(0, 1, PELT_SHAPE[1], dtype=np.float32), 0.8, 0.95)
     pale = np.maximum(rings, 0.6 * flecks) * plain_head
     reflectance = ground + pale * (rng.uniform(0.58, 0.82) - ground)
-    return cv2.GaussianBlur(reflectance.astype(np.float32), (0, 0), 0.9)
+    return np.asarray(cv2.GaussianBlur(reflectance.astype(np.float32), (0, 0), 0.9))
 
 
 def _spots(rng: np.random.Generator, size: float) -> Floats:

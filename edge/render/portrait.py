@@ -22,14 +22,14 @@ def render_portrait(
         wetness=rng.uniform(0, 1),
     )
     seal = render_seal(individual, pose, 900, rng)
-    colour = _weathered(seal.colour, hardship, rng)
+    colour: Floats = _weathered(seal.colour, hardship, rng)
     layers = _seen_from_elsewhere(
         np.dstack([colour, _partly_hidden(seal.alpha, hardship, rng)]), hardship, rng
     )
     scale = np.exp(-rng.uniform(0, 1.1) * hardship)
     layers = cv2.resize(layers, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     colour = cv2.GaussianBlur(layers[..., :3], (0, 0), 0.4 + rng.exponential(0.5) * hardship)
-    colour += (
+    colour = colour + (
         rng.exponential(0.008) * hardship * rng.standard_normal((*colour.shape[:2], 1), np.float32)
     )
     return np.asarray((16 + 239 * colour.clip(0, 1)) * (layers[..., 3:] > 0.5), np.uint8)

@@ -34,7 +34,7 @@ def plan_visits(seals: Sequence[Sprite], bursts: int, rng: np.random.Generator) 
     stays = 1 + rng.multinomial(max(0, bursts // 5 - 3), [1 / 3] * 3)
     return [
         Visit(
-            seals[rng.integers(len(seals))],
+            seals[int(rng.integers(len(seals)))],
             third * bursts // 3 + int(rng.integers(max(1, bursts // 3 - stay))),
             stay,
             rng.uniform(0.1, 0.42),

@@ -34,7 +34,8 @@ class _Used:
 
     @property
     def id(self) -> str:
-        return f"{self.deployment.station}_{(self.deployment.start or datetime.fromisoformat(self.first)):%Y%m%d-%H%M}"
+        start = self.deployment.start or datetime.fromisoformat(self.first)
+        return f"{self.deployment.station}_{start:%Y%m%d-%H%M}"
 
 
 def write_camtrap(request: Request, folder: Path) -> None:
@@ -71,8 +72,9 @@ def _photos(request: Request, counted: bool) -> Iterator[tuple[Row, Deployment |
             "photos without a station (see edge assign)": not photo["station"],
             "undated photos and videos": not photo["taken_at"],
             "photos that could not be read": photo["status"] == "failed",
-            "photos outside their station's deployments": not deployment
-            and photo["station"] in request.stations.deployments,
+            "photos outside their station's deployments": (
+                not deployment and photo["station"] in request.stations.deployments
+            ),
         }
         if reason := next((reason for reason, applies in reasons.items() if applies), None):
             request.left_out[reason] += counted
@@ -138,9 +140,9 @@ def _deployment_row(request: Request, used: _Used) -> Row:
         "deploymentStart": f"{start}{one.utc_offset}",
         "deploymentEnd": f"{end}{one.utc_offset}",
         "timestampIssues": str(used.clock_doubts).lower(),
-        "deploymentComments": None
-        if one.start and one.end
-        else "Start or end is that of the first or last photo",
+        "deploymentComments": (
+            None if one.start and one.end else "Start or end is that of the first or last photo"
+        ),
     }
 
 
@@ -158,9 +160,9 @@ def _media_row(request: Request, photo: Row, used: _Used, folder: Path) -> Row:
         "filePublic": "false",
         "fileName": name,
         "fileMediatype": (
-            not request.with_photos and mimetypes.guess_type(f"x{PurePath(name).suffix}")[0]
-        )
-        or "image/jpeg",
+            (not request.with_photos and mimetypes.guess_type(f"x{PurePath(name).suffix}")[0])
+            or "image/jpeg"
+        ),
         "mediaComments": photo["reason"] and f"Unusable: {photo['reason']}",
     }
 

@@ -29,7 +29,8 @@ def _rows(request: Request, folder: Path) -> Iterator[Row]:
         }
         shown = set()
         for photo in review.catalogue_photos_of(request.store, one["id"]):
-            name = f"{folder_name(one['name'])}/{photo['view']}/{photo['sha256'][:12]}-{photo['id']}.jpg"
+            stem = f"{photo['sha256'][:12]}-{photo['id']}"
+            name = f"{folder_name(one['name'])}/{photo['view']}/{stem}.jpg"
             corner = request.share_photo(
                 photo["sha256"], folder / name, photo["frame"], box_in(photo)
             )

@@ -71,7 +71,8 @@ def _check_stations(request: Request) -> None:
     )
     if unknown := next((one for one in request.selection.stations if one not in known), None):
         raise EdgeError(
-            f"there is no station {unknown}. The stations are: {', '.join(sorted(known - {''})) or 'none'}"
+            f"there is no station {unknown}. The stations are:"
+            f" {', '.join(sorted(known - {''})) or 'none'}"
         )
 
 

@@ -66,10 +66,8 @@ def confirm(reviewer: Reviewer, seen: Seen, individual: int) -> int:
 
 def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None) -> int:
     with reviewer.store.writing():
-        name = (
-            name
-            or f"Seal-{found(review.get_sighting(reviewer.store, seen.sighting), 'sighting')['uid'][:6]}"
-        )
+        sighting = found(review.get_sighting(reviewer.store, seen.sighting), "sighting")
+        name = name or f"Seal-{sighting['uid'][:6]}"
         return confirm(reviewer, seen, individuals.add_individual(reviewer.store, name))
 
 

@@ -74,7 +74,7 @@ class Tolerance:
                 np.array([animal.outline.min(0), animal.outline.max(0)]) - after.window[0]
             ) * scale
             (left, top), (right, bottom) = (
-                (corners + [[-_BLURS[-1] / 2], [_BLURS[-1] / 2]]).clip(0).astype(int)
+                (corners + np.array([[-0.5], [0.5]]) * _BLURS[-1]).clip(0).astype(int)
             )
             elsewhere[top:bottom, left:right] = 0
         reach = np.ones(_NEIGHBOURHOOD[::-1], np.uint8)

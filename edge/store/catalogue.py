@@ -14,7 +14,8 @@ _VIEWS = ("left", "right", "belly", "back")
 
 def enrolled_from(store: Store, sha256: str) -> list[Row]:
     return store.rows(
-        """SELECT catalogue_photos.id, individual_id, enrolled_as, name, outline FROM catalogue_photos
+        """SELECT catalogue_photos.id, individual_id, enrolled_as, name, outline
+        FROM catalogue_photos
         JOIN individuals ON individuals.id = individual_id WHERE sha256 = ?""",
         [sha256],
     )
@@ -59,10 +60,8 @@ def lacking_views(store: Store) -> Row:
     """How many known seals there are, and how many of them have no photo of each view."""
     lacking = ", ".join(f"count(*) - total({view}) AS {view}" for view in _VIEWS)
     having = ", ".join(f"max(view = '{view}') AS {view}" for view in _VIEWS)
-    return store.rows(
-        f"""SELECT count(*) AS known, {lacking}
-        FROM (SELECT {having} FROM catalogue_photos GROUP BY individual_id)"""
-    )[0]
+    return store.rows(f"""SELECT count(*) AS known, {lacking}
+        FROM (SELECT {having} FROM catalogue_photos GROUP BY individual_id)""")[0]
 
 
 def catalogue_photo(store: Store, number: int) -> Row | None:

@@ -15,15 +15,18 @@ from edge.store.database import DATABASE_FILE, Store
 _SUMMARY = """
 CREATE TABLE hours AS SELECT
     coalesce(nullif(station, ''), 'unassigned') AS station,
-    CAST(strftime('%s', hour || ':00') AS INTEGER) AS time, CAST(substr(hour, 12) AS INTEGER) AS hour_of_day,
+    CAST(strftime('%s', hour || ':00') AS INTEGER) AS time, CAST(substr(hour,
+    12) AS INTEGER) AS hour_of_day,
     sum(photos) AS photos, sum(photos * (status = 'done')) AS usable,
     sum(photos * (seal_count > 0)) AS with_seals, max(seal_count) AS most_seals
 FROM live.hourly_totals WHERE hour != '' GROUP BY station, hour;
 CREATE TABLE sightings AS SELECT
     coalesce(station, 'unassigned') AS station, CAST(strftime('%s', first_at) AS INTEGER) AS time,
     review, verdict, name AS individual
-FROM live.sightings LEFT JOIN live.individuals ON individuals.id = individual_id WHERE review != 'not a seal';
-CREATE TABLE individuals AS SELECT name FROM live.individuals WHERE provisional = 0 AND name_key IS NOT NULL;
+FROM live.sightings LEFT JOIN live.individuals ON individuals.id = individual_id
+WHERE review != 'not a seal';
+CREATE TABLE individuals AS SELECT name FROM live.individuals WHERE provisional = 0
+AND name_key IS NOT NULL;
 """
 
 
@@ -61,7 +64,8 @@ def _replacing(path: Path, mode: int | None = None) -> Iterator[sqlite3.Connecti
 
 @contextmanager
 def snapshot_of(folder: Path, scratch: Path) -> Iterator[Store]:
-    """A private copy of a data folder's database, which may be live, older, or on a read-only disk."""
+    """A private copy of a data folder's database, which may be live, older, or on a read-only
+    disk."""
     path = folder / DATABASE_FILE
     if not path.is_file():
         raise EdgeError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")

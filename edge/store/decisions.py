@@ -76,8 +76,10 @@ def history(store: Store, most: int, skip: int = 0, individual: int | None = Non
 def history_of_file(store: Store, sha256: str) -> list[Row]:
     return store.rows(
         """SELECT id, kind, made_at, made_by, summary, undone_at, undone_by FROM decisions
-        WHERE id IN (SELECT decision_id FROM regions WHERE sha256 = ?1 UNION SELECT decision_id FROM photos
-            JOIN detections ON photo_id = photos.id JOIN rulings ON detection_id = detections.id WHERE sha256 = ?1)
+        WHERE id IN (SELECT decision_id FROM regions WHERE sha256 = ?1 UNION SELECT decision_id
+        FROM photos
+            JOIN detections ON photo_id = photos.id JOIN rulings ON detection_id = detections.id
+            WHERE sha256 = ?1)
         ORDER BY made_at DESC""",
         [sha256],
     )

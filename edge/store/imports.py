@@ -142,7 +142,8 @@ def mark_found(store: Store, sha256: str) -> None:
         ):
             store.change(
                 """UPDATE files SET reason = NULL, state = iif(
-                    EXISTS (SELECT 1 FROM files WHERE sha256 = ?1 AND state = 'stored'), 'duplicate', 'stored')
+                    EXISTS (SELECT 1 FROM files WHERE sha256 = ?1
+                    AND state = 'stored'), 'duplicate', 'stored')
                 WHERE import_id = ?2 AND path = ?3""",
                 [sha256, row["import_id"], row["path"]],
             )
@@ -209,7 +210,8 @@ def remove_file(store: Store, number: int, path: str) -> None:
 
 def remove_if_empty(store: Store, number: int) -> None:
     store.change(
-        """DELETE FROM imports WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files WHERE import_id = ?1)
+        """DELETE FROM imports WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files
+        WHERE import_id = ?1)
         AND NOT EXISTS (SELECT 1 FROM photos WHERE import_id = ?1)""",
         [number],
     )

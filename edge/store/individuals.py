@@ -15,7 +15,8 @@ def find_individual(store: Store, name: str) -> Row | None:
     ):
         return named
     for row in store.rows(
-        """SELECT coalesce(same_as, id) AS id, name, first_name, aliases FROM individuals WHERE provisional = 0
+        """SELECT coalesce(same_as, id) AS id, name, first_name, aliases FROM individuals
+        WHERE provisional = 0
         AND (same_as OR name_key IS NOT NULL AND (aliases != '[]' OR name != first_name))"""
     ):
         if key in map(name_key, [row["name"], row["first_name"], *json.loads(row["aliases"])]):
@@ -89,15 +90,18 @@ def settle_names(store: Store) -> list[str]:
     rows = {
         row["id"]: row
         for row in store.rows(
-            """SELECT id, first_name, name, name_key, same_as, enrolled OR EXISTS (SELECT 1 FROM decisions
-            WHERE individual_id = individuals.id AND kind = 'identity' AND undone_at IS NULL) AS used
+            """SELECT id, first_name, name, name_key, same_as, enrolled OR EXISTS (SELECT 1
+            FROM decisions
+            WHERE individual_id = individuals.id AND kind = 'identity'
+            AND undone_at IS NULL) AS used
         FROM individuals WHERE provisional = 0"""
         )
     }
     names = {number: row["first_name"] for number, row in rows.items()}
     owners = {number: number for number in rows}
     for one in store.rows(
-        "SELECT * FROM decisions WHERE kind IN ('rename', 'merge') AND undone_at IS NULL ORDER BY made_at"
+        "SELECT * FROM decisions WHERE kind IN ('rename', 'merge') AND undone_at IS NULL ORDER BY"
+        " made_at"
     ):
         if one["kind"] == "rename":
             names[one["individual_id"]] = one["value"]
@@ -130,7 +134,8 @@ def settle_names(store: Store) -> list[str]:
     return store.column(
         """SELECT sha256 FROM decisions JOIN regions ON decision_id = decisions.id
         WHERE individual_id IN (SELECT value FROM json_each(?1))
-        UNION SELECT sha256 FROM catalogue_photos WHERE enrolled_as IN (SELECT value FROM json_each(?1))""",
+        UNION SELECT sha256 FROM catalogue_photos WHERE enrolled_as IN (SELECT value
+        FROM json_each(?1))""",
         [
             json.dumps(
                 [number for number, new in changed.items() if new[2] != rows[number]["same_as"]]
@@ -141,26 +146,29 @@ def settle_names(store: Store) -> list[str]:
 
 def all_individuals(store: Store) -> list[Row]:
     """By name. The names, sex and birth year of those merged into one are gathered into it."""
-    return store.rows(
-        """SELECT id, uid, name,
+    return store.rows("""SELECT id, uid, name,
             (SELECT json_group_array(DISTINCT alias) FROM (
                 SELECT value AS alias FROM json_each(own.aliases) UNION SELECT own.first_name
-                UNION SELECT value FROM individuals, json_each(json_insert(individuals.aliases, '$[#]', individuals.name))
-                WHERE provisional = 0 AND name_key IS NULL AND same_as = own.id) WHERE alias != own.name) AS aliases,
-            coalesce(sex, (SELECT max(sex) FROM individuals WHERE provisional = 0 AND name_key IS NULL AND same_as = own.id)) AS sex,
-            coalesce(birth_year, (SELECT max(birth_year) FROM individuals WHERE provisional = 0 AND name_key IS NULL AND same_as = own.id)) AS birth_year,
+                UNION SELECT value FROM individuals, json_each(json_insert(individuals.aliases,
+                '$[#]', individuals.name))
+                WHERE provisional = 0 AND name_key IS NULL AND same_as = own.id)
+                WHERE alias != own.name) AS aliases,
+            coalesce(sex, (SELECT max(sex) FROM individuals WHERE provisional = 0
+            AND name_key IS NULL AND same_as = own.id)) AS sex,
+            coalesce(birth_year, (SELECT max(birth_year) FROM individuals WHERE provisional = 0
+            AND name_key IS NULL AND same_as = own.id)) AS birth_year,
             (SELECT count(*) FROM catalogue_photos WHERE individual_id = own.id) AS photos,
             (SELECT min(id) FROM catalogue_photos WHERE individual_id = own.id) AS portrait,
             (SELECT count(*) FROM sightings WHERE individual_id = own.id) AS sightings,
             (SELECT max(last_at) FROM sightings WHERE individual_id = own.id) AS last_seen
-        FROM individuals AS own WHERE provisional = 0 AND name_key IS NOT NULL ORDER BY name_key"""
-    )
+        FROM individuals AS own WHERE provisional = 0 AND name_key IS NOT NULL ORDER BY name_key""")
 
 
 def encounters_of(store: Store, number: int) -> list[Row]:
     """From the lab's own records: enrolled photos with a date, and rows without a photo."""
     return store.rows(
-        """SELECT taken_at, place FROM encounters JOIN individuals ON id = individual_id WHERE ?1 IN (id, same_as)
+        """SELECT taken_at, place FROM encounters JOIN individuals ON id = individual_id
+        WHERE ?1 IN (id, same_as)
         UNION SELECT taken_at, coalesce(place, '') FROM catalogue_photos
         WHERE individual_id = ?1 AND enrolled_as AND taken_at IS NOT NULL ORDER BY 1""",
         [number],

@@ -80,7 +80,8 @@ class Merging:
             )
             if self._ours.value("SELECT 1 FROM decisions WHERE uid = ?", [row["uid"]]):
                 self._ours.change(
-                    "UPDATE decisions SET undone_at = :undone_at, undone_by = :undone_by WHERE uid = :uid AND undone_at IS NULL",
+                    "UPDATE decisions SET undone_at = :undone_at, undone_by = :undone_by WHERE uid"
+                    " = :uid AND undone_at IS NULL",
                     row,
                 )
                 continue
@@ -125,7 +126,10 @@ class Merging:
         photo = self._ours.insert(
             "photos",
             row
-            | {"status": status, "seal_count": row["model_count"] if status == "done" else None},
+            | {
+                "status": status,
+                "seal_count": row["model_count"] if status == "done" else None,
+            },
         )
         set_run(self._ours, photo)
         for detection in detections:
@@ -144,7 +148,8 @@ class Merging:
 
     def join_poses(self, sha256: str) -> None:
         """Once a whole run is here, give each seal of this photo the pose that it had there."""
-        seals = """SELECT detections.id, frame, outline, pose_id FROM photos JOIN detections ON photo_id = photos.id
+        seals = """SELECT detections.id, frame, outline, pose_id FROM photos JOIN detections
+        ON photo_id = photos.id
             WHERE sha256 = ? AND label = 'seal'"""
         ours = {
             (one["frame"], one["outline"]): one["id"]
@@ -152,12 +157,15 @@ class Merging:
         }
         for seal in self._theirs.rows(seals, [sha256]) if ours else ():
             best = self._theirs.row(
-                "SELECT sha256, frame, outline FROM detections JOIN photos ON photos.id = photo_id WHERE detections.id = ?",
+                "SELECT sha256, frame, outline FROM detections JOIN photos ON photos.id = photo_id"
+                " WHERE detections.id = ?",
                 [seal["pose_id"]],
             )
             self._ours.change(
-                """UPDATE detections SET pose_id = (SELECT poses.id FROM photos JOIN detections ON photo_id = photos.id
-                JOIN poses ON poses.id = detections.id WHERE (sha256, frame, outline) = (?, ?, ?)) WHERE id = ?""",
+                """UPDATE detections SET pose_id = (SELECT poses.id FROM photos JOIN detections
+                ON photo_id = photos.id
+                JOIN poses ON poses.id = detections.id WHERE (sha256, frame, outline) = (?, ?, ?))
+                WHERE id = ?""",
                 [
                     *(best or {"sha256": 0, "frame": 0, "outline": 0}).values(),
                     ours.get((seal["frame"], seal["outline"])),

@@ -76,7 +76,8 @@ def finish_moves(store: Store, places: dict[str, PurePosixPath]) -> None:
     with store.writing():
         for sha256, place in places.items():
             store.change(
-                "UPDATE originals SET path = ?1, moving_to = nullif(moving_to, ?1) WHERE sha256 = ?2",
+                "UPDATE originals SET path = ?1, moving_to = nullif(moving_to, ?1) WHERE sha256"
+                " = ?2",
                 [os.fsencode(place), sha256],
             )
 

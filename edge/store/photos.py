@@ -12,7 +12,8 @@ RUN_HOURS = 4
 # A run is some hours of one fixed camera. Any other photo has none, and is analysed alone.
 _RUN = f"""(SELECT coalesce(imports.station, '#' || imports.id) || '/' || substr(taken_at, 1, 11)
         || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})
-    FROM imports WHERE imports.id = import_id AND imports.kind = 'camera' AND photos.kind = 'photo')"""
+    FROM imports WHERE imports.id = import_id AND imports.kind = 'camera'
+    AND photos.kind = 'photo')"""
 _QUEUED = "status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
 
 
@@ -50,7 +51,8 @@ def shift_clock(store: Store, photos: list[int], shift: timedelta) -> None:
         for number in photos:
             store.change(
                 """UPDATE photos SET clock_shift = ?1,
-                taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds') WHERE id = ?2""",
+                taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds')
+                WHERE id = ?2""",
                 [round(shift.total_seconds()), number],
             )
             set_run(store, number)
@@ -68,7 +70,8 @@ def assign(store: Store, number: int, station: str | None, kind: str) -> None:
 
 def requeue_failed(store: Store, number: int | None) -> int:
     return store.change(
-        f"UPDATE photos SET {_QUEUED} WHERE status = 'failed' AND import_id = coalesce(?, import_id)",
+        f"UPDATE photos SET {_QUEUED} WHERE status = 'failed' AND import_id = coalesce(?,"
+        " import_id)",
         [number],
     )
 

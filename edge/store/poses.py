@@ -22,13 +22,11 @@ def features_of(store: Store, pose: int) -> Features | None:
 def ready_to_link(store: Store, method: int, most: int) -> list[Row]:
     """Each camera's poses go strictly in order of time, so that sightings come out the same
     however the work was shared."""
-    unlinked = store.rows(
-        f"""SELECT poses.id, poses.method_id, photo_id, import_id, run, taken_at,
+    unlinked = store.rows(f"""SELECT poses.id, poses.method_id, photo_id, import_id, run, taken_at,
             sha256 || '/' || frame || '/' || x || '/' || y AS anchor, grouping
         FROM poses JOIN detections USING (id) {_WITH_PHOTO}
         LEFT JOIN rulings ON detection_id = poses.id
-        WHERE sighting_id IS NULL ORDER BY import_id, taken_at, anchor"""
-    )
+        WHERE sighting_id IS NULL ORDER BY import_id, taken_at, anchor""")
     earlier_waits = """SELECT 1 FROM photos INDEXED BY photos_by_status
         WHERE status = 'waiting' AND import_id = ? AND taken_at <= ? LIMIT 1"""
     ready, held = [], set()
@@ -62,7 +60,8 @@ def appearances_near(store: Store, pose: Row) -> list[Appearance]:
         FROM photos CROSS JOIN detections ON photos.id = detections.photo_id
         JOIN poses ON poses.id = detections.pose_id
         JOIN (SELECT id, x, y, width, height FROM detections) AS best ON best.id = poses.id
-        WHERE {where} IN (SELECT value FROM json_each(?)) AND (sighting_id IS NOT NULL OR poses.id = ?)
+        WHERE {where} IN (SELECT value FROM json_each(?)) AND (sighting_id IS NOT NULL
+        OR poses.id = ?)
         GROUP BY poses.id ORDER BY first, box""",
         [json.dumps(values), pose["id"]],
     )

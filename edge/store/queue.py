@@ -38,7 +38,8 @@ def next_run(
         """SELECT id, run, crashes FROM photos INDEXED BY photos_waiting WHERE status = 'waiting'
         AND id NOT IN (SELECT value FROM json_each(?)) AND (run IS NULL OR run NOT IN (
             SELECT value FROM json_each(?) UNION
-            SELECT run FROM photos WHERE ? AND id = (SELECT max(id) FROM photos) AND run IS NOT NULL))
+            SELECT run FROM photos WHERE ? AND id = (SELECT max(id) FROM photos)
+            AND run IS NOT NULL))
         ORDER BY id LIMIT 1""",
         [json.dumps(list(busy)), json.dumps(list(busy_runs)), copying],
     )
@@ -64,11 +65,15 @@ def next_undescribed(store: Store, method: int, busy: Collection[str]) -> Undesc
     for table, source in _DESCRIBED.items():
         pending = outdated.replace("method", f"{table}.method_id")
         sha256 = store.value(
-            f"SELECT sha256 FROM {source} WHERE {pending} AND sha256 NOT IN (SELECT value FROM json_each(?2)) LIMIT 1",
+            f"SELECT sha256 FROM {source} WHERE {pending} AND sha256 NOT IN (SELECT value FROM"
+            " json_each(?2)) LIMIT 1",
             [method, json.dumps(list(busy))],
         )
         if sha256:
-            query = f"SELECT {table}.id, frame, outline FROM {source} WHERE sha256 = ?2 AND +{table}.method_id IS NOT ?1"
+            query = (
+                f"SELECT {table}.id, frame, outline FROM {source} WHERE sha256 = ?2 AND"
+                f" +{table}.method_id IS NOT ?1"
+            )
             rows = store.rows(query, [method, sha256])
             wanted = [(row["frame"], outline_in(row)) for row in rows]
             return Undescribed(table, sha256, [row["id"] for row in rows], wanted)
@@ -86,7 +91,8 @@ def save_descriptions(
             )
             if job.table == "poses":
                 store.change(
-                    "UPDATE sightings SET matched_revision = -1 WHERE id = (SELECT sighting_id FROM poses WHERE id = ?)",
+                    "UPDATE sightings SET matched_revision = -1 WHERE id = (SELECT sighting_id FROM"
+                    " poses WHERE id = ?)",
                     [number],
                 )
 

@@ -22,9 +22,11 @@ def save_run(
             for photo, result, method in zip(photos, results, methods, strict=True)
         ]
         poses = {
-            number: ids[one.pose[0]][one.pose[1]]
-            if one.pose and ids[one.pose[0]]
-            else one.pose and number
+            number: (
+                ids[one.pose[0]][one.pose[1]]
+                if one.pose and ids[one.pose[0]]
+                else one.pose and number
+            )
             for numbers, result in zip(ids, results, strict=True)
             for number, one in zip(numbers, result.findings, strict=False)
         }
@@ -36,7 +38,8 @@ def save_run(
         for number, pose in poses.items():
             if pose == number:
                 store.change(
-                    "INSERT INTO poses (id, look) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET look = ?2",
+                    "INSERT INTO poses (id, look) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET look"
+                    " = ?2",
                     [number, looks[number]],
                 )
         for number, pose in poses.items():

@@ -12,7 +12,8 @@ _SEALS = """detections JOIN photos ON photos.id = photo_id LEFT JOIN poses ON po
 
 def get_sighting(store: Store, number: int) -> Row | None:
     return store.row(
-        """SELECT sightings.*, confirmed.name AS individual, stranger.name AS provisional FROM sightings
+        """SELECT sightings.*, confirmed.name AS individual, stranger.name AS provisional
+        FROM sightings
         LEFT JOIN individuals AS confirmed ON confirmed.id = individual_id
         LEFT JOIN individuals AS stranger ON stranger.id = provisional_id WHERE sightings.id = ?""",
         [number],
@@ -34,7 +35,8 @@ def seals_of(store: Store, sighting: int) -> list[Row]:
     """In order of time."""
     return store.rows(
         f"""SELECT {_SEAL_COLUMNS} FROM {_SEALS}
-        WHERE pose_id IN (SELECT id FROM poses WHERE sighting_id = ?) ORDER BY taken_at, source_path, frame""",
+        WHERE pose_id IN (SELECT id FROM poses WHERE sighting_id = ?)
+        ORDER BY taken_at, source_path, frame""",
         [sighting],
     )
 
@@ -47,7 +49,8 @@ def get_seal(store: Store, detection: int) -> Row | None:
 
 def candidates_of(store: Store, sighting: int) -> list[Row]:
     return store.rows(
-        """SELECT matches.*, name, provisional FROM matches JOIN individuals ON individuals.id = individual_id
+        """SELECT matches.*, name, provisional FROM matches JOIN individuals
+        ON individuals.id = individual_id
         WHERE sighting_id = ? AND name_key IS NOT NULL ORDER BY rank""",
         [sighting],
     )
@@ -55,7 +58,8 @@ def candidates_of(store: Store, sighting: int) -> list[Row]:
 
 def neighbours_of(store: Store, sighting: Row) -> list[Row]:
     """The sightings just before and after it at its station, which it may be joined to."""
-    query = """SELECT id, first_at, last_at, frames, (SELECT min(id) FROM poses WHERE sighting_id = sightings.id) AS pose
+    query = """SELECT id, first_at, last_at, frames, (SELECT min(id) FROM poses
+    WHERE sighting_id = sightings.id) AS pose
         FROM sightings WHERE station IS :station AND review != 'not a seal' AND {} LIMIT 1"""
     sides = ("last_at < :first_at ORDER BY last_at DESC", "first_at > :last_at ORDER BY first_at")
     values = {name: sighting[name] for name in ("station", "first_at", "last_at")}
@@ -101,7 +105,8 @@ def find_photos(
     }
     where = " AND ".join(condition for condition, wanted in conditions.items() if wanted)
     return store.rows(
-        f"""SELECT id, source_path, station, taken_at, status, reason, seal_count, width, height FROM photos
+        f"""SELECT id, source_path, station, taken_at, status, reason, seal_count, width, height
+        FROM photos
         WHERE {where or 1} ORDER BY station, taken_at, id LIMIT :most OFFSET :skip""",
         {
             "station": station,
@@ -143,9 +148,11 @@ def photos_beside(store: Store, photo: Row) -> list[int | None]:
 
 def detections_in(store: Store, photos: list[int]) -> list[Row]:
     return store.rows(
-        """SELECT detections.id, photo_id, frame, label, score, outline, marked_by, sighting_id, spot_id,
+        """SELECT detections.id, photo_id, frame, label, score, outline, marked_by, sighting_id,
+        spot_id,
             decision_id, review, name AS individual
-        FROM detections LEFT JOIN poses ON poses.id = pose_id LEFT JOIN rulings ON detection_id = detections.id
+        FROM detections LEFT JOIN poses ON poses.id = pose_id LEFT JOIN rulings
+        ON detection_id = detections.id
         LEFT JOIN individuals ON individuals.id = rulings.individual_id
         WHERE photo_id IN (SELECT value FROM json_each(?)) ORDER BY detections.id""",
         [json.dumps(photos)],

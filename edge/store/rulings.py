@@ -43,7 +43,8 @@ def named_twice(store: Store, files: Iterable[str]) -> Row | None:
     """A frame in which one individual is confirmed for two seals."""
     return store.row(
         """SELECT source_path, name FROM photos JOIN detections ON photo_id = photos.id
-        JOIN rulings ON detection_id = detections.id JOIN individuals ON individuals.id = individual_id
+        JOIN rulings ON detection_id = detections.id JOIN individuals
+        ON individuals.id = individual_id
         WHERE sha256 IN (SELECT value FROM json_each(?))
         GROUP BY photo_id, frame, individual_id HAVING count(*) > 1 LIMIT 1""",
         [json.dumps(list(files))],
@@ -148,8 +149,10 @@ def _ruling(regions: list[Row]) -> Row:
 def _rule_on_catalogue(store: Store, sha256: str, photo: Row | None, regions: list[Row]) -> None:
     """A confirmed sighting's best frames are in the catalogue for as long as it stays confirmed."""
     entries = store.rows(
-        """SELECT catalogue_photos.id, frame, outline, individual_id, view, coalesce(same_as, enrolled_as) AS enrolled_as
-        FROM catalogue_photos LEFT JOIN individuals ON individuals.id = enrolled_as WHERE sha256 = ?""",
+        """SELECT catalogue_photos.id, frame, outline, individual_id, view, coalesce(same_as,
+        enrolled_as) AS enrolled_as
+        FROM catalogue_photos LEFT JOIN individuals ON individuals.id = enrolled_as
+        WHERE sha256 = ?""",
         [sha256],
     )
     for region in regions:
@@ -183,9 +186,12 @@ def _add_exemplar(store: Store, sha256: str, entry: Row) -> None:
     """It takes over its pose's descriptors, or else waits in the queue for its own."""
     store.change(
         """INSERT INTO catalogue_photos
-            (individual_id, sha256, source_path, frame, view, taken_at, place, outline, method_id, declined, features)
-        SELECT :individual_id, sha256, source_path, :frame, :view, taken_at, station, :outline, poses.method_id, declined, features
-        FROM photos LEFT JOIN detections ON photo_id = photos.id AND frame = :frame AND outline = :outline
+            (individual_id, sha256, source_path, frame, view, taken_at, place, outline, method_id,
+            declined, features)
+        SELECT :individual_id, sha256, source_path, :frame, :view, taken_at, station, :outline,
+        poses.method_id, declined, features
+        FROM photos LEFT JOIN detections ON photo_id = photos.id AND frame = :frame
+        AND outline = :outline
         LEFT JOIN poses ON poses.id = detections.id WHERE sha256 = :sha256 LIMIT 1""",
         entry | {"sha256": sha256},
     )

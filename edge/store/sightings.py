@@ -8,9 +8,11 @@ from edge.store.database import Row, Store
 
 
 def next_stale(store: Store, method: int, revision: int) -> Row | None:
-    """One that has changed; or else, in the order of review, one that the catalogue has outgrown."""
+    """One that has changed; or else, in the order of review, one that the catalogue has
+    outgrown."""
     query = """SELECT id, uid, provisional_id, review, view FROM sightings INDEXED BY {} WHERE {}
-        AND NOT EXISTS (SELECT 1 FROM poses WHERE sighting_id = sightings.id AND method_id IS NOT :method)
+        AND NOT EXISTS (SELECT 1 FROM poses WHERE sighting_id = sightings.id
+        AND method_id IS NOT :method)
         LIMIT 1"""
     values = {"method": method, "revision": revision}
     return store.row(
@@ -34,12 +36,14 @@ def sum_up(store: Store, sightings: Collection[int]) -> None:
     for number in sightings:
         before = review_of(store, number)
         store.change(
-            """UPDATE sightings SET (station, first_at, last_at, frames, review, individual_id, view) = (
+            """UPDATE sightings SET (station, first_at, last_at, frames, review, individual_id,
+            view) = (
                 SELECT max(station), min(taken_at), max(taken_at), count(*),
                     CASE WHEN count(rulings.review) < count(*) THEN 'pending'
                         WHEN count(rulings.individual_id) THEN 'confirmed'
                         ELSE coalesce(min(rulings.review), 'pending') END,
-                    iif(count(DISTINCT rulings.individual_id) = 1, max(rulings.individual_id), NULL),
+                    iif(count(DISTINCT rulings.individual_id) = 1, max(rulings.individual_id),
+                    NULL),
                     iif(count(DISTINCT rulings.view) = 1, max(rulings.view), 'unknown')
                 FROM poses JOIN detections ON pose_id = poses.id JOIN photos ON photos.id = photo_id
                 LEFT JOIN rulings ON detection_id = detections.id WHERE sighting_id = ?1
@@ -55,7 +59,8 @@ def sum_up(store: Store, sightings: Collection[int]) -> None:
 def rivals_of(store: Store, sighting: int) -> list[Row]:
     """The sightings that share a frame with this one, each with its best candidate."""
     return store.rows(
-        """SELECT sightings.id, provisional_id, matched_revision, sightings.individual_id AS confirmed,
+        """SELECT sightings.id, provisional_id, matched_revision,
+        sightings.individual_id AS confirmed,
             coalesce(sightings.individual_id, matches.individual_id) AS individual_id,
             iif(sightings.individual_id, 1, matches.score) AS score
         FROM sightings LEFT JOIN matches ON sighting_id = sightings.id AND rank = 1
@@ -109,6 +114,7 @@ def members_of(store: Store, provisional: int) -> list[int]:
 
 def strangers(store: Store, method: int) -> dict[int, int]:
     """The provisional individual of each pose that stands for one."""
-    query = """SELECT poses.id, provisional_id FROM sightings JOIN poses ON sighting_id = sightings.id
+    query = """SELECT poses.id, provisional_id FROM sightings JOIN poses
+    ON sighting_id = sightings.id
         WHERE provisional_id IS NOT NULL AND poses.method_id = ? AND chosen"""
     return dict(store.db.execute(query, [method]).fetchall())

@@ -12,7 +12,8 @@ from edge.store.stations import Stations
 def note_spot(store: Store, stations: Stations, pose: int) -> None:
     seen = store.rows(
         """SELECT look, x, y, detections.width, detections.height, run, station, taken_at
-        FROM poses JOIN detections USING (id) JOIN photos ON photos.id = photo_id WHERE poses.id = ?""",
+        FROM poses JOIN detections USING (id) JOIN photos ON photos.id = photo_id
+        WHERE poses.id = ?""",
         [pose],
     )[0]
     camera = stations.camera_of(seen)
@@ -33,7 +34,8 @@ def note_spot(store: Store, stations: Stations, pose: int) -> None:
     )
     if spot:
         store.change(
-            "UPDATE spots SET looks = ?, first_day = min(first_day, ?2), last_day = max(last_day, ?2) WHERE id = ?",
+            "UPDATE spots SET looks = ?, first_day = min(first_day, ?2), last_day = max(last_day,"
+            " ?2) WHERE id = ?",
             [with_look(spot["looks"], seen["look"]), day, spot["id"]],
         )
     row = {"camera": camera, "looks": seen["look"], "first_day": day, "last_day": day}
@@ -70,7 +72,8 @@ def dismissed_stones(store: Store, stations: Stations) -> dict[str | None, list[
     """By camera. A stone goes wherever the photo that it was dismissed on now belongs."""
     stones = defaultdict(list)
     for stone in store.rows(
-        """SELECT decisions.id, made_at, value AS looks, outline, run, station, taken_at FROM decisions
+        """SELECT decisions.id, made_at, value AS looks, outline, run, station, taken_at
+        FROM decisions
         JOIN regions ON decision_id = decisions.id AND exemplar JOIN photos USING (sha256)
         WHERE decisions.kind = 'stone' AND undone_at IS NULL AND run IS NOT NULL"""
     ):
@@ -91,6 +94,7 @@ def photos_at(store: Store, spots: list[int]) -> list[int]:
 def spots_like(store: Store, spot: Row) -> list[int]:
     """Those of its camera at about its place, and so all that a decision on it may touch."""
     return store.column(
-        "SELECT id FROM spots WHERE camera = :camera AND abs(x - :x) <= :width / 2 AND abs(y - :y) <= :height / 2",
+        "SELECT id FROM spots WHERE camera = :camera AND abs(x - :x) <= :width / 2 AND abs(y - :y)"
+        " <= :height / 2",
         {name: spot[name] for name in ("camera", *BOX_COLUMNS)},
     )

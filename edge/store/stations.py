@@ -40,7 +40,8 @@ class Stations:
 def spelling_of(store: Store, station: str) -> str:
     """The spelling that is already in use, so that letter case cannot split a station in two."""
     names = store.column(
-        "SELECT station FROM deployments UNION SELECT station FROM imports WHERE station IS NOT NULL"
+        "SELECT station FROM deployments UNION SELECT station FROM imports WHERE station IS NOT"
+        " NULL"
     )
     return next((name for name in names if name_key(name) == name_key(station)), tidy_name(station))
 

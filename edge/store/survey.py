@@ -8,7 +8,10 @@ from typing import Any
 
 from edge.store.database import Row, Store
 
-HAS_PERSON = "EXISTS (SELECT 1 FROM detections AS other WHERE other.photo_id = photos.id AND other.label = 'person')"
+HAS_PERSON = (
+    "EXISTS (SELECT 1 FROM detections AS other WHERE other.photo_id = photos.id AND other.label ="
+    " 'person')"
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,8 @@ def photos_in(store: Store, selection: Selection, only: str = "1") -> Iterator[R
     """By station and time, with or without people, whom `has_person` tells of."""
     return store.stream(
         f"""SELECT photos.id, sha256, originals.path, source_path, station, import_id, photos.kind,
-            taken_at, raw_taken_at, time_source, clock_flag, latitude, longitude, run, status, reason,
+            taken_at, raw_taken_at, time_source, clock_flag, latitude, longitude, run, status,
+            reason,
             width, height, seal_count, model_count, {HAS_PERSON} AS has_person,
             (SELECT kind = 'survey' FROM imports WHERE id = import_id) AS survey
         FROM photos INDEXED BY photos_by_time CROSS JOIN originals USING (sha256)
@@ -51,7 +55,8 @@ def photos_in(store: Store, selection: Selection, only: str = "1") -> Iterator[R
 
 def photos_with_seals(store: Store, selection: Selection) -> Iterator[Row]:
     return store.stream(
-        f"""SELECT id, station, import_id, taken_at, run, seal_count FROM photos INDEXED BY photos_with_seals
+        f"""SELECT id, station, import_id, taken_at, run, seal_count
+        FROM photos INDEXED BY photos_with_seals
         WHERE seal_count > 0 AND {selection.where()} ORDER BY station, taken_at, id""",
         selection.values,
     )
@@ -63,14 +68,16 @@ def detections_of(store: Store, photo: int, outlines: bool = False) -> list[Row]
         f"""SELECT frame, label, detections.score, x, y, width, height, {"outline," * outlines}
             marked_by IS NOT NULL AS marked, sightings.uid AS sighting,
             iif(label = 'seal', coalesce(rulings.review, 'pending'), NULL) AS review,
-            confirmed.name AS confirmed_individual, confirmed.sex, made_by AS decided_by, made_at AS decided_at,
+            confirmed.name AS confirmed_individual, confirmed.sex, made_by AS decided_by,
+            made_at AS decided_at,
             rulings.view, iif(rulings.review IS NULL, proposed.name, NULL) AS proposed_individual,
             iif(rulings.review IS NULL, matches.score, NULL) AS proposed_score,
             iif(rulings.review IS NULL, verdict, NULL) AS verdict
         FROM detections LEFT JOIN rulings ON detection_id = detections.id
         LEFT JOIN decisions ON decisions.id = decision_id
         LEFT JOIN individuals AS confirmed ON confirmed.id = rulings.individual_id
-        LEFT JOIN poses ON poses.id = detections.pose_id LEFT JOIN sightings ON sightings.id = poses.sighting_id
+        LEFT JOIN poses ON poses.id = detections.pose_id LEFT JOIN sightings
+        ON sightings.id = poses.sighting_id
         LEFT JOIN matches ON matches.sighting_id = sightings.id AND rank = 1
         LEFT JOIN individuals AS proposed ON proposed.id = matches.individual_id
         WHERE photo_id = ? ORDER BY frame, detections.id""",
@@ -81,23 +88,27 @@ def detections_of(store: Store, photo: int, outlines: bool = False) -> list[Row]
 def sightings_in(store: Store, selection: Selection) -> Iterator[Row]:
     """Those that start in it."""
     return store.stream(
-        f"""SELECT sightings.id, sightings.uid AS sighting, station, first_at, last_at, frames, view, review,
+        f"""SELECT sightings.id, sightings.uid AS sighting, station, first_at, last_at, frames,
+        view, review,
             confirmed.name AS confirmed_individual, confirmed.sex,
-            iif(confirmed.id IS NULL AND review = 'pending', proposed.name, NULL) AS proposed_individual,
+            iif(confirmed.id IS NULL AND review = 'pending', proposed.name,
+            NULL) AS proposed_individual,
             iif(confirmed.id IS NULL AND review = 'pending', score, NULL) AS proposed_score,
             iif(review = 'pending', verdict, NULL) AS verdict, stranger.name AS provisional_group
         FROM sightings LEFT JOIN individuals AS confirmed ON confirmed.id = sightings.individual_id
         LEFT JOIN individuals AS stranger ON stranger.id = provisional_id
         LEFT JOIN matches ON sighting_id = sightings.id AND rank = 1
         LEFT JOIN individuals AS proposed ON proposed.id = matches.individual_id
-        WHERE review != 'not a seal' AND {selection.where("first_at")} ORDER BY station, first_at, sightings.uid""",
+        WHERE review != 'not a seal' AND {selection.where("first_at")}
+        ORDER BY station, first_at, sightings.uid""",
         selection.values,
     )
 
 
 def best_frames(store: Store, sighting: int, people: bool) -> list[Row]:
     return store.rows(
-        f"""SELECT sha256, frame, x, y, detections.width, detections.height, station, taken_at, latitude, longitude,
+        f"""SELECT sha256, frame, x, y, detections.width, detections.height, station, taken_at,
+        latitude, longitude,
             (SELECT kind = 'survey' FROM imports WHERE id = import_id) AS survey
         FROM poses JOIN detections USING (id) JOIN photos ON photos.id = photo_id
         LEFT JOIN rulings ON detection_id = poses.id
@@ -109,9 +120,11 @@ def best_frames(store: Store, sighting: int, people: bool) -> list[Row]:
 
 
 def captures(store: Store, selection: Selection) -> list[Row]:
-    """Each day on which a person has confirmed an individual, with the view and any doubt of the clock."""
+    """Each day on which a person has confirmed an individual, with the view and any doubt of the
+    clock."""
     return store.rows(
-        f"""SELECT DISTINCT name, substr(taken_at, 1, 10) AS day, view, clock_flag IS NOT NULL AS doubtful
+        f"""SELECT DISTINCT name, substr(taken_at, 1, 10) AS day, view,
+        clock_flag IS NOT NULL AS doubtful
         FROM rulings JOIN individuals ON individuals.id = individual_id
         JOIN detections ON detections.id = detection_id JOIN photos ON photos.id = photo_id
         WHERE individual_id IS NOT NULL AND {selection.where()} ORDER BY name_key""",
@@ -124,10 +137,13 @@ def totals_by(store: Store, selection: Selection, period: str) -> list[Row]:
     part = {"day": "substr(hour, 1, 10)", "hour": "substr(hour, 12, 2)"}[period]
     return store.rows(
         f"""SELECT station, {part} AS period, sum(photos) AS photos,
-            sum(photos * (status = 'done')) AS usable, sum(photos * (status = 'unusable')) AS unusable,
-            sum(photos * (status = 'failed')) AS failed, sum(photos * (status = 'waiting')) AS waiting,
+            sum(photos * (status = 'done')) AS usable,
+            sum(photos * (status = 'unusable')) AS unusable,
+            sum(photos * (status = 'failed')) AS failed,
+            sum(photos * (status = 'waiting')) AS waiting,
             count(DISTINCT iif(status = 'done', nullif(hour, ''), NULL)) AS usable_hours,
-            sum(photos * (seal_count > 0)) AS with_seals, max(iif(status = 'done', seal_count, NULL)) AS most_seals
+            sum(photos * (seal_count > 0)) AS with_seals, max(iif(status = 'done', seal_count,
+            NULL)) AS most_seals
         FROM hourly_totals WHERE {selection.where("hour")} GROUP BY 1, 2 ORDER BY 1, 2""",
         selection.values,
     )
@@ -136,7 +152,8 @@ def totals_by(store: Store, selection: Selection, period: str) -> list[Row]:
 def photo_decisions(store: Store) -> dict[str, set[str]]:
     """The kinds of decision in force on each photo that has any."""
     rows = store.db.execute(
-        """SELECT sha256, group_concat(DISTINCT kind) FROM decisions JOIN regions ON decision_id = id
+        """SELECT sha256, group_concat(DISTINCT kind) FROM decisions JOIN regions
+        ON decision_id = id
         WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping') GROUP BY sha256"""
     )
     return {sha256: set(kinds.split(",")) for sha256, kinds in rows}

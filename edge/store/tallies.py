@@ -12,7 +12,8 @@ def files_by_state(store: Store, number: int) -> Counter[str]:
     states = Counter(dict(store.db.execute(query, [number]).fetchall()))
     damaged = store.value(
         """SELECT count(*) FROM photos CROSS JOIN files USING (sha256)
-        WHERE status = 'failed' AND photos.import_id = ?1 AND files.import_id = ?1 AND state = 'stored'""",
+        WHERE status = 'failed' AND photos.import_id = ?1 AND files.import_id = ?1
+        AND state = 'stored'""",
         [number],
     )
     states.update(stored=-damaged, failed=damaged)
@@ -23,7 +24,8 @@ def photos_of_import(store: Store, number: int) -> Row:
     return store.rows(
         """SELECT count(*) AS photos, count(*) FILTER (WHERE status = 'waiting') AS waiting,
             count(*) FILTER (WHERE status = 'unusable') AS unusable,
-            count(*) FILTER (WHERE seal_count > 0) AS with_seals, coalesce(sum(seal_count), 0) AS seals
+            count(*) FILTER (WHERE seal_count > 0) AS with_seals, coalesce(sum(seal_count),
+            0) AS seals
         FROM photos WHERE import_id = ?""",
         [number],
     )[0]
@@ -31,7 +33,8 @@ def photos_of_import(store: Store, number: int) -> Row:
 
 def clock_flags(store: Store, number: int) -> list[Row]:
     return store.rows(
-        """SELECT clock_flag AS flag, count(*) AS photos, min(source_path) AS first, max(source_path) AS last
+        """SELECT clock_flag AS flag, count(*) AS photos, min(source_path) AS first,
+        max(source_path) AS last
         FROM photos WHERE import_id = ? AND clock_flag IS NOT NULL GROUP BY clock_flag""",
         [number],
     )
@@ -61,7 +64,8 @@ def uncopied_files(store: Store, number: int) -> int:
 
 def archived_copies(store: Store, number: int) -> list[tuple[str, bytes, int]]:
     """Each copy's checksum, where it should be, and its size."""
-    query = """SELECT sha256, originals.path, originals.size FROM files JOIN originals USING (sha256)
+    query = """SELECT sha256, originals.path, originals.size FROM files
+    JOIN originals USING (sha256)
         WHERE import_id = ?"""
     return store.db.execute(query, [number]).fetchall()
 
@@ -76,26 +80,32 @@ def stations(store: Store) -> list[Row]:
     return store.rows(
         """SELECT station, sum(photos) AS photos, sum(photos * (seal_count > 0)) AS with_seals,
             sum(photos * seal_count) AS seals, max(seal_count) AS most_seals,
-            substr(min(nullif(hour, '')), 1, 10) AS first_day, substr(max(nullif(hour, '')), 1, 10) AS last_day
+            substr(min(nullif(hour, '')), 1, 10) AS first_day, substr(max(nullif(hour, '')), 1,
+            10) AS last_day
         FROM hourly_totals GROUP BY station ORDER BY station"""
     )
 
 
 def catalogue_size(store: Store) -> Row:
     return store.rows(
-        """SELECT count(DISTINCT individual_id) AS individuals, count(*) AS photos FROM catalogue_photos"""
+        """SELECT count(DISTINCT individual_id) AS individuals, count(*) AS photos
+        FROM catalogue_photos"""
     )[0]
 
 
 def sightings_by_verdict(store: Store) -> Counter[str]:
-    query = "SELECT iif(review = 'pending', coalesce(verdict, 'waiting'), 'reviewed'), count(*) FROM sightings GROUP BY 1"
+    query = (
+        "SELECT iif(review = 'pending', coalesce(verdict, 'waiting'), 'reviewed'), count(*) FROM"
+        " sightings GROUP BY 1"
+    )
     return Counter(dict(store.db.execute(query).fetchall()))
 
 
 def best_candidates(store: Store, imports: list[int], most: int) -> list[Row]:
     """One row for each sighting in these imports, by its first photo."""
     return store.rows(
-        f"""SELECT min(source_path) AS source_path, seals.station, seals.taken_at, count(*) AS frames,
+        f"""SELECT min(source_path) AS source_path, seals.station, seals.taken_at,
+        count(*) AS frames,
             verdict, reason, best_candidate, candidate_score, provisional
         FROM seals WHERE photo_id IN (SELECT id FROM photos WHERE seal_count > 0
             AND import_id IN ({", ".join("?" * len(imports))}))

@@ -1,7 +1,9 @@
-"""Effort: how much each station could have seen. An empty frame, an unusable one and none differ."""
+"""Effort: how much each station could have seen. An empty frame, an unusable one and none
+differ."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import pairwise
 
 from edge.store import survey
 from edge.store.database import Row, Store
@@ -23,7 +25,7 @@ def daily_effort(store: Store, selection: Selection) -> list[Row]:
     spans = [
         (station, one, other)
         for station, days in seen.items()
-        for one, other in zip(days, days[1:], strict=False)
+        for one, other in pairwise(days)
         if (other - one).days <= _LONGEST_SILENCE
     ]
     for station, deployments in Stations(store).deployments.items():

@@ -18,7 +18,8 @@ class Event:
 
 
 def find_events(photos: Iterable[Row], longest_gap: timedelta) -> Iterator[Event]:
-    """`photos` have seals, and come by station and time. A survey's or undated photo stands alone."""
+    """`photos` have seals, and come by station and time. A survey's or undated photo stands
+    alone."""
     current: dict[str, Event] = {}  # by camera, since unassigned imports are never pooled
     station = None
     for photo in photos:

@@ -13,7 +13,8 @@ _PERIODS = {"day": "%Y-%j", "week": "%G-%V", "month": "%Y-%m", "year": "%Y"}
 
 
 def choose_occasions(choice: str, first: date, last: date) -> list[Occasion]:
-    """`choice` is day, week, month or year; a number of days, such as 10d; or ranges, FROM..TO,FROM..TO."""
+    """`choice` is day, week, month or year; a number of days, such as 10d; or ranges,
+    FROM..TO,FROM..TO."""
     choice = choice.strip().lower()
     if choice in _PERIODS:
         periods = (

@@ -4,11 +4,11 @@ import logging
 import sqlite3
 import threading
 
-import waitress
 from flask import Flask, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from pydantic import ValidationError
+from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from edge.config import Config
@@ -40,7 +40,7 @@ def listen(site: Site, registry: CollectorRegistry) -> str:
     )  # a page of thumbnails is no overload
     host = "127.0.0.1" if config.host == "localhost" else config.host
     try:
-        server = waitress.create_server(
+        server = create_server(
             make_app(site, registry),
             host=host,
             port=config.port,
@@ -50,10 +50,12 @@ def listen(site: Site, registry: CollectorRegistry) -> str:
         )
     except (OSError, ValueError) as error:
         raise EdgeError(
-            f"cannot listen on {config.host}:{config.port}: {error}. Is the service running already? Try another --port"
+            f"cannot listen on {config.host}:{config.port}: {error}. Is the service running"
+            " already? Try another --port"
         ) from None
     threading.Thread(target=server.run, daemon=True).start()
-    return f"http://{f'[{host}]' if ':' in host else host}:{getattr(server, 'effective_port', config.port)}/"
+    port = getattr(server, "effective_port", config.port)
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
 def make_app(site: Site, registry: CollectorRegistry) -> Flask:

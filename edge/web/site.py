@@ -37,7 +37,8 @@ class Site:
             problems.append(f"The archive is not at {workspace.archive.root}. Mount its disk")
         elif workspace.store.meta("has_archive") and workspace.archive.spare_bytes() < 1e9:
             problems.append(
-                "The archive's disk is full, or within 1 GB of it. Cards cannot be copied much longer"
+                "The archive's disk is full, or within 1 GB of it. Cards cannot be copied much"
+                " longer"
             )
         return problems
 

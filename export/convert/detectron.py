@@ -74,8 +74,9 @@ def _build(form: str, config: Path | None, classes: int) -> tuple[Any, nn.Module
             from detectron2.modeling import build_model
     except ModuleNotFoundError:
         raise EdgeError(
-            "this is a Detectron2 checkpoint, and converting it needs Detectron2. In a clone of "
-            "seal-edge, run `make detectron2`, and then use .venv-detectron2/bin/edge for this command"
+            "this is a Detectron2 checkpoint, and converting it needs Detectron2. In a clone of"
+            " seal-edge, run `make detectron2`, and then use .venv-detectron2/bin/edge for this"
+            " command"
         ) from None
     settings = get_cfg()
     settings.set_new_allowed(True)

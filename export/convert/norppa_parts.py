@@ -58,7 +58,8 @@ def convert_pattern(path: Path, trusted: bool) -> Conversion[PatternManifest]:
     outputs = foreign.run(before(example)[0].numpy())
     if len(outputs) != 1 or outputs[0].size != side**2:
         raise EdgeError(
-            f"{path} gives {outputs[0].shape}, where a pattern network gives one value for each pixel"
+            f"{path} gives {outputs[0].shape}, where a pattern network gives one value for each"
+            " pixel"
         )
     after = _ToChances(side, logits=bool(outputs[0].min() < 0 or outputs[0].max() > 1))
     manifest = PatternManifest(origin=origin, side=side)

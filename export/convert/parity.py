@@ -77,9 +77,9 @@ class SegmenterCheck:
             return Parity(advice, False, seconds)
         same = [iou for iou in ious if iou >= 0.5] or [0.0]
         summary = (
-            f"{np.count_nonzero(same)} of {len(ious)} detections the same in {len(pictures)} photos "
-            f"({min(counts)} to {max(counts)} at a time), "
-            f"mask IoU {np.mean(same):.4f} on average and {min(same):.4f} at least"
+            f"{np.count_nonzero(same)} of {len(ious)} detections the same in {len(pictures)} photos"
+            f" ({min(counts)} to {max(counts)} at a time), mask IoU {np.mean(same):.4f} on average"
+            f" and {min(same):.4f} at least"
         )
         close = len(same) >= 0.9 * len(ious) and np.mean(same) >= 0.93
         return Parity(summary, bool(min(ious) >= 0.98 if exact else close), seconds)
@@ -131,7 +131,10 @@ class PatternCheck:
             reference, candidate, list(self.inputs(reference.manifest, pictures))
         )
         errors = np.concatenate([np.abs(wanted[0] - given[0]) for wanted, given in outputs])
-        summary = f"chances differ by {errors.mean():.6f} on average and {errors.max():.6f} at most, in {len(outputs)} photos"
+        summary = (
+            f"chances differ by {errors.mean():.6f} on average and {errors.max():.6f} at most, in"
+            f" {len(outputs)} photos"
+        )
         return Parity(
             summary, bool(errors.max() < 1e-3 if exact else errors.mean() < 0.02), seconds
         )

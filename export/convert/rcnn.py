@@ -50,7 +50,7 @@ def _without_splits(graph: bytes) -> bytes:
         if node.op_type == "Split" and len(node.output) == 1:
             node.op_type = "Identity"
             del node.input[1:], node.attribute[:]
-    return model.SerializeToString()
+    return bytes(model.SerializeToString())
 
 
 def _to_int8(graph: bytes, images: Iterable[Floats]) -> bytes:

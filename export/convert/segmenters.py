@@ -37,11 +37,13 @@ def convert_segmenter(
         else "Save a YOLO model as ONNX first"
     )
     raise EdgeError(
-        f"not a Mask R-CNN of Detectron2 or torchvision, nor our own segmenter: its first weight is {next(iter(weights))}. {remedy}"
+        "not a Mask R-CNN of Detectron2 or torchvision, nor our own segmenter: its first weight is"
+        f" {next(iter(weights))}. {remedy}"
     )
 
 
 def _config_beside(checkpoint: Path) -> Path | None:
-    """Detectron2 saves it there, and it may change what the weights cannot show, such as anchors."""
+    """Detectron2 saves it there, and it may change what the weights cannot show, such as
+    anchors."""
     path = checkpoint.with_name("config.yaml")
     return path if path.is_file() and b"ROI_HEADS" in path.read_bytes() else None

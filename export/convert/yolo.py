@@ -44,12 +44,13 @@ def convert_yolo(
     )
     if [one.ndim for one in outputs] != [3, 4]:
         raise EdgeError(
-            f"{path} is not a YOLO segmentation model for one photo at a time, which gives detections "
-            "and mask prototypes. Save it from a -seg checkpoint, or give the PyTorch file of a Mask R-CNN"
+            f"{path} is not a YOLO segmentation model for one photo at a time, which gives"
+            " detections and mask prototypes. Save it from a -seg checkpoint, or give the PyTorch"
+            " file of a Mask R-CNN"
         )
     (_, rows, columns), prototypes = outputs[0].shape, outputs[1].shape[1]
     names = _literal(foreign.metadata.get("names")) or {}
-    own = [names[number] for number in sorted(names)] if isinstance(names, dict) else names
+    own = [str(name) for name in (names.values() if isinstance(names, dict) else names)]
     layout = (
         "raw"
         if rows < columns

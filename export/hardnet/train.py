@@ -62,7 +62,10 @@ def _batch(warped: Sequence[Correspondence], mined: Mined, rng: np.random.Genera
             pool = mined.same if 1 - choice < _REAL_SHARE * min(1, len(mined.same) / 20) else warped
             batch.append(
                 patch_pairs(
-                    pool[rng.integers(len(pool))], min(missing, _PAIRS_OF_ONE_PHOTO), disguise, rng
+                    pool[int(rng.integers(len(pool)))],
+                    min(missing, _PAIRS_OF_ONE_PHOTO),
+                    disguise,
+                    rng,
                 )
             )
     return batch

@@ -29,7 +29,10 @@ def test_demo_counts_and_names_the_rendered_seals(demo):
         0,
         1,
     ]
-    known = "SELECT best_candidate, count(*) FROM seals WHERE verdict = 'likely known' GROUP BY sighting_id ORDER BY 1"
+    known = (
+        "SELECT best_candidate, count(*) FROM seals WHERE verdict = 'likely known' GROUP BY"
+        " sighting_id ORDER BY 1"
+    )
     assert edge.sql(known) == [("Aalto", 2), ("Kaisla", 3), ("Lumi", 2), ("Pisara", 2), ("Usva", 1)]
     assert edge.column(
         "SELECT min(n) FROM (SELECT count(*) AS n FROM candidates GROUP BY detection_id)"
@@ -251,5 +254,6 @@ def test_another_method_describes_anew_and_finds_the_same_seals(survey, demo, me
     survey("reanalyse", "--method", method)
     assert survey.column("SELECT DISTINCT method_id FROM catalogue_photos") != before
     assert survey.column(
-        "SELECT DISTINCT individual FROM candidates JOIN seals USING (detection_id) WHERE rank = 1 AND taken_at < '2026-05-18T11'"
+        "SELECT DISTINCT individual FROM candidates JOIN seals USING (detection_id) WHERE rank = 1"
+        " AND taken_at < '2026-05-18T11'"
     ) == ["Kaisla", "Lumi"]

@@ -62,7 +62,10 @@ def test_only_cards_are_mounted_read_only_and_each_time_at_a_new_path(
     stand_ins = {
         "blkid": 'case "$*" in *TYPE*) echo "$KIND";; *) echo "$LABEL";; esac',
         "lsblk": 'case "$*" in *PKNAME*) echo sdb;; *) echo /dev/sdb /dev/sdb1 /dev/sdb2;; esac',
-        "findmnt": f'case "$*" in *fstab*) exit {int(not in_fstab)};; *sdb2) [ -n "$AT" ] && echo "$AT";; *) exit 1;; esac',
+        "findmnt": (
+            f'case "$*" in *fstab*) exit {int(not in_fstab)};; *sdb2) [ -n "$AT" ] && echo "$AT";;'
+            " *) exit 1;; esac"
+        ),
         "id": "echo 990",
         "umount": "true",
         "mount": f'echo "$*" >> {tmp_path}/mounts',
@@ -179,7 +182,10 @@ def test_the_service_the_biologist_and_grafana_share_what_they_should(as_user):
             assert moved.returncode == 0, moved.stderr
             said = run(BIOLOGIST, *edge, "status").stdout
             assert (said.count("Safe to wipe"), "DCIM: Permission denied" in said) == (2, True)
-            read = "import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())"
+            read = (
+                "import sqlite3, sys;"
+                " print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())"
+            )
 
             def grafana(path, query):
                 return run(GRAFANA, "-c", read, root / path, query, groups="--clear-groups")

@@ -80,11 +80,11 @@ def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
                         lambda: results(
                             f'seal_edge_stage_duration_seconds_count{{stage="segment"}} >= {seed}'
                         )
-                    )  # noqa: B023
+                    )
                 for panel in panels("health"):
                     assert wait_for(lambda: results(panel["targets"][0]["expr"]), 10), panel[
                         "title"
-                    ]  # noqa: B023
+                    ]
                 assert results(
                     'seal_edge_candidates{station="Demo-bay",verdict="likely known"} == 5'
                 )

@@ -25,10 +25,9 @@ from edge.inference.model import Model, default_folder, open_any_model
 from edge.intake.pixels import Picture
 from edge.segment.segmenter import Segmenter
 from tests.export.checkpoints import picture, settle, torchvision_model
-from tests.kit import ROOT
+from tests.kit import DETECTRON, ROOT
 
 PATCHES = torch.rand(64, 1, 32, 32, generator=torch.Generator().manual_seed(0))
-DETECTRON = Path(os.environ.get("DETECTRON2_PYTHON", ROOT / ".venv-detectron2/bin/python"))
 
 
 def kornias(kind):
@@ -76,7 +75,10 @@ def test_another_hardnet_rebuilds_the_catalogue(survey, demo, tmp_path):
     before = survey.results()
     survey("use", tmp_path / "float")
     survey("reanalyse")
-    query = "SELECT DISTINCT model FROM methods WHERE id IN (SELECT method_id FROM catalogue_photos UNION SELECT method_id FROM poses)"
+    query = (
+        "SELECT DISTINCT model FROM methods WHERE id IN (SELECT method_id FROM catalogue_photos"
+        " UNION SELECT method_id FROM poses)"
+    )
     assert survey.column(query) == [open_any_model(tmp_path / "float").manifest.sha256]
     assert survey.results() == before
     said = survey(
@@ -160,7 +162,10 @@ def test_a_wrong_file_is_named_with_its_cause(edge, tmp_path, kind, spoil, cause
 
 
 def test_without_the_extra_it_says_what_to_install():
-    script = "import sys; sys.modules['torch'] = None; from edge.cli.main import edge; edge('export hardnet a --output b'.split())"
+    script = (
+        "import sys; sys.modules['torch'] = None; from edge.cli.main import edge; edge('export"
+        " hardnet a --output b'.split())"
+    )
     assert (
         "pip install '.[export]'"
         in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
@@ -218,7 +223,8 @@ def test_detectron2s_mask_rcnn_gives_its_own_predictors_boxes(edge, tmp_path, fo
 
 
 class BrightSquareYolo(nn.Module):
-    """Speaks YOLO's format. Each cell proposes the square round it, as surely as the cell is bright."""
+    """Speaks YOLO's format. Each cell proposes the square round it, as surely as the cell is
+    bright."""
 
     def forward(self, image):
         cells = nn.functional.avg_pool2d(image.mean(1, keepdim=True), 16).flatten(2)

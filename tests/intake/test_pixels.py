@@ -123,6 +123,7 @@ def test_a_videos_count_is_that_of_its_fullest_frame(survey, demo, tmp_path):
     survey("run", write_video(tmp_path / "day.tls", [read_picture(one).pixels for one in photos]))
     assert survey.column("SELECT seal_count FROM photos WHERE kind = 'video'") == [2]
     found = survey.sql(
-        "SELECT frame, best_candidate FROM seals JOIN detections ON id = detection_id WHERE source_path LIKE '%tls' ORDER BY 1, 2"
+        "SELECT frame, best_candidate FROM seals JOIN detections ON id = detection_id WHERE"
+        " source_path LIKE '%tls' ORDER BY 1, 2"
     )
     assert found == [(1, "Aalto"), (1, "Pisara"), (2, "Aalto"), (2, "Pisara"), (3, "Lumi")]

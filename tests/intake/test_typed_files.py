@@ -13,7 +13,9 @@ from edge.survey.occasions import choose_occasions
 from edge.text import folder_name
 from edge.typed import parse_moment, parse_shift, parse_utc_offset
 
-CLEAN = "station,start,end,latitude,longitude,utc_offset,trigger\nSääksi,2026-05-01,2026-06-30,61.5,28.25,+03:00,time-lapse\n"
+CLEAN = """station,start,end,latitude,longitude,utc_offset,trigger
+Sääksi,2026-05-01,2026-06-30,61.5,28.25,+03:00,time-lapse
+"""
 
 
 def saved(folder, name, content):
@@ -28,11 +30,17 @@ def saved(folder, name, content):
         ("a.txt", CLEAN.replace(",", "\t").encode("utf-16")),
         (
             "a.CSV",
-            "Kamerat 2026;;\n;;\nSTATION;Start;End;Lat;Lon;UTC offset;Trigger\n\nSääksi ;1.5.2026;30.6.2026;61,5;28,25;3;Timelapse\n;;;;;;\n",
+            (
+                "Kamerat 2026;;\n;;\nSTATION;Start;End;Lat;Lon;UTC offset;Trigger\n\nSääksi"
+                " ;1.5.2026;30.6.2026;61,5;28,25;3;Timelapse\n;;;;;;\n"
+            ),
         ),
         (
             "a.yaml",
-            "stations:\n- {Station: Sääksi, start: 2026-05-01, end: 30 June 2026, latitude: 61.5, longitude: 28.25, utc_offset: +3:00, trigger: time-lapse}",
+            (
+                "stations:\n- {Station: Sääksi, start: 2026-05-01, end: 30 June 2026, latitude:"
+                " 61.5, longitude: 28.25, utc_offset: +3:00, trigger: time-lapse}"
+            ),
         ),
     ],
 )
@@ -113,37 +121,9 @@ def test_any_name_makes_one_harmless_folder(name):
     assert not folder.startswith(".")
 
 
-WORDS = st.sampled_from(
-    [
-        *"\n,;\t\"'{}[]:-. 09ä\0",
-        "station",
-        "individual",
-        "file",
-        "date",
-        "start",
-        "outline",
-        "region",
-        "utc",
-        "2026-05-01",
-        "1e999",
-        "nan",
-        "\n- ",
-        "&a ",
-        "*a",
-    ]
-    + [
-        '"regions"',
-        '"filename"',
-        '"annotations"',
-        '"images"',
-        "null",
-        "port",
-        "watch",
-        "~x",
-        "..",
-        "10d",
-    ]
-)
+NAMES = 'station individual file date start outline region utc port watch "regions" "filename"'
+VALUES = '"annotations" "images" null 2026-05-01 1e999 nan ~x .. 10d *a'
+WORDS = st.sampled_from([*"\n,;\t\"'{}[]:-. 09ä\0", "\n- ", "&a ", *NAMES.split(), *VALUES.split()])
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,9 @@ from tests.kit import START, ground, make_card, real
 from tests.review.helpers import individual, reviewing, seen
 
 FORMULA = '=HYPERLINK("x");Вера */ ä'
-STATIONS = "station,start,end,latitude,longitude,utc_offset,trigger\nDemo-bay,2026-05-17,2026-05-21,61.54321,28.26789,+3,time-lapse\n"
+STATIONS = """station,start,end,latitude,longitude,utc_offset,trigger
+Demo-bay,2026-05-17,2026-05-21,61.54321,28.26789,+3,time-lapse
+"""
 
 
 @pytest.fixture
@@ -33,7 +35,8 @@ def reviewed(survey, tmp_path):
         photos.correct_count(aino, 9, 3, seen=2)
     survey("reanalyse")
     survey.sql(
-        "INSERT INTO detections VALUES (NULL, 5, 0, 'person', 0.9, 1, 1, 9, 9, '[[1,1],[9,1],[9,9]]', NULL, NULL)"
+        "INSERT INTO detections VALUES (NULL, 5, 0, 'person', 0.9, 1, 1, 9, 9,"
+        " '[[1,1],[9,1],[9,9]]', NULL, NULL)"
     )
     return survey
 

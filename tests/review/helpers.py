@@ -15,7 +15,10 @@ def reviewing(edge, name="Aino"):
 
 def seen(reviewer, photo, seal=0):
     """The sighting of a seal in one of the demo card's photos, counting from the left."""
-    query = "SELECT sighting_id FROM seals JOIN detections ON id = detection_id WHERE source_path LIKE ? ORDER BY x"
+    query = (
+        "SELECT sighting_id FROM seals JOIN detections ON id = detection_id WHERE source_path LIKE"
+        " ? ORDER BY x"
+    )
     number = reviewer.store.column(query, [f"%IMG_{photo:04}.JPG"])[seal]
     return Seen.of(number, review.seals_of(reviewer.store, number))
 

@@ -29,7 +29,8 @@ def test_a_confirmed_sighting_joins_the_catalogue_until_it_is_undone(survey, ain
     decision = sightings.confirm_new(aino, seen(aino, 12), "Vieras")
     survey("reanalyse")
     assert survey.sql(
-        "SELECT confirmed_individual, best_candidate, verdict FROM seals WHERE source_path LIKE '%16.JPG'"
+        "SELECT confirmed_individual, best_candidate, verdict FROM seals WHERE source_path LIKE"
+        " '%16.JPG'"
     ) == [(None, "Vieras", "likely known")]
     aino.undo(decision)
     survey("reanalyse")

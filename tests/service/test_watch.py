@@ -93,11 +93,11 @@ def test_it_stops_in_time_and_resumes_after_a_kill_with_nothing_lost(edge, inbox
         (signal.SIGTERM, "photos WHERE status = 'done'"),
     ):
         with edge.serving("watch", inbox) as service:
-            wait_for(lambda: edge.count(reached))  # noqa: B023
+            wait_for(lambda: edge.count(reached))
             workers = children_of(service.process)
             service.process.send_signal(number)
             assert service.process.wait(10) == (0 if number == signal.SIGTERM else -number)
-        wait_for(lambda: not any(map(is_alive, workers)), 10)  # noqa: B023
+        wait_for(lambda: not any(map(is_alive, workers)), 10)
     with edge.serving("watch", inbox):
         done(edge, 150)
     (card,) = edge.cards()

@@ -74,7 +74,8 @@ def test_a_review_by_keyboard(page, survey):
     press(page, "n", "2026-05-19 08:00")
     expect(page.locator("#candidate-caption")).to_contain_text(MARKUP)
     reviews = survey.sql(
-        "SELECT review, substr(name, 1, 5), view FROM sightings LEFT JOIN individuals ON individuals.id = individual_id ORDER BY first_at, review"
+        "SELECT review, substr(name, 1, 5), view FROM sightings LEFT JOIN individuals ON"
+        " individuals.id = individual_id ORDER BY first_at, review"
     )
     assert [row[:2] for row in reviews] == [
         ("confirmed", "Kaisl"),
