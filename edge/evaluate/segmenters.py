@@ -1,13 +1,13 @@
 """Run a segmenter on labelled photos."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from edge.errors import EdgeError, UnreadableError
 from edge.evaluate.segmentation import LOWEST_SCORE, Comparison
+from edge.intake.pixels import read_picture
 from edge.labels.photo import LabelledPhoto
-from edge.pipeline.jobs import examine
+from edge.pipeline.jobs import loaded_segmenter
 from edge.pipeline.models import Models
 from edge.pipeline.workers import Workers
 
@@ -15,16 +15,17 @@ from edge.pipeline.workers import Workers
 def compare_with_labels(
     workers: Workers, models: Models, photos: Sequence[LabelledPhoto]
 ) -> Iterator[Comparison]:
-    lenient = replace(models, threshold=min(LOWEST_SCORE, models.make_segmenter().threshold))
-    for photo, outcome in workers.each(partial(_compare, lenient), photos):
+    for photo, outcome in workers.each(partial(_compare, models), photos):
         if isinstance(outcome, UnreadableError):
             raise EdgeError(f"{photo.path}: {outcome}")
         yield outcome
 
 
 def _compare(models: Models, photo: LabelledPhoto) -> Comparison:
-    found = examine(models, photo.path, described=False).segmented
-    size = found.width or 0, found.height or 0
+    segmenter = loaded_segmenter(models)
+    picture = read_picture(photo.path, segmenter.manifest.resize.longest)
+    found = segmenter(picture, min(LOWEST_SCORE, segmenter.threshold))
+    size = picture.width, picture.height
     if other := next(
         (one.rle["size"] for one in photo.instances if tuple(one.rle["size"][::-1]) != size), None
     ):
@@ -32,4 +33,4 @@ def _compare(models: Models, photo: LabelledPhoto) -> Comparison:
             f"it is {size[0]} x {size[1]} px upright, but its labels are for {other[1]} x"
             f" {other[0]}"
         )
-    return Comparison.of(photo, [one.detection for one in found.findings], size)
+    return Comparison.of(photo, found, size)

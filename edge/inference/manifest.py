@@ -33,6 +33,15 @@ class Resize(Strict):
         return across * self.multiple, down * self.multiple
 
 
+class CloserLook(Strict):
+    """Small, doubtful detections are enlarged and run again, each in a square of `side` px."""
+
+    least_score: float  # of such a detection
+    largest: float  # px of the input that its box may be long
+    side: int = Field(gt=0)
+    sure_score: float  # that it must then reach, since most such things are stones
+
+
 class Manifest(Strict):
     format: Literal[1] = 1
     kind: str
@@ -60,6 +69,7 @@ class SegmenterManifest(Manifest):
     mean: tuple[float, float, float] = (0, 0, 0)
     std: tuple[float, float, float] = (1, 1, 1)
     resize: Resize
+    closer_look: CloserLook | None = None
     classes: tuple[str, ...]
     threshold: float = Field(ge=0, le=1)
 

@@ -10,6 +10,8 @@ from .heads import STRIDE, Heads, image_size, windows_round
 
 _MOST_PROPOSALS = 48
 _LEAST_PROPOSAL_SCORE = 0.2
+_LEAST_HINT = 0.12
+_SMALL = 64  # px
 _SAME_BOX = 0.6
 
 
@@ -24,10 +26,12 @@ class SealSegmenter(nn.Module):
         scores, classes = proposals.logits.sigmoid().max(1, keepdim=True)
         peaks = (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).flatten()
         peaks, cells = peaks.topk(_MOST_PROPOSALS)
+        boxes = proposals.boxes[0].flatten(1).T[cells]
+        small = (boxes[:, 2:] - boxes[:, :2]).amax(1) < _SMALL
         # The best proposal always goes on, since not every operator takes an empty batch.
         likely = (peaks > _LEAST_PROPOSAL_SCORE) | (torch.arange(_MOST_PROPOSALS) == 0)
-        peaks, cells = peaks[likely], cells[likely]
-        boxes = proposals.boxes[0].flatten(1).T[cells]
+        likely = likely | (small & (peaks > _LEAST_HINT))
+        peaks, cells, boxes = peaks[likely], cells[likely], boxes[likely]
         kept = nms(boxes, peaks, _SAME_BOX)
         peaks, cells, boxes = peaks[kept], cells[kept], boxes[kept]
 
@@ -36,9 +40,7 @@ class SealSegmenter(nn.Module):
         windows = windows_round(boxes, image_size(image))
         outliner = self.heads.outliner
         masks, quality = outliner(*outliner.gather(proposals.cells, image, windows, seeds))
-        return (
-            windows,
-            (peaks * quality.sigmoid()).sqrt(),
-            classes.flatten()[cells],
-            masks.sigmoid(),
-        )
+        # A small thing keeps a low score however poor its outline, so that it gets a closer look.
+        hints = peaks.clamp(max=0.3) * small[likely][kept]
+        scores = torch.maximum((peaks * quality.sigmoid()).sqrt(), hints)
+        return windows, scores, classes.flatten()[cells], masks.sigmoid()
