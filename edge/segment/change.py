@@ -6,6 +6,7 @@ have already proved harmless, by the segmenter seeing the same before and after 
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -18,11 +19,13 @@ from edge.segment.prepare import resized
 
 GLIMPSE = 320  # px; a seal of 3% of the frame is ten of them long
 _BLURS = (3, 9, 27)  # px. Each two make a band, and broader changes are light
-_FAINTEST = 0.05  # change in log brightness that is noticed where all has been still
+_FAINTEST = 0.06  # change in log brightness that is noticed where all has been still
+_SHADOW = 0.15
+_MARKED = 0.5
 _SPREADS = 5.0
 _PEAK = 1.15
 _NEIGHBOURHOOD = (25, 9)  # wide, as waves are
-_LIGHT = 0.3  # a larger change of the whole frame can change what the segmenter sees
+_LIGHT = 0.4  # a larger change of the whole frame can change what the segmenter sees
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,18 @@ class Glimpse:
             np.maximum(1, extent * GLIMPSE / framing.tile_side / extent.max()).astype(int).tolist()
         )
         grey = cv2.cvtColor(picture.pixels[top : bottom + 1, left : right + 1], cv2.COLOR_RGB2GRAY)
-        # The constant keeps sensor noise in the shadows small.
-        log = cv2.log(resized(grey, (width, height)).astype(np.float32) + 12)
+        grey = resized(grey, (width, height)).astype(np.float32)
+        # The offset keeps the noise of shadows small, and follows the light so as to cancel it.
+        log = cv2.log(grey + _SHADOW * float(grey.mean()) + 1)
         blurred = np.array([cv2.blur(log, (side, side)) for side in _BLURS])
         return Glimpse(blurred[:-1] - blurred[1:], float(log.mean()), window)
+
+    @cached_property
+    def leeway(self) -> Floats:
+        """Strong markings change most when the light does, or the camera trembles."""
+        return np.array(
+            [_FAINTEST + _MARKED * cv2.dilate(np.abs(band), np.ones((5, 5))) for band in self.bands]
+        )
 
 
 class Tolerance:
@@ -52,14 +63,12 @@ class Tolerance:
     def __init__(self) -> None:
         self._allowed: Floats | float = 0.0
 
-    def allows(self, before: Glimpse, after: Glimpse) -> bool:
-        alike = (
-            np.array_equal(before.window, after.window)
-            and abs(before.brightness - after.brightness) < _LIGHT
-        )
-        return alike and bool(
-            (np.abs(after.bands - before.bands) < self._allowed + _FAINTEST).all()
-        )
+    def excess(self, before: Glimpse, after: Glimpse) -> float:
+        """The greatest change, as a multiple of what is allowed at its place."""
+        if not np.array_equal(before.window, after.window):
+            return 1.0
+        local = np.abs(after.bands - before.bands) / (self._allowed + before.leeway)
+        return max(float(local.max()), min(1, abs(before.brightness - after.brightness) / _LIGHT))
 
     def learn(self, before: Glimpse, after: Glimpse, animals: Iterable[Detection]) -> None:
         """From two frames that show the same animals, whose own stirring is left out."""

@@ -16,7 +16,8 @@ from edge.segment.segmenter import Segmenter
 from edge.segment.usability import why_unusable
 
 Place = tuple[int, int]  # a photo of the run, and one of its findings
-_CLOSE_CALL = 0.1  # a score this near the threshold may fall either way in the next frame
+_CLOSE_CALL = 0.07  # a score this near the threshold may fall either way in the next frame
+_PLAIN_CHANGE = 1.5  # times what is allowed; it shows that this is when something happened
 _MOST_CARRIED = 23
 
 
@@ -111,9 +112,9 @@ class Run:
             return result
         source, before = self._reference
         known = self._results[source]
-        unchanged = self._tolerance.allows(before, glimpse)
+        change = self._tolerance.excess(before, glimpse)
         due = index - source > _MOST_CARRIED or index == len(self._shots) - 1
-        if unchanged and not due and not known.close_call:
+        if change < 1 and not due and not known.close_call:
             unusable = None if known.findings else why_unusable(picture.pixels)
             return replace(known, unusable=unusable, carried_from=source)
         result = self._in_full(index)
@@ -121,7 +122,7 @@ class Run:
             self._tolerance.learn(
                 before, glimpse, (one.detection for one in known.findings + result.findings)
             )
-        else:
+        elif change < _PLAIN_CHANGE:
             self._look_back(source, index)
         self._reference = index, glimpse
         return result

@@ -8,7 +8,7 @@ from typing import Any
 from edge.store.database import Row, Store
 from edge.store.imports import Import
 
-RUN_HOURS = 4
+RUN_HOURS = 6
 # A run is some hours of one fixed camera. Any other photo has none, and is analysed alone.
 _RUN = f"""(SELECT coalesce(imports.station, '#' || imports.id) || '/' || substr(taken_at, 1, 11)
         || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})

@@ -9,7 +9,7 @@ from edge.describe.features import Description
 from edge.store.database import Row, Store
 from edge.store.shapes import outline_in
 
-MOST_IN_A_RUN = 64
+MOST_IN_A_RUN = 80
 UNREADABLE = "cannot be read"
 # Tables whose rows are described, and where each finds its file, frame and outline.
 _DESCRIBED = {

@@ -24,7 +24,9 @@ class Composer:
 
     def frame(self, rng: np.random.Generator) -> Frame:
         choice = rng.random()
-        if choice < self._recipe.rendered:
+        if rng.spawn(1)[0].random() < self._recipe.distant:
+            frame = self._distant(rng)
+        elif choice < self._recipe.rendered:
             frame = _rendered(rng)
         elif choice < self._recipe.rendered + self._recipe.pasted:
             frame = self._pasted(rng)
@@ -98,6 +100,16 @@ class Composer:
         for number, area in areas.items():
             if visible[number] < _LEAST_VISIBLE * area:
                 frame.owners[frame.owners == number] = IGNORED
+        return frame
+
+    def _distant(self, rng: np.random.Generator) -> Frame:
+        frame = crop_of(self._photo(rng, backdrop=True), FRAME_SIZE, rng)
+        tone = 0.6 * frame.colour.mean((0, 1)) + rng.uniform(0, 0.15)
+        for _ in range(rng.integers(1, 6)):
+            seal = posed(self._sprites.draw(rng), _WIDTH * rng.uniform(0.026, 0.085), rng)
+            x, y = (rng.uniform((0.03, 0.35), (0.97, 0.99)) * FRAME_SIZE).astype(int)
+            seal = _toned(seal, tone, rng.uniform(0, 0.5))
+            frame.claim(paste(frame.colour, seal, (x, y), rng.uniform(0.1, 0.8)), "seal")
         return frame
 
     def _stone(self, size: float, rng: np.random.Generator) -> Sprite:

@@ -44,6 +44,7 @@ class Recipe(Strict):
     steps: int = Field(1800, ge=1)
     rate: float = Field(1.5e-3, gt=0)
     pasted: float = Field(0, ge=0, le=1)  # share of the frames with pasted seals
+    distant: float = Field(0, ge=0, le=1)  # share of the frames with only tiny pasted seals
     rendered: float = Field(0, ge=0, le=1)  # share of the frames that are wholly rendered
 
 

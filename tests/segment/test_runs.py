@@ -47,7 +47,7 @@ def test_carrying_results_costs_no_seal(segmenter, day):
 
 
 def test_a_seal_that_comes_unnoticed_is_found_by_looking_back(segmenter, day, monkeypatch):
-    monkeypatch.setattr(change.Tolerance, "allows", lambda *_: True)
+    monkeypatch.setattr(change.Tolerance, "excess", lambda *_: 0)
     paths = list(day)[18:26]
     assert [one.count for one in Run(segmenter, [Shot(path) for path in paths]).segment()] == [
         0

@@ -87,7 +87,7 @@ def test_commands_work_meanwhile_and_a_new_seal_is_used_at_once(edge, inbox, dem
 
 
 def test_it_stops_in_time_and_resumes_after_a_kill_with_nothing_lost(edge, inbox):
-    make_card(inbox / "Kivi", 150, start=START.replace(year=2025), minutes=130)
+    make_card(inbox / "Kivi", 150, start=START.replace(year=2025), minutes=190)
     for number, reached in (
         (signal.SIGKILL, "photos"),
         (signal.SIGTERM, "photos WHERE status = 'done'"),
@@ -127,7 +127,7 @@ def test_a_file_that_hangs_its_worker_is_set_aside(edge, workspace, tmp_path):
 
 
 def test_a_worker_that_dies_costs_no_photo(edge, inbox):
-    make_card(inbox / "Kivi", 60, minutes=130)
+    make_card(inbox / "Kivi", 60, minutes=190)
     with edge.serving("watch", inbox) as service:
         wait_for(lambda: edge.count("photos WHERE status = 'done'"))
         os.kill(children_of(service.process)[0], signal.SIGSEGV)
