@@ -57,13 +57,13 @@ def activate(members: Sequence[str]) -> Iterator[str]:
         ["runuser", "-u", GROUP, "--", sys.executable, "-I", "-m", "edge", "--version"],
         ["systemctl", "enable", "seal-edge.service"],
     ]
-    if is_running_systemd():
+    if Path("/run/udev/control").exists():
         commands += [
-            ["systemctl", "daemon-reload"],
             ["udevadm", "control", "--reload"],
             ["udevadm", "trigger", "--subsystem-match=block", "--action=add"],
-            ["systemctl", "restart", "seal-edge.service"],
         ]
+    if is_running_systemd():
+        commands += [["systemctl", "daemon-reload"], ["systemctl", "restart", "seal-edge.service"]]
     for command in commands:
         if not shutil.which(command[0]):
             raise EdgeError(

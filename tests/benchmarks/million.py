@@ -23,7 +23,7 @@ GROW = """
 PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; BEGIN;
 CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 6000 UNION ALL SELECT i + 1 FROM n WHERE i < {photos} + 5999)
 SELECT i, printf('%064x', i) AS sha, i / 2000 AS card, 'Station-' || (i / 2000 % 50) AS station,
-    strftime('%Y-%m-%dT%H:%M:%S', '2026-04-20', (i / 100000 * 2000 + i % 2000) * 300 || ' seconds') AS time FROM n;
+    strftime('%Y-%m-%dT%H:%M:%S', '2026-04-20', ((i / 100000 * 2000 + i % 2000) * 300) || ' seconds') AS time FROM n;
 INSERT INTO imports (id, source, station, kind, in_place, copied_at, present)
 SELECT DISTINCT card, CAST('/media/' || card AS BLOB), station, 'camera', 0, '2026-07-01T00:00:00Z', 0 FROM n;
 INSERT INTO originals SELECT sha, size, 1, path, NULL FROM n, (SELECT size, path FROM originals JOIN photos USING (sha256) WHERE id = 2);
