@@ -12,6 +12,7 @@ from edge.errors import EdgeError
 MOST_TABLE_BYTES = 50_000_000
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
+_BLANK = re.compile(r"[\W_]*|N/?A")
 csv.field_size_limit(MOST_TABLE_BYTES)  # a cell may hold an outline
 Columns = Mapping[str, Sequence[str]]  # our name for a column: other names that people give it
 
@@ -70,7 +71,7 @@ def _filled(origin: str, header: list[str | None], row: list[str]) -> dict[str, 
         )
     # An apostrophe is how a spreadsheet, and our own reports, keep text from being a formula.
     cells = zip(header, (re.sub("^'(?=[=+@-])", "", cell.strip()) for cell in row), strict=False)
-    return {name: cell for name, cell in cells if name and cell not in ("", "NA", "N/A", "-")}
+    return {name: cell for name, cell in cells if name and not _BLANK.fullmatch(cell)}
 
 
 def _plain(heading: str) -> str:

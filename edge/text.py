@@ -22,7 +22,8 @@ def counted(number: int, noun: str) -> str:
 
 def tidy_name(name: str) -> str:
     """macOS spells ä as two characters, and people add stray spaces."""
-    return " ".join(unicodedata.normalize("NFC", storable(name)).split())
+    words = unicodedata.normalize("NFC", storable(name)).split()
+    return _CONTROLS.sub("", " ".join(words))
 
 
 def name_key(name: str) -> str:

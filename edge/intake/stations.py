@@ -82,6 +82,8 @@ def read_deployments(path: Path) -> list[Deployment]:
         rows = [(f"{path}, entry {number}", entry) for number, entry in enumerate(entries, 1)]
     else:
         rows = list(read_table(path, _COLUMNS, ["station"]))
+    if not rows:
+        raise EdgeError(f"{path} lists no station")
     by_station: dict[str, list[Deployment]] = {}
     for origin, row in rows:
         deployment = check(row, Deployment, origin)
