@@ -1,5 +1,6 @@
 """The `edge` command. A subcommand's code is imported only when it runs."""
 
+import sqlite3
 from importlib import import_module
 from typing import Any
 
@@ -61,7 +62,9 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except (EdgeError, OSError) as error:
+        except sqlite3.Error as error:
+            raise click.ClickException(f"the database cannot be used: {error}") from None
+        except (EdgeError, OSError, OverflowError) as error:
             raise click.ClickException(printable(str(error))) from None
 
 

@@ -17,6 +17,8 @@ from edge.intake.cards import Card
 from edge.pipeline.filing import outdated_photos
 from edge.pipeline.models import Models
 from edge.pipeline.once import import_cards, work_off_queue
+from edge.pipeline.recognise import earlier_import
+from edge.pipeline.stamps import records_of
 from edge.pipeline.summary import card_summary
 from edge.pipeline.workers import Workers
 from edge.pipeline.workspace import Workspace
@@ -59,14 +61,24 @@ def retry(config: Config, number: int | None) -> None:
                     source.station,
                     inner=(*inner, config.data, config.archive_folder),
                 )
-                follow_queue(workspace, import_cards(workspace, workers, [card], source.in_place))
+                found = records_of(card.root, card.list())
+                same = earlier_import(store, card.root, found, source.in_place)
+                if same and same[0].id == source.id:
+                    steps = import_cards(workspace, workers, [card], source.in_place)
+                    follow_queue(workspace, steps)
         follow_queue(workspace, work_off_queue(workspace, workers))
         summaries = [card_summary(workspace, imports.get_import(store, one.id)) for one in troubled]
     for summary in summaries:
         say_card(summary)
     failed = sum(len(one["troubles"]) for one in summaries)
-    say(f"{counted(failed, 'file')} failed again" if failed else "Nothing is failed now")
+    unfinished = sum(not one["safe_to_wipe"] and one["state"] != "in_place" for one in summaries)
     if failed:
+        say(f"{counted(failed, 'file')} failed again")
+    else:
+        say(
+            f"{counted(unfinished, 'import')} unfinished" if unfinished else "Nothing is failed now"
+        )
+    if failed or unfinished:
         raise SystemExit(SOME_FILES_FAILED)
 
 

@@ -3,8 +3,9 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
 
 from edge.errors import EdgeError, UnreadableError
@@ -13,6 +14,8 @@ from edge.text import folder_name
 MARKER_FILE = ".seal-edge-archive"
 _INCOMING = ".incoming"
 _BLOCK = 1 << 20
+# Called for each block that this thread reads, so that a long copy is not taken for a stall.
+on_progress: ContextVar[Callable[[], None]] = ContextVar("on_progress", default=lambda: None)
 
 
 class ArchiveError(EdgeError):
@@ -25,6 +28,7 @@ def checksum(path: Path, length: int | None = None) -> str:
     with path.open("rb", buffering=0) as file:
         while block := file.read(_BLOCK if length is None else min(_BLOCK, length - file.tell())):
             digest.update(block)
+            on_progress.get()()
     return digest.hexdigest()
 
 
@@ -164,5 +168,6 @@ def _blocks(source: Path) -> Iterator[bytes]:
         with source.open("rb", buffering=0) as file:
             while block := file.read(_BLOCK):
                 yield block
+                on_progress.get()()
     except OSError as error:
         raise UnreadableError(error.strerror) from None

@@ -44,7 +44,7 @@ def read_capture(path: Path) -> Capture:
         "MakerNote": _reconyx_time(details.get(Base.MakerNote)),
     }
     for source, time in times.items():
-        if time:
+        if time and 1900 <= time.year <= 2200:  # any other year is a placeholder
             return Capture(time.isoformat(), source, *_position(gps))
     return Capture(None, None, *_position(gps))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from edge.intake.listing import DEEPEST_FOLDER, Listing, kind_of, list_files
+from edge.intake.listing import DATA_MARKS, DEEPEST_FOLDER, Listing, kind_of, list_files
 from edge.text import name_key, tidy_name
 
 MARKER_FILE = "station.txt"
@@ -41,6 +41,8 @@ class Card:
     station: str | None
     survey: bool = False
     inner: tuple[Path, ...] = ()  # folders inside it that are not its own
+    told_station: bool = False  # by an option, rather than by the card
+    told_survey: bool = False
 
     def list(self) -> Listing:
         return list_files(self.root, self.inner)
@@ -60,7 +62,8 @@ class CardFinder:
         declared = bool(_marker(folder)) or name_key(folder.name) in self.stations
         owner = whole if declared else None
         taken = declared or (_looks_like_card(folder) and not watched)
-        inner = list(self._inside(path, owner, taken, 0)) if path.is_dir() else []
+        is_plain_folder = path.is_dir() and DATA_MARKS.isdisjoint(_names(path))
+        inner = list(self._inside(path, owner, taken, 0)) if is_plain_folder else []
         return [*inner, replace(whole, root=path, inner=self._holes(inner))]
 
     def _inside(self, parent: Path, owner: Card | None, taken: bool, depth: int) -> Iterator[Card]:
@@ -71,6 +74,9 @@ class CardFinder:
         for folder in _folders(parent) if depth < DEEPEST_FOLDER else ():
             key = name_key(folder.name)
             if folder in self.leave_out or key == "dcim":
+                continue
+            if DATA_MARKS.intersection(_names(folder)):
+                yield Card(folder, None)  # so that its listing says why it is not imported
                 continue
             card = self._card(folder, owner)
             declared = key in self.stations or bool(_marker(folder))

@@ -11,6 +11,7 @@ from edge.errors import EdgeError
 
 Kind = Literal["photo", "video", "other", "litter"]
 DEEPEST_FOLDER = 64
+DATA_MARKS = frozenset({".seal-edge-archive", ".seal-edge-backup", "edge.db"})
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff"}
 _VIDEO_SUFFIXES = {".avi", ".mp4", ".mov", ".m4v", ".tls", ".mkv", ".asf", ".wmv", ".mts"}
 _LITTER = {
@@ -77,7 +78,11 @@ def _visit(path: str, depth: int, seen: set[tuple[int, int]], listing: Listing) 
                 listing.errors.append(f"{path}: over the limit of {DEEPEST_FOLDER} nested folders")
             elif (stat.st_dev, stat.st_ino) not in seen:
                 seen.add((stat.st_dev, stat.st_ino))
-                for name in sorted(os.listdir(path)):  # noqa: PTH208
+                names = sorted(os.listdir(path))  # noqa: PTH208
+                if DATA_MARKS.intersection(names):
+                    listing.errors.append(f"{path}: it is seal-edge's own data. See `edge merge`")
+                    return
+                for name in names:
                     _visit(f"{path.rstrip(os.sep)}{os.sep}{name}", depth + 1, seen, listing)
     except OSError as error:
         listing.errors.append(f"{path}: {error.strerror}")

@@ -62,7 +62,9 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
         raise UnreadableError("not a JPEG, PNG or TIFF picture") from None
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
-    except (OSError, ValueError, SyntaxError) as error:
+    except UnreadableError:
+        raise
+    except Exception as error:  # Pillow raises many kinds for a damaged header
         raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
 
 

@@ -139,7 +139,8 @@ def _mirror(store: Store, source: Path, target: Archive, before: Store | None) -
             ):
                 target.move({old.location(target.root): one.path})
                 target.prune(old.path)
-            if not _is_whole(one.location(target.root), one):
+            trusted = before and old and not imports.is_lost(before, one.sha256)
+            if not (_is_whole if trusted else _is_true)(one.location(target.root), one):
                 wanted[one.sha256] = one.location(source), one.path
         true = target.take_in(wanted) if wanted else set()
         for one in batch:

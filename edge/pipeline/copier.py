@@ -34,11 +34,12 @@ def copy_files(workspace: Workspace, number: int, records: list[FileRecord]) -> 
         true = workspace.archive.commit(places) if places else set()
         partial = []
         with workspace.store.writing():
-            for taken in batch:
+            for before, taken in zip(records, batch, strict=True):
                 if taken.staged and taken.record.sha256 not in true:
                     taken = _Taken(_failed(taken.record, "its copy did not read back the same"))
                 _record(workspace, source, taken)
                 partial += _forget_starts(workspace, source, taken)
+                _keep_replaced(workspace, source, before, taken)
         for original in partial:
             if original.archived:
                 original.location(workspace.archive.root).unlink(missing_ok=True)
@@ -135,6 +136,20 @@ def _forget_starts(workspace: Workspace, source: Import, taken: _Taken) -> list[
             forgotten.append(known)
         imports.remove_if_empty(store, number)
     return forgotten
+
+
+def _keep_replaced(workspace: Workspace, source: Import, before: FileRecord, taken: _Taken) -> None:
+    """An archived file stays in the ledger when a new one is saved over its source."""
+    store, sha256 = workspace.store, before.sha256
+    if not sha256 or sha256 == taken.record.sha256 or (source.id, sha256) in taken.completes:
+        return
+    old = find_original(store, sha256)
+    if taken.original and old and old.archived:
+        path = f".replaced-{sha256[:12]}/{before.path}"
+        record = replace(before, path=path, size=old.size, state="stored", reason=imports.REPLACED)
+        if imports.is_duplicate(store, source.id, record):
+            record = replace(record, state="duplicate")
+        imports.save_files(store, source.id, [record])
 
 
 def _changed(record: FileRecord) -> FileRecord:

@@ -13,7 +13,7 @@ from edge.pipeline.recognise import Files, earlier_import
 from edge.pipeline.stamps import records_of
 from edge.pipeline.workspace import Workspace
 from edge.store import imports
-from edge.store.imports import FileRecord
+from edge.store.imports import FileRecord, Import
 from edge.store.stations import Stations, spelling_of
 from edge.text import storable
 
@@ -41,7 +41,7 @@ class CardImport:
         with store.writing():
             earlier = earlier_import(store, root, found, self._in_place)
             if (
-                earlier is None
+                not (earlier and earlier[1])
                 and not problem
                 and all(one.kind == "litter" or one.path in unsettled for one in found.values())
             ):
@@ -70,16 +70,10 @@ class CardImport:
             if changed or problem or unsettled or not settled_before:
                 imports.mark_present(store, self.number, root, len(unsettled), problem)
                 imports.save_files(store, self.number, changed + vanished)
-        # The marker is often the last file of a folder to arrive.
-        marked = any(one.path.lower() == MARKER_FILE for one in changed)
-        station = self._card.station and spelling_of(store, self._card.station)
-        if (
-            earlier
-            and station
-            and station != earlier[0].station
-            and (marked or not earlier[0].station)
-        ):
-            assign_import(self._workspace, earlier[0].id, station, self._card.survey or None)
+        if earlier:
+            # The marker is often the last file of a folder to arrive.
+            marked = any(one.path.lower() == MARKER_FILE for one in changed)
+            self._refile(earlier[0], marked or not known)
 
     def copy(self) -> Iterator[int]:
         """Yields the number of files in each batch, once that batch is safely recorded."""
@@ -97,9 +91,21 @@ class CardImport:
         except EdgeError as error:
             imports.set_problem(self._store, self.number, storable(str(error)))
             raise
-        if imports.get_import(self._store, self.number).copied_at is None:
+        source = imports.get_import(self._store, self.number)
+        if source.copied_at is None:
+            for same in imports.unassigned_within(self._store, source.id) if source.station else ():
+                assign_import(self._workspace, same, source.station, None)
             check_clock(self._store, self.number)
             imports.mark_copied_if_whole(self._store, self.number)
+
+    def _refile(self, earlier: Import, afresh: bool) -> None:
+        """A folder's name never overrules where a person has moved an import."""
+        card = self._card
+        station = card.station and spelling_of(self._store, card.station)
+        moved = station != earlier.station and (afresh or card.told_station or not earlier.station)
+        survey = card.survey and earlier.kind != "survey" and (afresh or card.told_survey)
+        if (station and moved) or survey:
+            assign_import(self._workspace, earlier.id, station if moved else None, survey or None)
 
     def _add_import(self) -> int:
         card = self._card
@@ -127,8 +133,14 @@ def _to_do(found: FileRecord, known: FileRecord | None) -> FileRecord:
 
 
 def _vanished(known: Files, found: Files) -> list[FileRecord]:
+    """A copying program's temporary file is given up. A photo is waited for, unless renamed."""
+    arrivals = {one.size for one in found.values() if one.path not in known}
     return [
-        replace(one, reason="it went before it was copied")
+        replace(
+            one,
+            state="skipped" if one.kind == "other" or one.size in arrivals else "waiting",
+            reason="it went before it was copied",
+        )
         for one in known.values()
         if one.path not in found and one.state == "waiting"
     ]

@@ -113,17 +113,22 @@ class Merge:
             ours = imports.get_import(store, ours.id)
         known = imports.files_of(store, ours.id)
         records = list(imports.files_of(self.theirs, theirs.id).values())
+        have = {(one.path, one.sha256) for one in known.values() if one.accounted_for}
         new = [
             one
-            for one in records
-            if one.path not in known or (one.accounted_for and not known[one.path].accounted_for)
+            for one in sorted(records, key=lambda one: one.reason == imports.REPLACED)
+            if one.path not in known or (one.accounted_for and (one.path, one.sha256) not in have)
         ]
+        if new:
+            imports.reopen(store, ours.id)
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
             here = self._take_files({one.sha256: ours for one in batch if one.sha256})
             with store.writing():
                 for one in batch:
-                    if one.sha256 and one.sha256 not in here:
+                    if one.sha256 not in here and imports.is_lost(store, one.sha256 or ""):
+                        one = replace(one, state="failed", reason=imports.LOST)
+                    elif one.sha256 and one.sha256 not in here:
                         one = replace(
                             one,
                             state="failed",
@@ -145,7 +150,7 @@ class Merge:
         with store.writing():
             for record in records if results.has_orphans(store) else ():
                 self._rows.join_poses(record.sha256 or "")
-            if theirs.copied_at and not ours.copied_at:
+            if theirs.copied_at and (new or not ours.copied_at):
                 imports.mark_copied_if_whole(store, ours.id)
 
     def _take_files(self, wanted: dict[str, Import | None]) -> set[str]:
@@ -154,7 +159,9 @@ class Merge:
         here, copies, originals = set(), {}, {}
         for sha256, source in wanted.items():
             ours, theirs = find_original(store, sha256), find_original(self.theirs, sha256)
-            if theirs and theirs.archived and not (ours and ours.archived):
+            if theirs and ours and ours.archived and imports.is_lost(store, sha256):
+                copies[sha256] = theirs.location(self.their_archive), ours.path
+            elif theirs and theirs.archived and not (ours and ours.archived):
                 place = (
                     PurePosixPath(*map(folder_name, source.shelf), *theirs.path.parts[-2:])
                     if source
@@ -173,5 +180,7 @@ class Merge:
         with store.writing():
             for sha256 in here & originals.keys():
                 save_original(store, originals[sha256])
+            for sha256 in here & copies.keys():
+                imports.mark_found(store, sha256)
         self.damaged |= wanted.keys() - here
         return here

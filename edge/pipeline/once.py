@@ -38,7 +38,11 @@ def cards_in(
             )
         for card in finder.find(path):
             cards[card.root] = replace(
-                card, station=station or card.station, survey=survey or card.survey
+                card,
+                station=station or card.station,
+                survey=survey or card.survey,
+                told_station=bool(station),
+                told_survey=survey,
             )
     return list(cards.values())
 

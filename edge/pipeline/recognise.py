@@ -3,7 +3,14 @@
 from pathlib import Path
 
 from edge.store.database import Store
-from edge.store.imports import FileRecord, Import, files_of, imports_from, unfinished_imports
+from edge.store.imports import (
+    REPLACED,
+    FileRecord,
+    Import,
+    files_of,
+    imports_from,
+    unfinished_imports,
+)
 
 Files = dict[str, FileRecord]
 
@@ -37,7 +44,7 @@ def is_same_folder(known: Files, found: Files) -> bool:
 
 def _has_returned(known: Files, found: Files) -> bool:
     """A card that was pulled early has all its files still. Each is checked by content again."""
-    own = [one for one in known.values() if one.kind != "litter"]
+    own = [one for one in known.values() if one.state != "skipped" and one.reason != REPLACED]
     return bool(own) and all(one.path in found and found[one.path].size == one.size for one in own)
 
 

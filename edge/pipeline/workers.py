@@ -8,13 +8,13 @@ import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
 from edge.config import Config
-from edge.errors import UnreadableError
+from edge.errors import EdgeError, UnreadableError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -104,6 +104,10 @@ class Workers(Pool):
             raise CrashError(
                 f"set aside, as it crashed its worker (code {error.exitcode})"
             ) from None
+        except (EdgeError, CancelledError):
+            raise
+        except Exception as error:  # one file must never stall the queue
+            raise CrashError(f"set aside, as its analysis failed with {error!r}") from None
 
 
 def still_working() -> None:

@@ -14,6 +14,7 @@ from edge.errors import EdgeError
 from edge.intake.stations import Deployment
 from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
 from edge.reports.request import ROUNDED_DECIMALS, Request
+from edge.reports.sheets import guarded
 from edge.segment.detection import SEAL
 from edge.store import survey
 from edge.store.database import Row
@@ -49,18 +50,24 @@ def write_camtrap(request: Request, folder: Path) -> None:
             )
             writers[name] = csv.DictWriter(file, fields)
             writers[name].writeheader()
-        writers["deployments"].writerows(_deployment_row(request, one) for one in used.values())
+        writers["deployments"].writerows(
+            _as_text(_deployment_row(request, one)) for one in used.values()
+        )
         for photo, deployment in _photos(request, counted=True):
             if deployment:
                 media = _media_row(request, photo, used[deployment], folder)
                 observations = list(_observation_rows(request, photo, media))
                 named |= any(one.get("individualID") for one in observations)
-                writers["media"].writerow(media)
-                writers["observations"].writerows(observations)
+                writers["media"].writerow(_as_text(media))
+                writers["observations"].writerows(map(_as_text, observations))
     package = _package(request, list(used.values()), named)
     (folder / "datapackage.json").write_text(
         json.dumps(package, indent=2, ensure_ascii=False), "utf-8"
     )
+
+
+def _as_text(row: Row) -> Row:
+    return {name: guarded(one) if isinstance(one, str) else one for name, one in row.items()}
 
 
 def _photos(request: Request, counted: bool) -> Iterator[tuple[Row, Deployment | None]]:
@@ -176,14 +183,18 @@ def _observation_rows(request: Request, photo: Row, media: Row) -> Iterator[Row]
     ]
     rows = [_observation(one, photo, species) for one in found]
     if photo["seal_count"] not in (None, sum(one["label"] == SEAL for one in found)):
+        named = {one["individualID"]: one for one in rows if one["individualID"]}
+        rest = max(0, photo["seal_count"] - len(named))
         counted = {
             "observationType": "animal",
             "scientificName": species,
-            "count": photo["seal_count"],
+            "count": rest,
             "classificationMethod": "human",
         }
-        rows = [one for one in rows if not one["scientificName"]] + [counted] * bool(
-            photo["seal_count"]
+        rows = (
+            [one for one in rows if not one["scientificName"]]
+            + [*named.values()]
+            + [counted] * bool(rest)
         )
     nothing = {"done": "blank", "unusable": "unknown"}.get(photo["status"], "unclassified")
     for number, row in enumerate(rows or [{"observationType": nothing}], 1):

@@ -30,10 +30,16 @@ _OCCASION = (
 
 def write_capture_history(request: Request, folder: Path) -> None:
     store, selection = request.store, request.selection
-    effort = [row for row in daily_effort(store, selection) if row["period"]]
-    days = [date.fromisoformat(row["period"]) for row in effort]
+    trusted = survey.trusted_days(store, selection)
+    effort = []
+    for row in daily_effort(store, selection):
+        if (row["station"] or "", row["period"]) in trusted or not row["photos"]:
+            effort.append(row)
+        elif row["period"]:
+            request.left_out["photos of days with a doubtful clock"] += row["photos"]
+    days = [date.fromisoformat(row["period"]) for row in effort if row["photos"]]
     if not days:
-        raise EdgeError("no dated photo is in this selection")
+        raise EdgeError("no dated photo with a trusted clock is in this selection")
     occasions = choose_occasions(
         request.occasions, selection.first or min(days), selection.last or max(days)
     )

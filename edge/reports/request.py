@@ -43,7 +43,9 @@ class Request:
 
     def photos(self, only: str = "1", counted: bool = True) -> Iterator[Row]:
         for photo in survey.photos_in(self.store, self.selection, only):
-            if self.selection.people or not photo["has_person"]:
+            if self.with_photos and not self.selection.people and photo["status"] == "waiting":
+                self.left_out["photos not yet checked for people"] += counted
+            elif self.selection.people or not photo["has_person"]:
                 yield photo
             elif counted:
                 self.left_out["photos of people"] += 1

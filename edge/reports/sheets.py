@@ -21,12 +21,17 @@ class Table:
     rows: Iterable[Sequence[Any]]
 
 
+def guarded(text: str) -> str:
+    """So that a spreadsheet does not take it for a formula."""
+    return f"'{text}" if text.startswith(_FORMULA) else text
+
+
 def write_csv(table: Table, path: Path, separator: str = ",", encoding: str = "utf-8-sig") -> None:
     """The mark at the start tells Excel that it is UTF-8. Semicolons come with decimal commas."""
 
     def cell(value: Any) -> Any:
         if type(value) is str:
-            return f"'{value}" if value.startswith(_FORMULA) else value
+            return guarded(value)
         return str(value).replace(".", ",") if separator == ";" and type(value) is float else value
 
     with path.open("w", encoding=encoding, newline="") as file:

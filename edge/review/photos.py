@@ -8,7 +8,7 @@ from edge.arrays import Floats
 from edge.errors import EdgeError
 from edge.review.reviewer import ConflictError, Reviewer, found
 from edge.review.sightings import described
-from edge.store import photos, review, rulings, spots
+from edge.store import photos, review, rulings, spots, survey
 from edge.store.database import Row
 from edge.store.shapes import outline_json
 from edge.text import counted
@@ -32,9 +32,13 @@ def mark_missed(reviewer: Reviewer, photo: int, frame: int, outline: Floats) -> 
     outline = outline.clip(0, (row["width"], row["height"]))
     if np.ptp(outline, axis=0).min() < 3:
         raise EdgeError("draw all the way round the seal")
-    return reviewer.decide(
-        "missed", f"{_name(row)} has a seal that was missed", [_region(row, frame, outline)]
-    )
+    with reviewer.store.writing():
+        before = _outlined(reviewer, photo)
+        summary = f"{_name(row)} has a seal that was missed"
+        number = reviewer.decide("missed", summary, [_region(row, frame, outline)])
+        if _outlined(reviewer, photo) == before:
+            raise EdgeError("a seal is outlined there already. If two lie there, correct the count")
+    return number
 
 
 def dismiss(reviewer: Reviewer, detection: int) -> int:
@@ -57,6 +61,11 @@ def dismiss_stone(reviewer: Reviewer, detection: int) -> int:
         near = spots.photos_at(store, spots.spots_like(store, spot))
         rulings.apply_decisions(store, photos.checksums_of(store, near))
     return number
+
+
+def _outlined(reviewer: Reviewer, photo: int) -> int:
+    seen = survey.detections_of(reviewer.store, photo)
+    return sum(one["review"] not in (None, rulings.NOT_A_SEAL) for one in seen)
 
 
 def _unconfirmed(reviewer: Reviewer, detection: int) -> Row:

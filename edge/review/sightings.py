@@ -23,7 +23,9 @@ class Seen:
 
     @staticmethod
     def of(sighting: int, seals: list[Row]) -> "Seen":
-        state = repr([(one["id"], one["decision_id"], one["individual_id"]) for one in seals])
+        state = repr(
+            [(one["id"], one["decision_id"], one["individual_id"], one["view"]) for one in seals]
+        )
         return Seen(
             sighting,
             max((one["id"] for one in seals), default=0),
@@ -47,13 +49,14 @@ class Seen:
         return seals
 
 
-def confirm(reviewer: Reviewer, seen: Seen, individual: int) -> int:
+def confirm(reviewer: Reviewer, seen: Seen, individual: int, beside: int = 0) -> int:
+    """`beside` is the unreviewed seal that she compared it with, which may have a name by now."""
     store = reviewer.store
     with store.writing():
-        seals, known = (
-            seen.seals(store),
-            found(individuals.get_individual(store, individual), "individual"),
-        )
+        seals = seen.seals(store)
+        seals = [one for one in seals if one["review"] != "not a seal"] or seals
+        individual = (review.get_seal(store, beside) or {}).get("individual_id") or individual
+        known = found(individuals.get_individual(store, individual), "individual")
         if known["provisional"]:
             return confirm_new(reviewer, seen, None)
         return reviewer.decide(
@@ -75,6 +78,7 @@ def set_aside(reviewer: Reviewer, seen: Seen, kind: str) -> int:
     """`kind` is 'not a seal' or 'cannot tell'."""
     with reviewer.store.writing():
         seals = seen.seals(reviewer.store)
+        seals = [one for one in seals if not one["review"]] or seals
         return reviewer.decide(kind, f"{described(seals)}: {kind}", seals)
 
 

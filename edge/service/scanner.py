@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from edge.errors import EdgeError
+from edge.intake.archive import on_progress
 from edge.intake.cards import Card
 from edge.intake.listing import Entry, Listing
 from edge.pipeline.health import Health, log
@@ -51,6 +52,7 @@ class Scanner:
 
     def step(self) -> bool:
         """Returns False when there is nothing to copy."""
+        on_progress.set(lambda: self._health.beat("Copying"))
         now = time.monotonic()
         if now >= self._poll_at:
             self._poll_at = now + _MOUNT_POLL

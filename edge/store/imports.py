@@ -11,6 +11,7 @@ from edge.store.database import Row, Store
 
 State = Literal["waiting", "stored", "duplicate", "skipped", "failed"]
 STATES: tuple[State, ...] = ("stored", "duplicate", "skipped", "failed", "waiting")
+REPLACED = "another file has since taken its name"
 LOST = "its copy in the archive is damaged or missing"
 
 
@@ -100,6 +101,21 @@ def mark_absent(store: Store, number: int) -> None:
 
 def set_problem(store: Store, number: int, problem: str) -> None:
     store.change("UPDATE imports SET problem = ?, copied_at = NULL WHERE id = ?", [problem, number])
+
+
+def reopen(store: Store, number: int) -> None:
+    store.change("UPDATE imports SET copied_at = NULL, second_copy = NULL WHERE id = ?", [number])
+
+
+def unassigned_within(store: Store, number: int) -> list[int]:
+    """Imports without a station whose every photo this import has too."""
+    return store.column(
+        """SELECT id FROM imports WHERE station IS NULL
+        AND (SELECT min(EXISTS (SELECT 1 FROM files
+            WHERE files.sha256 = photos.sha256 AND +files.import_id = ?))
+            FROM photos WHERE import_id = imports.id)""",
+        [number],
+    )
 
 
 def mark_copied_if_whole(store: Store, number: int) -> None:

@@ -91,9 +91,13 @@ def settle_names(store: Store) -> list[str]:
         row["id"]: row
         for row in store.rows(
             """SELECT id, first_name, name, name_key, same_as, enrolled OR EXISTS (SELECT 1
-            FROM decisions
-            WHERE individual_id = individuals.id AND kind = 'identity'
-            AND undone_at IS NULL) AS used
+            FROM decisions AS own CROSS JOIN regions AS seal ON seal.decision_id = own.id
+            WHERE own.individual_id = individuals.id AND own.kind = 'identity'
+            AND own.undone_at IS NULL AND NOT EXISTS (
+                SELECT 1 FROM regions CROSS JOIN decisions ON decisions.id = regions.decision_id
+                WHERE (sha256, frame, outline) = (seal.sha256, seal.frame, seal.outline)
+                AND made_at > own.made_at AND undone_at IS NULL
+                AND kind IN ('identity', 'cannot tell', 'not a seal'))) AS used
         FROM individuals WHERE provisional = 0"""
         )
     }
@@ -160,7 +164,8 @@ def all_individuals(store: Store) -> list[Row]:
             (SELECT count(*) FROM catalogue_photos WHERE individual_id = own.id) AS photos,
             (SELECT min(id) FROM catalogue_photos WHERE individual_id = own.id) AS portrait,
             (SELECT count(*) FROM sightings WHERE individual_id = own.id) AS sightings,
-            (SELECT max(last_at) FROM sightings WHERE individual_id = own.id) AS last_seen
+            (SELECT max(last_at) FROM sightings WHERE individual_id = own.id
+                AND +review = 'confirmed') AS last_seen
         FROM individuals AS own WHERE provisional = 0 AND name_key IS NOT NULL ORDER BY name_key""")
 
 

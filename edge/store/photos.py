@@ -34,7 +34,8 @@ def photos_of(store: Store, number: int) -> list[Row]:
     """In the order of their names, which is the order in which a camera took them."""
     return store.rows(
         """SELECT id, sha256, source_path, taken_at, raw_taken_at, clock_flag FROM photos
-        WHERE import_id = ? ORDER BY source_path, id""",
+        WHERE import_id = ?1 ORDER BY (SELECT min(path) FROM files
+            WHERE files.sha256 = photos.sha256 AND +files.import_id = ?1), id""",
         [number],
     )
 

@@ -29,6 +29,7 @@ def ready_to_link(store: Store, method: int, most: int) -> list[Row]:
         WHERE sighting_id IS NULL ORDER BY import_id, taken_at, anchor""")
     earlier_waits = """SELECT 1 FROM photos INDEXED BY photos_by_status
         WHERE status = 'waiting' AND import_id = ? AND taken_at <= ? LIMIT 1"""
+    most = max(most, len(unlinked) // 100)  # so that a long queue is sorted few times
     ready, held = [], set()
     for pose in unlinked:
         camera = ("import", pose["import_id"]) if pose["run"] else ("photo", pose["photo_id"])
@@ -80,7 +81,16 @@ def appearances_near(store: Store, pose: Row) -> list[Appearance]:
 
 
 def link(store: Store, pose: int, sighting: int) -> None:
+    """Unless people have confirmed the two as different individuals."""
     with store.writing():
+        if apart := store.value(
+            """SELECT uid FROM rulings AS own JOIN decisions ON decisions.id = own.decision_id
+            WHERE own.detection_id = ?1 AND own.individual_id != (
+                SELECT individual_id FROM poses JOIN rulings ON detection_id = poses.id
+                WHERE sighting_id = ?2 AND poses.id != ?1 AND individual_id LIMIT 1)""",
+            [pose, sighting],
+        ):
+            sighting = sighting_from(store, apart)
         before = store.column("SELECT sighting_id FROM poses WHERE id = ? AND sighting_id", [pose])
         store.change(
             "UPDATE poses SET sighting_id = ?1 WHERE id = ?2 AND sighting_id IS NOT ?1",

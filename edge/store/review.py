@@ -5,7 +5,8 @@ import json
 from edge.store.database import Row, Store
 
 _SEAL_COLUMNS = """detections.id, photo_id, sha256, source_path, taken_at, frame, outline, pose_id,
-    sighting_id, chosen, declined, decision_id, rulings.review, rulings.individual_id"""
+    sighting_id, chosen, declined, decision_id, rulings.review, rulings.individual_id,
+    rulings.view"""
 _SEALS = """detections JOIN photos ON photos.id = photo_id LEFT JOIN poses ON poses.id = pose_id
     LEFT JOIN rulings ON detection_id = detections.id"""
 

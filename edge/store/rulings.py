@@ -31,7 +31,7 @@ def apply_decisions(store: Store, files: Iterable[str]) -> None:
         for sha256 in files:
             regions = decisions.regions_in_force(store, sha256)
             photo = store.row("SELECT * FROM photos WHERE sha256 = ?", [sha256])
-            if photo and photo["status"] in ("done", "unusable"):
+            if photo and (photo["status"] in ("done", "unusable") or photo["model_count"]):
                 touched |= _rule_on_photo(
                     store, photo, regions, stones.get(stations.camera_of(photo), [])
                 )
@@ -56,10 +56,13 @@ def _rule_on_photo(store: Store, photo: Row, regions: list[Row], stones: list[Ro
     before = _seals_in(store, photo["id"])
     seals = _with_marked_seals(store, photo["id"], before, regions)
     counts: Counter[int] = Counter()
+    confirmed: Counter[int] = Counter()
     attached = [(region, _at(region, seals)) for region in regions if region["kind"] != "count"]
     for seal in seals:
-        ruling = _ruling([region for region, found in attached if found is seal])
-        if not ruling.get("review") and seal["look"]:
+        own = [region for region, found in attached if found is seal]
+        ruling = _ruling(own)
+        vouched = any(one["kind"] == "missed" for one in own)
+        if not (ruling.get("review") or vouched) and seal["look"]:
             stone = next(
                 (
                     one
@@ -73,11 +76,15 @@ def _rule_on_photo(store: Store, photo: Row, regions: list[Row], stones: list[Ro
         if ruling:
             store.insert("rulings", ruling | {"detection_id": seal["id"]})
         counts[seal["frame"]] += ruling.get("review") != NOT_A_SEAL
+        confirmed[seal["frame"]] += ruling.get("review") == "confirmed"
 
     count = max(counts.values(), default=None if photo["model_count"] is None else 0)
-    said = [one for one in regions if one["kind"] in ("count", "missed", NOT_A_SEAL)]
-    count = said[-1]["value"] if said and said[-1]["kind"] == "count" else count
-    if count != photo["seal_count"]:
+    if said := [one for one in regions if one["kind"] in ("count", "missed")]:
+        # A corrected count stands, until a person points at more seals than that.
+        least = max((counts if said[-1]["kind"] == "missed" else confirmed).values(), default=0)
+        corrected = [one["value"] for one in said if one["kind"] == "count"]
+        count = max(corrected[-1], least) if corrected else count
+    if count != photo["seal_count"] and photo["status"] in ("done", "unusable"):
         status = "unusable" if count is None else "done"
         store.change(
             "UPDATE photos SET seal_count = ?, status = ? WHERE id = ?",

@@ -55,7 +55,8 @@ def recurring(store: Store, most: int) -> list[Row]:
         FROM spots INDEXED BY spots_recurring
         JOIN poses ON spot_id = spots.id JOIN sightings ON sightings.id = sighting_id
         WHERE last_day > first_day AND review = 'pending'
-        GROUP BY spots.id ORDER BY count(*) DESC LIMIT ?""",
+        GROUP BY spots.id HAVING julianday(max(last_at)) - julianday(min(first_at)) > 0.9
+        ORDER BY count(*) DESC LIMIT ?""",
         [most],
     )
 

@@ -96,6 +96,7 @@ def sightings_in(store: Store, selection: Selection) -> Iterator[Row]:
             iif(confirmed.id IS NULL AND review = 'pending', score, NULL) AS proposed_score,
             iif(review = 'pending', verdict, NULL) AS verdict, stranger.name AS provisional_group
         FROM sightings LEFT JOIN individuals AS confirmed ON confirmed.id = sightings.individual_id
+        AND review = 'confirmed'
         LEFT JOIN individuals AS stranger ON stranger.id = provisional_id
         LEFT JOIN matches ON sighting_id = sightings.id AND rank = 1
         LEFT JOIN individuals AS proposed ON proposed.id = matches.individual_id
@@ -130,6 +131,13 @@ def captures(store: Store, selection: Selection) -> list[Row]:
         WHERE individual_id IS NOT NULL AND {selection.where()} ORDER BY name_key""",
         selection.values,
     )
+
+
+def trusted_days(store: Store, selection: Selection) -> set[tuple[str, str]]:
+    """Each station and day that has a photo whose clock is not in doubt."""
+    query = f"""SELECT DISTINCT coalesce(station, ''), substr(taken_at, 1, 10) FROM photos
+        WHERE taken_at IS NOT NULL AND clock_flag IS NULL AND {selection.where()}"""
+    return set(store.db.execute(query, selection.values))
 
 
 def totals_by(store: Store, selection: Selection, period: str) -> list[Row]:

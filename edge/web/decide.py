@@ -55,7 +55,7 @@ def on_sighting(action: str) -> ResponseReturnValue:
     body, who = _body(_OnSighting), _reviewer()
     match action:
         case "confirm":
-            return _made(sightings.confirm(who, body.seen, body.individual))
+            return _made(sightings.confirm(who, body.seen, body.individual, body.other))
         case "new":
             return _made(sightings.confirm_new(who, body.seen, body.name))
         case "view":

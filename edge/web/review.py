@@ -128,6 +128,7 @@ def _candidate(match: Row) -> Row | None:
     agreement = _gallery(site().models()).between(own, theirs)
     return {key: match[key] for key in ("individual_id", "name", "score", "provisional")} | {
         "picture": picture,
+        "beside": match["other_pose_id"] if match["provisional"] else 0,
         "view": other.get("view"),
         "frame": _frame(seal),
         "here": within_window(own.photo_points[agreement.here], outline_in(seal)),

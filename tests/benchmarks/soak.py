@@ -71,7 +71,8 @@ def main(folder, photos=50_000):
             started = time.perf_counter()
             wait_for(lambda: is_done((number + 1) * CARD), 600)
             print(
-                f"{number + 1:4} cards: {CARD / (time.perf_counter() - started):.0f} photos/s, {usage(process)[0]:.0f} MB",
+                f"{number + 1:4} cards: {CARD / (time.perf_counter() - started):.0f} photos/s,"
+                f" {usage(process)[0]:.0f} MB",
                 flush=True,
             )
         cards = edge.cards()
@@ -89,7 +90,8 @@ def main(folder, photos=50_000):
         started = time.perf_counter()
         wait_for(lambda: edge.count("photos") > count)
         print(
-            f"a dropped photo is on record after {time.perf_counter() - started:.1f} s, of which 1 s is settling"
+            f"a dropped photo is on record after {time.perf_counter() - started:.1f} s, of which 1"
+            " s is settling"
         )
 
 

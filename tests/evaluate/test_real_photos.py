@@ -28,7 +28,10 @@ def test_harbour_seals_are_known_from_cut_outs(edge):
 def test_harbour_seals_are_known_from_whole_frames(edge):
     edge("enroll", real("seals/field/train.json"))
     edge("run", real("seals/field/val"), "--in-place")
-    query = "SELECT x, y, width, height, best_candidate FROM seals JOIN detections ON id = detection_id WHERE source_path LIKE ?"
+    query = (
+        "SELECT x, y, width, height, best_candidate FROM seals JOIN detections ON id = detection_id"
+        " WHERE source_path LIKE ?"
+    )
     right = [
         any(
             name == seal.individual

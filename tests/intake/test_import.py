@@ -257,3 +257,37 @@ def test_the_hosts_zone_and_daylight_saving_change_nothing(edge, tmp_path, zone)
     card = make_card(tmp_path / "Kivi", 1, start=datetime(2026, 3, 29, 3, 30))
     assert edge.start("run", card, env=os.environ | {"TZ": zone}).wait() == 0
     assert edge.column("SELECT taken_at FROM photos") == ["2026-03-29T03:30:00"]
+
+
+def test_a_card_that_could_not_be_listed_never_turns_safe(edge, tmp_path):
+    edge("run", make_card(tmp_path / "Luoto", 1))
+    (tmp_path / "Kivi").mkdir()
+    (tmp_path / "Kivi/DCIM").symlink_to(tmp_path / "gone")
+    edge("run", tmp_path / "Kivi", exit_code=3)
+    (tmp_path / "Kivi/DCIM").unlink()
+    edge.fails("run", tmp_path / "Kivi")
+    assert [one["safe_to_wipe"] for one in edge.cards()] == [True, False]
+
+
+def test_options_and_a_later_name_reach_a_card_that_is_imported(edge, tmp_path):
+    edge("run", make_card(tmp_path / "NO NAME", 1))
+    edge("run", (tmp_path / "NO NAME").rename(tmp_path / "Luoto"))
+    assert edge.column("SELECT station FROM photos") == ["Luoto"]
+    edge("run", make_card(tmp_path / "WILDGAME", 1, seed=1))
+    edge("run", tmp_path / "WILDGAME", "--station", "Kivi", "--survey")
+    assert edge.sql("SELECT station, kind FROM imports WHERE id = 3") == [("Kivi", "survey")]
+
+
+def test_retry_does_not_take_another_card_for_the_unfinished_one(edge, workspace, tmp_path):
+    copy(workspace, make_card(tmp_path / "card", 33), batches=1)
+    shutil.rmtree(tmp_path / "card")
+    make_card(tmp_path / "card", 1, seed=1)
+    assert "1 import unfinished" in edge("retry", exit_code=3).stdout
+    assert edge.count("imports") == 1
+
+
+def test_a_backup_disk_is_no_card(edge, survey, tmp_path):
+    (tmp_path / "disk").mkdir()
+    survey("backup", tmp_path / "disk/backup")
+    assert "edge merge" in survey("run", tmp_path / "disk", exit_code=3).stdout
+    assert survey.count("files WHERE import_id > 1") == 0

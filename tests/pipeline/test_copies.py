@@ -88,3 +88,29 @@ def test_a_database_from_a_newer_version_is_left_alone(survey, lab):
     for said in (survey.fails("status"), lab.fails("merge", survey.data)):
         assert "Install the newer version" in said
     assert (survey.data / "edge.db").read_bytes() == before
+
+
+def test_files_that_were_saved_over_are_merged_too(edge, lab, tmp_path):
+    edge("run", make_card(tmp_path / "Kivi", 3))
+    lab("merge", edge.data)
+    lab("backup", tmp_path / "backup")
+    edge("run", make_card(tmp_path / "Kivi", 2, seed=1))
+    for one in (lab, Edge(tmp_path / "other")):
+        one("merge", edge.data)
+        assert (one.count("photos"), one.archived()) == (5, edge.archived())
+    assert lab.column("SELECT second_copy FROM imports") == [None]
+
+
+def test_merging_or_backing_up_again_mends_a_damaged_copy(edge, lab, tmp_path):
+    edge("run", make_card(tmp_path / "Kivi", 1))
+    for copy, command in (
+        (lab, lambda: lab("merge", edge.data)),
+        (Edge(tmp_path / "backup"), lambda: edge("backup", tmp_path / "backup")),
+    ):
+        command()
+        victim = copy.data / "archive" / copy.archived()[0]
+        whole = victim.read_bytes()
+        victim.write_bytes(whole[:-1] + b"?")
+        copy("verify", exit_code=3)
+        command()
+        assert victim.read_bytes() == whole

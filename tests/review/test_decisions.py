@@ -180,3 +180,42 @@ def test_a_recurring_stone_takes_one_decision_and_hides_no_seal(survey, aino, de
     assert survey.count("seals WHERE station = 'Demo-bay'") == 12
     aino.undo(stone)
     assert survey.column(counts) == [1] * 5
+
+
+def test_accepting_one_stranger_twice_makes_one_individual(survey, aino):
+    (stranger,) = survey.column("SELECT min(id) FROM individuals WHERE provisional")
+    first, second = seen(aino, 12), seen(aino, 16)
+    sightings.confirm(aino, first, stranger, beside=second.last_detection)
+    sightings.confirm(aino, second, stranger, beside=first.last_detection)
+    assert len(survey.column("SELECT DISTINCT individual_id FROM rulings")) == 1
+
+
+def test_a_corrected_count_outlasts_later_decisions(survey, aino):
+    photos.correct_count(aino, 9, 5, seen=2)
+    photos.correct_count(aino, 2, 0, seen=1)
+    sightings.set_aside(aino, seen(aino, 9), "not a seal")
+    sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
+    assert survey.column("SELECT seal_count FROM photos WHERE id IN (2, 9) ORDER BY id") == [1, 5]
+
+
+def test_a_corrected_new_seal_leaves_no_individual(survey, aino):
+    sightings.confirm_new(aino, seen(aino, 2), "Vieras")
+    correction = sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
+    assert survey.count("individuals WHERE name_key = 'vieras'") == 0
+    aino.undo(correction)
+    assert survey.count("seals WHERE confirmed_individual = 'Vieras'") == 3
+
+
+def test_undoing_a_split_keeps_two_confirmed_individuals_apart(survey, aino):
+    sightings.join(aino, seen(aino, 2), seen(aino, 6).sighting)
+    split = sightings.split(aino, seen(aino, 2), seen(aino, 2).last_detection)
+    for photo, name in ((2, "Kaisla"), (7, "Kivi")):
+        sightings.confirm(aino, seen(aino, photo), individual(aino, name))
+    aino.undo(split)
+    assert survey.count("sightings WHERE individual_id") == 2
+
+
+def test_a_dismissed_frame_stays_dismissed_when_its_sighting_is_confirmed(survey, aino):
+    photos.dismiss(aino, seen(aino, 2).last_detection)
+    sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
+    assert survey.count("rulings WHERE individual_id") == 2

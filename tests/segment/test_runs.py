@@ -32,7 +32,7 @@ def day(tmp_path_factory):
     """From dawn: a seal that is there first and never moves, and a small one that comes later."""
     visits = [
         season.Visit(SEALS[0], 0, 4, 0.4, restless=0),
-        season.Visit(SEALS[1], 11, 9, 0.09, restless=0),
+        season.Visit(SEALS[1], 11, 9, 0.15, restless=0),
     ]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(season, "SIZE", (1280, 960))

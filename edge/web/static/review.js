@@ -140,8 +140,12 @@ async function settle(action, content) {
 }
 
 async function amend(action, content) {
+  const [chosen, looked] = [candidate, frame];
   await send(action, content);
   await open(sighting.id, sighting.shown[0].id);
+  if (!sighting) return;
+  choose(sighting.candidates.find((one) => one.individual_id === chosen?.individual_id) ?? (chosen && { ...chosen, frame: undefined }));
+  showFrame(sighting.shown.find((one) => one.id === looked.id));
 }
 
 async function undo() {
@@ -191,7 +195,7 @@ function step(by) {
 }
 
 const KEYS = {
-  y: () => candidate && settle("confirm", { individual: candidate.individual_id }),
+  y: () => candidate && settle("confirm", { individual: candidate.individual_id, other: candidate.beside ?? 0 }),
   n: () => settle("new"),
   x: () => settle("not_a_seal"),
   c: () => settle("cannot_tell"),
