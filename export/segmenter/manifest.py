@@ -13,5 +13,5 @@ MANIFEST = SegmenterManifest(
     resize=Resize(longest=784, multiple=2 * PATCH),
     closer_look=CloserLook(least_score=0.12, largest=84, side=280, sure_score=0.7),
     classes=CLASSES,
-    threshold=0.6,
+    threshold=0.7,
 )
