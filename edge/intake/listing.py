@@ -31,6 +31,7 @@ class Entry:
 
 @dataclass
 class Listing:
+    refused: frozenset[str]  # a folder that holds one of these names is not entered
     entries: list[Entry] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # each names a path that could not be listed
 
@@ -45,9 +46,11 @@ def kind_of(name: str) -> Kind:
     )
 
 
-def list_files(root: Path, leave_out: Iterable[Path] = ()) -> Listing:
+def list_files(
+    root: Path, leave_out: Iterable[Path] = (), refused: frozenset[str] = DATA_MARKS
+) -> Listing:
     """Every file under `root`, in order of name. Linked folders are entered once."""
-    listing = Listing()
+    listing = Listing(refused)
     seen = {(stat.st_dev, stat.st_ino) for stat in (p.stat() for p in leave_out if p.exists())}
     _visit(str(root), 0, seen, listing)
     return listing
@@ -59,7 +62,7 @@ def find_photos(
     """The photos in these folders, and any file that is named outright."""
     kinds = ("photo", "video") if videos else ("photo",)
     for path in paths:
-        listing = list_files(path, leave_out)
+        listing = list_files(path, leave_out, refused=frozenset())
         if listing.errors:
             raise EdgeError(listing.errors[0])
         named = path.is_file()
@@ -79,7 +82,7 @@ def _visit(path: str, depth: int, seen: set[tuple[int, int]], listing: Listing) 
             elif (stat.st_dev, stat.st_ino) not in seen:
                 seen.add((stat.st_dev, stat.st_ino))
                 names = sorted(os.listdir(path))  # noqa: PTH208
-                if DATA_MARKS.intersection(names):
+                if listing.refused.intersection(names):
                     listing.errors.append(f"{path}: it is seal-edge's own data. See `edge merge`")
                     return
                 for name in names:

@@ -30,14 +30,8 @@ _OCCASION = (
 
 def write_capture_history(request: Request, folder: Path) -> None:
     store, selection = request.store, request.selection
-    trusted = survey.trusted_days(store, selection)
-    effort = []
-    for row in daily_effort(store, selection):
-        if (row["station"] or "", row["period"]) in trusted or not row["photos"]:
-            effort.append(row)
-        elif row["period"]:
-            request.left_out["photos of days with a doubtful clock"] += row["photos"]
-    days = [date.fromisoformat(row["period"]) for row in effort if row["photos"]]
+    effort = list(_trusted_effort(request))
+    days = [date.fromisoformat(row["period"]) for row in effort]
     if not days:
         raise EdgeError("no dated photo with a trusted clock is in this selection")
     occasions = choose_occasions(
@@ -59,6 +53,22 @@ def write_capture_history(request: Request, folder: Path) -> None:
     write_csv(Table("occasions", _OCCASION, rows), folder / "occasions.csv", request.separator)
 
 
+def _trusted_effort(request: Request) -> Iterator[dict[str, Any]]:
+    """A camera whose clock was reset must not stretch the survey back by years."""
+    trusted = survey.trusted_days(request.store, request.selection)
+    days = sorted(day for _, day in trusted) or [""]
+    for row in daily_effort(request.store, request.selection):
+        station, day = row["station"], row["period"]
+        deployed = any(
+            one.start and one.end for one in request.stations.deployments.get(station, ())
+        )
+        silent = not row["photos"] and (deployed or days[0] <= day <= days[-1])
+        if silent or (station or "", day) in trusted:
+            yield row
+        elif day and row["photos"]:
+            request.left_out["photos of days with a doubtful clock"] += row["photos"]
+
+
 def _histories(request: Request, occasions: list[Occasion]) -> dict[str, str]:
     caught: dict[str, set[int]] = {}
     for capture in survey.captures(request.store, request.selection):
@@ -67,8 +77,9 @@ def _histories(request: Request, occasions: list[Occasion]) -> dict[str, str]:
             "confirmed seals in undated photos": not capture["day"],
             "days of a confirmed seal with a doubtful clock (see edge status)": capture["doubtful"],
             "days of a confirmed seal outside the occasions": place is None,
-            "days of a confirmed seal in another view, or with none set": request.view
-            not in (None, capture["view"]),
+            "days of a confirmed seal in another view, or with none set": (
+                request.view not in (None, capture["view"])
+            ),
         }
         if reason := next((reason for reason, applies in reasons.items() if applies), None):
             request.left_out[reason] += 1

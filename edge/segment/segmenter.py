@@ -16,6 +16,8 @@ _MOST_CLOSER_LOOKS = 8
 _MOST_IN_VAIN = 2
 _CONTEXT = 1.35  # times the length of a small thing's box, which tends to be too long
 _LEAST_CONTEXT = 50  # px of the input
+_SPECK = 18  # px of the input. Most things so short are stones or leaves
+_SURE_SPECK = 0.85
 
 
 class Segmenter:
@@ -91,7 +93,13 @@ class Segmenter:
                 ]
             elif (in_vain := in_vain + 1) == _MOST_IN_VAIN:
                 break
-        return sorted(found, key=lambda one: -one.score)
+        speck = _SPECK * to_photo.mean()
+        kept = (
+            one
+            for one in found
+            if one.label != SEAL or one.score >= _SURE_SPECK or max(one.bbox[2:]) >= speck
+        )
+        return sorted(kept, key=lambda one: -one.score)
 
     def _seal_at(
         self, picture: Picture, centre: Floats, reach: Floats, look: CloserLook

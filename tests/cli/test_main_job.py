@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from tests.kit import Edge, contents, make_card
 
@@ -130,12 +130,7 @@ def test_two_seals_in_a_frame_never_get_one_name(survey, demo, tmp_path):
     [
         (lambda seal: seal.resize((50, 20)), "too small"),
         (lambda seal: seal.point(lambda value: value // 25), "too dark"),
-        (
-            lambda seal: seal.resize((22, 9), Image.Resampling.BOX).resize(
-                seal.size, Image.Resampling.BICUBIC
-            ),
-            "too blurred",
-        ),
+        (lambda seal: seal.filter(ImageFilter.GaussianBlur(6)), "too blurred"),
     ],
 )
 def test_a_seal_that_cannot_be_identified_says_why(survey, demo, tmp_path, spoil, reason):

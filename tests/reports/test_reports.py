@@ -202,7 +202,7 @@ def test_camtrap_dp_is_valid(reviewed, tmp_path):
     assert {row["individualID"] for row in table(folder / "observations.csv")} == {
         "",
         "Kaisla",
-        FORMULA,
+        f"'{FORMULA}",
     }
     assert not any(
         Image.open(folder / row["filePath"]).getexif() for row in table(folder / "media.csv")
