@@ -36,7 +36,9 @@ def _charts(station: str) -> Row:
     days = daily_effort(store(), selection)
     by_hour = {row["period"]: row for row in survey.totals_by(store(), selection, "hour")}
     nothing: Row = {"usable": 0, "unusable": 0, "with_seals": 0}
-    hours = [by_hour.get(f"{hour:02}", nothing) | {"period": f"{hour:02}"} for hour in range(24)]
+    hours: list[Row] = [
+        by_hour.get(f"{hour:02}", nothing) | {"period": f"{hour:02}"} for hour in range(24)
+    ]
     return {
         "station": station,
         "totals": {

@@ -38,7 +38,7 @@ SPOILERS = {
 
 
 def compared(photo, spoil=SPOILERS["as it is"]):
-    whole = read_picture(photo.path)
+    whole = read_picture(photo.path, SEGMENTER.manifest.resize.longest)
     found = SEGMENTER(Picture(spoil(whole.pixels), whole.width, whole.height), LOWEST_SCORE)
     return Comparison.of(photo, found, (whole.width, whole.height))
 

@@ -1,4 +1,4 @@
-"""Many cards through `edge watch`, with the pages and /metrics in use; then its cost when idle.
+"""Many cards through `edge watch`, with the pages and /metrics in use.
 
     python -m tests.benchmarks.soak FOLDER [PHOTOS]
 
@@ -15,8 +15,7 @@ from pathlib import Path
 import psutil
 from PIL import Image
 
-from edge.render.card import save_photo
-from tests.kit import START, Edge, ground, wait_for
+from tests.kit import START, Edge, wait_for
 
 CARD = 1000
 PAGES = ("/?look", "/metrics", "/api/sightings/next", "/photos", "/season", "/pictures/photo/1")
@@ -42,11 +41,8 @@ def write_card(folder, frames, number):
         )
 
 
-def usage(process):
-    family = [process, *process.children()]
-    return sum(one.memory_full_info().pss for one in family) / 1e6, sum(
-        sum(one.cpu_times()[:2]) for one in family
-    )
+def megabytes(process):
+    return sum(one.memory_full_info().pss for one in [process, *process.children()]) / 1e6
 
 
 def main(folder, photos=50_000):
@@ -72,7 +68,7 @@ def main(folder, photos=50_000):
             wait_for(lambda: is_done((number + 1) * CARD), 600)
             print(
                 f"{number + 1:4} cards: {CARD / (time.perf_counter() - started):.0f} photos/s,"
-                f" {usage(process)[0]:.0f} MB",
+                f" {megabytes(process):.0f} MB",
                 flush=True,
             )
         cards = edge.cards()
@@ -80,18 +76,6 @@ def main(folder, photos=50_000):
             sum(one["files"]["stored"] for one in cards),
             "stored; all safe:",
             all(one["safe_to_wipe"] for one in cards),
-        )
-        time.sleep(20)
-        before = usage(process)[1]
-        time.sleep(120)
-        print(f"idle: {(usage(process)[1] - before) / 120:.1%} of a core")
-        count = edge.count("photos")
-        save_photo(inbox / "Station-0@0/DCIM/late.JPG", ground(0), START)
-        started = time.perf_counter()
-        wait_for(lambda: edge.count("photos") > count)
-        print(
-            f"a dropped photo is on record after {time.perf_counter() - started:.1f} s, of which 1"
-            " s is settling"
         )
 
 
