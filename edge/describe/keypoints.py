@@ -1,5 +1,7 @@
 """Hessian keypoints: the spots, ring centres and crossings of a pattern, each with its size."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -13,14 +15,19 @@ _COARSE = 4
 
 def find_keypoints(pattern: Floats, mask: Mask, most: int, sigmas: Floats = _SIGMAS) -> Floats:
     """The strongest extrema of the scale-normalised Hessian determinant, as rows of x, y, sigma."""
-    responses = [np.abs(_hessian(pattern, sigma)) for sigma in sigmas]
+    start_x, start_y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    margin = int(2 * sigmas[-1])
+    left, top = max(0, start_x - margin), max(0, start_y - margin)
+    window = np.s_[top : start_y + height + margin, left : start_x + width + margin]
+    responses = list(_responses(pattern[window], sigmas))
     peaks = [cv2.dilate(response, np.ones((3, 3), np.uint8)) for response in responses]
     found = []
     for level, (sigma, response) in enumerate(zip(sigmas, responses, strict=True)):
-        y, x = np.nonzero((response == peaks[level]) & (response > 1e-4) & mask)
+        tops = (response == peaks[level]) & (response > 1e-4) & mask[window]
+        y, x = np.divmod(np.flatnonzero(tops), tops.shape[1])
         strength = response[y, x]
         best = np.all([strength >= peak[y, x] for peak in peaks[max(0, level - 1) : level + 2]], 0)
-        found.append(np.stack([x, y, np.full(len(x), sigma), strength], 1)[best])
+        found.append(np.stack([x + left, y + top, np.full(len(x), sigma), strength], 1)[best])
     keypoints = np.concatenate(found)
     return keypoints[np.argsort(-keypoints[:, 3], kind="stable")[:most], :3].astype(np.float32)
 
@@ -36,8 +43,11 @@ def trunk(mask: Mask) -> Mask:
     return np.asarray(whole[: mask.shape[0], : mask.shape[1]] & mask)
 
 
-def _hessian(pattern: Floats, sigma: float) -> Floats:
-    blurred = cv2.GaussianBlur(pattern, (0, 0), sigma)
-    xx, yy, xy = (cv2.Sobel(blurred, cv2.CV_32F, *order) for order in ((2, 0), (0, 2), (1, 1)))
-    determinant: Floats = (xx * yy - xy * xy) * np.float32(sigma**4 / 16)
-    return determinant
+def _responses(pattern: Floats, sigmas: Floats) -> Iterator[Floats]:
+    """Each level is blurred on from the last, which takes a shorter kernel."""
+    for sigma, step in zip(sigmas, np.diff(sigmas**2, prepend=0) ** 0.5, strict=True):
+        pattern = cv2.GaussianBlur(pattern, (0, 0), step)
+        xx, yy, xy = (cv2.Sobel(pattern, cv2.CV_32F, *order) for order in ((2, 0), (0, 2), (1, 1)))
+        xx *= yy
+        xy *= xy
+        yield cv2.absdiff(xx, xy) * np.float32(sigma**4 / 16)

@@ -71,4 +71,5 @@ class SpotIndex:
 
 def is_first(rows: Integers) -> Integers:
     """Whether each value is the first of its kind in its row."""
-    return np.asarray(~np.tril(rows[:, :, None] == rows[:, None], -1).any(2))
+    columns = np.ascontiguousarray(rows.T)
+    return np.array([(columns[:place] != one).all(0) for place, one in enumerate(columns)]).T

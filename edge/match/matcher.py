@@ -15,25 +15,31 @@ from edge.match.index import SpotIndex, is_first
 from edge.match.verify import Agreement, Spots, compare, self_likeness
 
 _NEIGHBOURS = 24
-_CELLS = 12
+_CELLS = 8
 _RIVALS = 4  # a spot is as common as its match on this many-th individual
-_SHORTLIST = 24
-_TURNS = np.radians(np.arange(22.5, 360, 22.5))
+_SHORTLIST = 12
+_TILTS = (-0.25, 0.25)  # radians; no two photos show a body at quite the same angle
+_FINALISTS = 6
+_TURNS = np.radians(np.arange(0, 360, 22.5))
 _TURN_SPOTS = 48
+_TURN_CELLS = 2
 _TURN_PENALTY = 0.8  # a search over all turns finds more by chance
 _SURE = 3  # times chance, at which no other turn is tried
 _LEAST_CHANCE = 0.5
 
 
 class Matcher(Gallery):
-    def __init__(self, load: Load, manifest: HardNetManifest) -> None:
+    def __init__(self, load: Load, manifest: HardNetManifest, thorough: bool = True) -> None:
+        """A `thorough` one searches at a second angle even when upright looks best. That adds
+        weak candidates, and no sure ones."""
         super().__init__(load, manifest.dimensions)
+        self._second_angles = _TURNS[1:] if thorough else _TURNS
         self._frequencies = manifest.turn_frequencies or ()
         self._index = SpotIndex(self._descriptors_of, manifest.dimensions, KEYPOINTS)
 
     def between(self, first: Features, second: Features) -> Agreement:
         commonness, other = self_likeness(self._spots(first)), self._spots(second)
-        angles = (0, *_TURNS) if self._frequencies else (0,)
+        angles = _TURNS if self._frequencies else (0,)
         agreements = (compare(self._spots(first, one), other, commonness) for one in angles)
         return max(agreements, key=lambda one: one.evidence)
 
@@ -42,43 +48,49 @@ class Matcher(Gallery):
 
     def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
         left_out = self.individuals.keys() - photos
-        upright = self._spots(query)
-        likeness = self_likeness(upright)
-        matches = self._search_as(upright, likeness, most, photos, left_out)
-        if self._frequencies and all(one.evidence < _SURE for one in matches):
-            spots = self._spots(query, self._best_turn(query, left_out))
-            for match in self._search_as(spots, likeness, most, photos, left_out):
-                matches.append(replace(match, evidence=_TURN_PENALTY * match.evidence))
-        return list(
-            {one.photo: one for one in sorted(matches, key=lambda one: one.evidence)}.values()
-        )
+        likeness = self_likeness(self._spots(query))
 
-    def _search_as(
-        self, spots: Spots, likeness: Floats, most: int, photos: set[int], left_out: set[int]
-    ) -> list[Match]:
+        def search_at(angle: float) -> list[Match]:
+            spots = self._spots(query, angle)
+            shortlist, commonness = self._vote(spots, likeness, left_out)
+            others = {
+                photo: self._spots(features)
+                for photo, features in self._loaded(shortlist, photos, most)
+            }
+            found = _verified(spots, others, commonness)
+            finalists = {one.photo: others[one.photo] for one in _best_of_each(found)[:_FINALISTS]}
+            for tilt in _TILTS if self._frequencies else ():
+                found += _verified(self._spots(query, angle + tilt), finalists, commonness)
+            return self._against_chance(_best_of_each(found), _LEAST_CHANCE)
+
+        matches = search_at(0)
+        unsure = self._frequencies and all(one.evidence < _SURE for one in matches)
+        if unsure and (angle := self._best_turn(query, left_out)):
+            matches += (
+                replace(one, evidence=_TURN_PENALTY * one.evidence) for one in search_at(angle)
+            )
+        return _best_of_each(matches)
+
+    def _vote(self, spots: Spots, likeness: Floats, left_out: set[int]) -> tuple[list[int], Floats]:
+        """The shortlist of photos, and how common each spot is."""
         cosines, neighbours = self._index.nearest(spots.descriptors, _NEIGHBOURS, _CELLS, left_out)
-        # Counted in individuals, so that a seal with many photos does not make its own spots
-        # common.
+        # Counted in individuals, so that a seal's many photos do not make its own spots common.
         rivals = is_first(self._owners(neighbours)).cumsum(1)
         rank = (rivals < _RIVALS).sum(1).clip(max=_NEIGHBOURS - 1)
         commonness = np.maximum(cosines[np.arange(len(rank)), rank], likeness)
-        shortlist, _ = _votes(cosines - commonness[:, None], neighbours)
-        matches = []
-        for photo, features in self._loaded(shortlist[:_SHORTLIST].tolist(), photos, most):
-            agreement = compare(spots, self._spots(features), commonness)
-            matches.append(Match(photo, agreement.evidence, len(agreement.here)))
-        return self._against_chance(matches, _LEAST_CHANCE)
+        photos, _ = _votes(cosines - commonness[:, None], neighbours)
+        return photos[:_SHORTLIST].tolist(), commonness
 
     def _best_turn(self, query: Features, left_out: set[int]) -> float:
         some = query.descriptors[:: max(1, len(query.points) // _TURN_SPOTS)]
+        angles = self._second_angles
+        every = np.concatenate([turned(some, self._frequencies, angle) for angle in angles])
+        found = self._index.nearest(every, 4, _TURN_CELLS, left_out)
         strengths = []
-        for angle in _TURNS:
-            cosines, neighbours = self._index.nearest(
-                turned(some, self._frequencies, angle), 4, 4, left_out
-            )
+        for cosines, neighbours in zip(*(np.split(one, len(angles)) for one in found), strict=True):
             _, votes = _votes(cosines - cosines[:, -1:].clip(0), neighbours)
             strengths.append(votes.max(initial=0) + 0.15 * cosines[:, 0].sum())
-        return float(_TURNS[np.argmax(strengths)])
+        return float(angles[np.argmax(strengths)])
 
     def _spots(self, features: Features, angle: float = 0) -> Spots:
         if not angle:
@@ -87,6 +99,19 @@ class Matcher(Gallery):
             turned(features.points, (1,), angle),
             turned(features.descriptors, self._frequencies, angle),
         )
+
+
+def _verified(spots: Spots, others: dict[int, Spots], commonness: Floats) -> list[Match]:
+    agreements = {photo: compare(spots, other, commonness) for photo, other in others.items()}
+    return [Match(photo, one.evidence, len(one.here)) for photo, one in agreements.items()]
+
+
+def _best_of_each(matches: list[Match]) -> list[Match]:
+    """One for each photo, best first."""
+    best: dict[int, Match] = {}
+    for match in sorted(matches, key=lambda one: -one.evidence):
+        best.setdefault(match.photo, match)
+    return list(best.values())
 
 
 def _votes(margins: Floats, neighbours: Integers) -> tuple[Integers, Floats]:

@@ -7,7 +7,7 @@ LIKELY_KNOWN, LIKELY_NEW, CANNOT_TELL = VERDICTS = ("likely known", "likely new"
 SHOWN = 5
 REVISION = 1  # stored with each result
 _EVEN = 1.2  # times chance, for a score of about a half
-KNOWN_SCORE = 0.8
+KNOWN_SCORE = 0.87
 NEW_SCORE = 0.3
 
 

@@ -15,6 +15,7 @@ from edge.inference.manifest import (
     SegmenterManifest,
 )
 from edge.inference.model import Model
+from edge.pipeline.workers import use_one_thread
 from edge.segment.segmenter import Segmenter
 
 if TYPE_CHECKING:
@@ -65,19 +66,20 @@ class Models:
         )
         return Describer(regions, models.get("hardnet"))
 
-    def make_gallery(self, load: "Load") -> "Gallery":
+    def make_gallery(self, load: "Load", thorough: bool = True) -> "Gallery":
         # Workers never match, and start sooner without the search library.
         from edge.match.hotspotter import HotSpotter
         from edge.match.matcher import Matcher
         from edge.match.norppa import Norppa
 
+        use_one_thread()  # more would only spin, on cores that the workers need
         if self.method == "hotspotter":
             return HotSpotter(load)
         manifest = Model(self.hardnet, HardNetManifest).manifest
         return (
             Norppa(load, manifest.dimensions)
             if self.method == "norppa"
-            else Matcher(load, manifest)
+            else Matcher(load, manifest, thorough)
         )
 
     def _describing(self) -> dict[str, Model[Any]]:

@@ -18,6 +18,8 @@ from edge.errors import EdgeError, UnreadableError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# For the workers. By default glibc hands each large array back, and faults the next one in anew.
+_ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _patience = 0
 
 
@@ -76,6 +78,7 @@ class Workers(Pool):
     def __init__(self, count: int, photo_seconds: int) -> None:
         self.count = count
         self._photo_seconds = photo_seconds
+        os.environ.update(_ENVIRONMENT | os.environ)
         context: Any = multiprocessing.get_context("spawn")
         self._pool = ProcessPool(
             count, initializer=_start, initargs=[photo_seconds], context=context
@@ -136,6 +139,7 @@ def _start(photo_seconds: int) -> None:
     global _patience
     _patience = photo_seconds
     use_one_thread()
+    os.nice(10)  # copying, matching and the pages go first
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

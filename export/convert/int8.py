@@ -42,7 +42,7 @@ def with_int8_products(graph: bytes, chosen: Chosen) -> bytes:
 
 def with_int8_convolutions(graph: bytes, inputs: Iterable[Floats], chosen: Chosen) -> bytes:
     """Also takes in the chosen layers between convolutions, so that values stay in 8 bits."""
-    model = onnx.load_from_string(graph)
+    model = _with_own_weights(onnx.load_from_string(graph))
     with _scratch() as path:
         quantize_static(
             model,
@@ -55,6 +55,18 @@ def with_int8_convolutions(graph: bytes, inputs: Iterable[Floats], chosen: Chose
             **_SAFE,
         )
         return path.read_bytes()
+
+
+def _with_own_weights(model: onnx.ModelProto) -> onnx.ModelProto:
+    """PyTorch writes equal weights once, with aliases. A layer that reads an alias stays float."""
+    weights = {one.name: one for one in model.graph.initializer}
+    for node in list(model.graph.node):
+        if node.op_type == "Identity" and node.input[0] in weights:
+            copy = model.graph.initializer.add()
+            copy.CopyFrom(weights[node.input[0]])
+            copy.name = node.output[0]
+            model.graph.node.remove(node)
+    return model
 
 
 class _Feed(CalibrationDataReader):  # type: ignore[misc]

@@ -1,7 +1,10 @@
 """The segmenter that `edge train segmenter` makes."""
 
+from collections.abc import Iterable
+
 import torch
 
+from edge.arrays import Floats
 from edge.inference.manifest import SegmenterManifest
 
 from ..graphs import trace
@@ -11,7 +14,14 @@ from ..segmenter.manifest import ARCHITECTURE, MANIFEST
 from ..segmenter.network import SealSegmenter
 from .checkpoint import Weights, load_into
 from .conversion import Conversion, in_pytorch
-from .int8 import with_int8_products
+from .int8 import with_int8_convolutions, with_int8_products
+
+# The heads' layers that read pixels or give a result stay float.
+_INNER_LAYERS = (
+    *(f"/proposer/{name}" for name in ("trunk", "split", "blend", "stem/stem.1")),
+    *(f"/outliner/{name}" for name in ("middle", "coarse", "fuse", "context", "from_context")),
+    *(f"/outliner/{name}" for name in ("up_coarse", "up_middle")),
+)
 
 
 def is_own(weights: Weights) -> bool:
@@ -27,6 +37,11 @@ def convert_own(weights: Weights) -> Conversion[SegmenterManifest]:
         MANIFEST,
         trace(network, example, MANIFEST.inputs[0], {2: "height", 3: "width"}, MANIFEST.outputs),
         in_pytorch(network),
-        lambda graph, _: with_int8_products(graph, lambda node: node.name.startswith("/backbone")),
+        _to_int8,
         weights,
     )
+
+
+def _to_int8(graph: bytes, images: Iterable[Floats]) -> bytes:
+    graph = with_int8_convolutions(graph, images, lambda node: node.name.startswith(_INNER_LAYERS))
+    return with_int8_products(graph, lambda node: node.name.startswith("/backbone"))

@@ -15,6 +15,7 @@ from edge.segment.detection import SEAL
 from ..graphs import trace
 from .conversion import Conversion, in_pytorch
 from .int8 import with_int8_convolutions, with_int8_products
+from .winograd import Winograd
 
 THRESHOLD = 0.8  # the Ladoga thesis's, and NORPPA's
 LEAST_SCORE = 0.05
@@ -36,11 +37,18 @@ def name_classes(count: int, given: Sequence[str]) -> tuple[str, ...]:
 
 def convert_rcnn(network: nn.Module, manifest: SegmenterManifest) -> Conversion[SegmenterManifest]:
     example = torch.rand(1, 3, 250, 330, generator=torch.Generator().manual_seed(0))
-    axes = {2: "height", 3: "width"}
-    graph = trace(
-        network, example * 255 / manifest.std[0], manifest.inputs[0], axes, manifest.outputs
+    example *= 255 / manifest.std[0]
+
+    def traced() -> bytes:
+        axes = {2: "height", 3: "width"}
+        return _without_splits(trace(network, example, manifest.inputs[0], axes, manifest.outputs))
+
+    with Winograd(layer for name, layer in network.named_modules() if "roi_heads" not in name):
+        graph = traced()
+    # Winograd's transforms would magnify the rounding of 8 bits.
+    return Conversion(
+        manifest, graph, in_pytorch(network), lambda _, images: _to_int8(traced(), images)
     )
-    return Conversion(manifest, _without_splits(graph), in_pytorch(network), _to_int8)
 
 
 def _without_splits(graph: bytes) -> bytes:

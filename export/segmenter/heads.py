@@ -156,6 +156,8 @@ def window_grid(windows: Tensor, side: int) -> Tensor:
 def sample(layers: Tensor, grid: Tensor, mode: str = "bilinear") -> Tensor:
     """Read 1 x C x H x W at N x S x S points that run from 0 to 1, giving N x C x S x S."""
     side = int(grid.shape[2])
-    points = grid.reshape(1, -1, side, 2) * 2 - 1
-    values = functional.grid_sample(layers, points, mode, "border", align_corners=False)
+    # Points are held inside, since onnxruntime is fast only when it may pad with zeros.
+    edge = 1 - 1 / image_size(layers)
+    points = (grid.reshape(1, -1, side, 2) * 2 - 1).minimum(edge).maximum(-edge)
+    values = functional.grid_sample(layers, points, mode, "zeros", align_corners=False)
     return values.reshape(int(layers.shape[1]), -1, side, side).transpose(0, 1)

@@ -6,10 +6,10 @@ from torch.nn import functional
 from torchvision.ops import nms
 
 from .backbone import Backbone
-from .heads import STRIDE, Heads, image_size, windows_round
+from .heads import MASK_SIZE, STRIDE, Heads, image_size, windows_round
 
 _MOST_PROPOSALS = 48
-_LEAST_PROPOSAL_SCORE = 0.2
+_LEAST_PROPOSAL_SCORE = 0.3  # below this, no outline could bring the score up to 0.55
 _LEAST_HINT = 0.12
 _SMALL = 64  # px
 _SAME_BOX = 0.6
@@ -27,20 +27,27 @@ class SealSegmenter(nn.Module):
         peaks = (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).flatten()
         peaks, cells = peaks.topk(_MOST_PROPOSALS)
         boxes = proposals.boxes[0].flatten(1).T[cells]
-        small = (boxes[:, 2:] - boxes[:, :2]).amax(1) < _SMALL
+        hinting = (peaks > _LEAST_HINT) & ((boxes[:, 2:] - boxes[:, :2]).amax(1) < _SMALL)
         # The best proposal always goes on, since not every operator takes an empty batch.
         likely = (peaks > _LEAST_PROPOSAL_SCORE) | (torch.arange(_MOST_PROPOSALS) == 0)
-        likely = likely | (small & (peaks > _LEAST_HINT))
-        peaks, cells, boxes = peaks[likely], cells[likely], boxes[likely]
-        kept = nms(boxes, peaks, _SAME_BOX)
-        peaks, cells, boxes = peaks[kept], cells[kept], boxes[kept]
+        wanted = (likely | hinting).nonzero()[:, 0]
+        kept = wanted[nms(boxes[wanted], peaks[wanted], _SAME_BOX)]
+        outlined, hints = kept[likely[kept]], kept[~likely[kept]]
 
         columns = scores.shape[3]
         seeds = (torch.stack([cells % columns, cells // columns], 1).float() + 0.5) * STRIDE
         windows = windows_round(boxes, image_size(image))
         outliner = self.heads.outliner
-        masks, quality = outliner(*outliner.gather(proposals.cells, image, windows, seeds))
+        masks, quality = outliner(
+            *outliner.gather(proposals.cells, image, windows[outlined], seeds[outlined])
+        )
         # A small thing keeps a low score however poor its outline, so that it gets a closer look.
-        hints = peaks.clamp(max=0.3) * small[likely][kept]
-        scores = torch.maximum((peaks * quality.sigmoid()).sqrt(), hints)
-        return windows, scores, classes.flatten()[cells], masks.sigmoid()
+        least = peaks.clamp(max=_LEAST_PROPOSAL_SCORE) * hinting
+        judged = torch.maximum((peaks[outlined] * quality.sigmoid()).sqrt(), least[outlined])
+        every = torch.cat([outlined, hints])
+        return (
+            windows[every],
+            torch.cat([judged, least[hints]]),
+            classes.flatten()[cells[every]],
+            torch.cat([masks.sigmoid(), masks.new_zeros(hints.shape[0], MASK_SIZE, MASK_SIZE)]),
+        )

@@ -44,6 +44,12 @@ def page(browser, survey, request):
         assert not faults
 
 
+def shows(page, selector, text):
+    """A page's text arrives before its script does, and only then do its keys and forms work."""
+    expect(page.locator(selector)).to_contain_text(text)
+    page.wait_for_load_state()
+
+
 def press(page, key, then):
     page.keyboard.press(key)
     expect(page.locator("main")).to_contain_text(then)
@@ -121,17 +127,18 @@ def test_a_photo_is_corrected(page, survey):
     page.goto("/photos?shows=empty")
     expect(page.locator(".tile")).to_have_count(6)
     page.locator(".tile").first.click()
+    shows(page, "h1", "IMG_0001")
     page.get_by_role("button", name="Mark a missed seal").click()
     page.mouse.move(200, 400)
     page.mouse.down()
     for point in ((400, 380), (420, 480), (210, 500)):
         page.mouse.move(*point, steps=4)
     page.mouse.up()
-    expect(page.locator(".finds")).to_contain_text("marked by a person")
+    shows(page, ".finds", "marked by a person")
     page.keyboard.press("ArrowRight")
-    expect(page.locator("h1")).to_contain_text("IMG_0002")
+    shows(page, "h1", "IMG_0002")
     page.get_by_role("button", name="A stone, always").click()
-    expect(page.locator(".finds")).to_contain_text("not a seal")
+    shows(page, ".finds", "not a seal")
     page.get_by_label("Seals").fill("3")
     page.get_by_role("button", name="Correct the count").click()
     expect(page.locator("#toast")).to_contain_text("has 3 seals")
@@ -142,13 +149,14 @@ def test_individuals_are_renamed_merged_split_and_undone(page, survey):
     page.goto("/individuals")
     page.get_by_role("searchbox").fill("kiv")
     page.locator(".tile:visible").click()
+    shows(page, "h1", "Kivi")
     for field, name, button, title in (
         ("New name", MARKUP, "Rename", MARKUP),
         ("The same seal as", "lumi", "Merge", "Lumi"),
     ):
         page.get_by_label(field).fill(name)
         page.get_by_role("button", name=button).click()
-        expect(page.locator("h1")).to_have_text(title)
+        shows(page, "h1", title)
     page.get_by_role("checkbox").first.check()
     page.get_by_label("Name for the ticked ones").fill("Uusi")
     page.get_by_role("button", name="Split").click()
