@@ -12,6 +12,8 @@ from edge.errors import EdgeError
 from edge.intake.cards import Card, CardFinder
 from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
 from edge.pipeline.importer import CardImport
+from edge.pipeline.jobs import warm_up
+from edge.pipeline.models import Models
 from edge.pipeline.workers import Pool
 from edge.pipeline.workspace import Workspace
 from edge.store import queue
@@ -66,6 +68,8 @@ def import_cards(
 ) -> Iterator[Copying]:
     """Yields now and then, until all is copied and analysed."""
     progress = Copying()
+    for _ in range(workers.count if cards else 0):  # they start up while the first files are copied
+        workers.submit(warm_up, Models.of(workspace.config))
     with ThreadPoolExecutor(1) as thread:
         copying = thread.submit(_copy, workspace.config, cards, in_place, progress)
         try:

@@ -84,7 +84,7 @@ class Run:
             self._on_frame()
             try:
                 self._results.append(
-                    self._in_full(index)
+                    self._in_full(index)[0]
                     if every_frame or len(self._shots) < 3
                     else self._next(index)
                 )
@@ -104,20 +104,21 @@ class Run:
 
     def _next(self, index: int) -> Segmented:
         shot = self._shots[index]
-        picture = read_picture(shot.path, round(GLIMPSE * shot.framing.zoom))
-        glimpse = Glimpse.of(picture, shot.framing)
         if self._reference is None:
-            result = self._in_full(index)
-            self._reference = index, glimpse
+            result, picture = self._in_full(index)
+            self._reference = index, Glimpse.of(picture, shot.framing)
             return result
         source, before = self._reference
         known = self._results[source]
+        due = known.close_call or index - source > _MOST_CARRIED or index == len(self._shots) - 1
+        seen = self._in_full(index) if due else None
+        picture = seen[1] if seen else read_picture(shot.path, round(GLIMPSE * shot.framing.zoom))
+        glimpse = Glimpse.of(picture, shot.framing)
         change = self._tolerance.excess(before, glimpse)
-        due = index - source > _MOST_CARRIED or index == len(self._shots) - 1
-        if change < 1 and not due and not known.close_call:
+        if change < 1 and not due:
             unusable = None if known.findings else why_unusable(picture.pixels)
             return replace(known, unusable=unusable, carried_from=source)
-        result = self._in_full(index)
+        result, _ = seen or self._in_full(index)
         if result.labels == known.labels:
             self._tolerance.learn(
                 before, glimpse, (one.detection for one in known.findings + result.findings)
@@ -132,12 +133,13 @@ class Run:
         for earlier in range(index - 1, source, -1):
             if self._results[earlier].carried_from is None:
                 continue
-            result = self._in_full(earlier)
+            result, _ = self._in_full(earlier)
             self._results[earlier] = result
             if result.labels == self._results[source].labels:
                 return
 
-    def _in_full(self, index: int) -> Segmented:
+    def _in_full(self, index: int) -> tuple[Segmented, Picture]:
+        """With its last frame's pixels."""
         shot, threshold = self._shots[index], self._segmenter.threshold
         result = Segmented()
         doubts = []
@@ -162,4 +164,4 @@ class Run:
             doubts.append(None if detections else why_unusable(picture.pixels))
             self._on_frame()
         result.unusable = doubts[0] if all(doubts) else None
-        return result
+        return result, picture

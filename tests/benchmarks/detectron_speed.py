@@ -20,7 +20,7 @@ from edge_export.folder import write_model
 
 from tests.export.checkpoints import save_detectron
 
-paths, folder = sorted(Path(sys.argv[1]).rglob("*.JPG"))[:16], Path(sys.argv[2])
+paths, folder = sorted(Path(sys.argv[1]).rglob("*.JPG"))[:60], Path(sys.argv[2])
 config = save_detectron("R101-FPN", folder, small=False)
 config.TEST.DETECTIONS_PER_IMAGE = 3  # as in a photo of seals
 (folder / "config.yaml").write_text(config.dump())
@@ -33,13 +33,19 @@ torch.set_num_threads(2)
 predict = DefaultPredictor(config)
 predict(cv2.imread(str(paths[0])))
 started = time.perf_counter()
-for path in paths[:5]:
+for path in paths[:12]:
     predict(cv2.imread(str(path)))
-print(f"Detectron2: {(time.perf_counter() - started) / 5:.2f} s a photo")
-for name in ("float", "int8"):
-    command = [sys.executable, "-m", "edge", "detect", *paths, "--segmenter", folder / name]
+print(f"Detectron2: {(time.perf_counter() - started) / 12:.2f} s a photo")
+
+
+def seconds_for(photos, model):
+    command = [sys.executable, "-m", "edge", "detect", *photos, "--segmenter", model]
     started = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
-    print(
-        f"{name}: {(time.perf_counter() - started) / len(paths):.2f} s a photo, start-up included"
-    )
+    return time.perf_counter() - started
+
+
+for name in ("float", "int8"):
+    # Detectron2 is timed after its first photo too. Two are one for each of our workers.
+    first, every = (seconds_for(photos, folder / name) for photos in (paths[:2], paths))
+    print(f"{name}: {(every - first) / (len(paths) - 2):.2f} s a photo, after {first:.1f} s for two")

@@ -14,26 +14,17 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.config import Config
-from edge.describe.cutout import outline_on_black
 from edge.describe.features import Features
 from edge.describe.steering import turned
-from edge.intake.pixels import read_picture
-from edge.pipeline.models import Models
 from edge.pipeline.workers import use_one_thread
+from tests.benchmarks.reid_speed import DESCRIBER, MODELS, described, seconds_a_query
 
 use_one_thread()
-folder, models, rng = Path(sys.argv[1]), Models.of(Config()), np.random.default_rng(0)
-describer = models.make_describer()
-
-
-def described(path):
-    picture = read_picture(path)
-    return describer(picture, outline_on_black(picture.pixels)).features
+folder, rng = Path(sys.argv[1]), np.random.default_rng(0)
 
 
 def varied(features, copy):
-    descriptors = turned(features.descriptors, describer.network.manifest.turn_frequencies, copy)
+    descriptors = turned(features.descriptors, DESCRIBER.network.manifest.turn_frequencies, copy)
     descriptors = descriptors + 0.03 * rng.standard_normal(descriptors.shape, np.float32)
     descriptors /= np.linalg.norm(descriptors, axis=1, keepdims=True)
     return Features.of(features.points, descriptors, features.scale, features.origin).to_bytes()
@@ -47,15 +38,13 @@ stored.executemany(
     ((photo, varied(real[photo % len(real)], photo // len(real))) for photo in range(10_001)),
 )
 query = "SELECT features FROM photos WHERE id = ?"
-gallery = models.make_gallery(
+gallery = MODELS.make_gallery(
     lambda photo: Features.from_bytes(stored.execute(query, [int(photo)]).fetchone()[0])
 )
 for count, what in ((10_000, "building the index"), (10_001, "adding a photo")):
     started = time.process_time()
     gallery.sync({photo: photo // 20 for photo in range(count)})
     print(f"{what}: {time.process_time() - started:.2f} s")
-queries, started = sorted(folder.glob("query/*/*.jpg"))[::25], time.process_time()
-for path in queries:
-    gallery(list(filter(None, [described(path)])))
-print(f"a query, described and matched: {(time.process_time() - started) / len(queries):.3f} s")
+seconds = seconds_a_query(gallery, sorted(folder.glob("query/*/*.jpg"))[::25])
+print(f"a query, described and matched: {seconds:.3f} s")
 print(f"memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000} MB")
