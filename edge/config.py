@@ -6,10 +6,11 @@ from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
 import yaml
-from pydantic import AfterValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from edge.documents import Strict, check, parse_yaml, read_yaml
 from edge.inference.model import default_folder
+from edge.typed import Decimal
 
 CONFIG_FILE = "config.yaml"
 SYSTEM_CONFIG = Path("/etc/seal-edge") / CONFIG_FILE
@@ -26,7 +27,18 @@ METHODS: tuple[Method, ...] = get_args(Method)
 
 
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
-    return Path(info.context["folder"] if info.context else ".").absolute() / path.expanduser()
+    try:
+        path = path.expanduser()
+    except RuntimeError:
+        raise ValueError(f"there is no home folder {path.parts[0]}") from None
+    return Path(info.context["folder"] if info.context else ".").absolute() / path
+
+
+def _in_any_case(words: Any) -> BeforeValidator:
+    spellings = {word.lower(): word for word in get_args(words)}
+    return BeforeValidator(
+        lambda one: spellings.get(one.lower(), one) if isinstance(one, str) else one
+    )
 
 
 Place = Annotated[Path, AfterValidator(_beside_the_file)]
@@ -39,20 +51,20 @@ def _cores() -> int:
 class Config(Strict):
     data: Place = Field(default_factory=lambda: platformdirs.user_data_path("seal-edge"))
     archive: Place | None = None  # `archive` in the data folder
-    reserve_gb: float = Field(1, ge=0)  # copying stops when less than this would be left free
+    reserve_gb: Decimal = Field(1, ge=0)  # copying stops when less than this would be left free
 
     segmenter: Place = default_folder("segmenter")
     hardnet: Place = default_folder("hardnet")
-    method: Method = "default"
+    method: Annotated[Method, _in_any_case(Method)] = "default"
     pattern: Place | None = None  # these two serve the norppa method alone
     affnet: Place | None = None
-    threshold: float | None = Field(None, ge=0, le=1)  # the one in the segmenter's manifest
+    threshold: Decimal | None = Field(None, ge=0, le=1)  # the one in the segmenter's manifest
     every_frame: bool = False  # segment even the frames in which nothing has changed
     workers: int = Field(default_factory=_cores, ge=1, le=256)
     photo_seconds: int = Field(120, ge=1)  # a photo that takes longer is set aside
 
     watch: tuple[Place, ...] = ()
-    settle_seconds: float = Field(1, ge=0)  # a file must stay unchanged this long to be taken
+    settle_seconds: Decimal = Field(1, ge=0)  # a file must stay unchanged this long to be taken
     rescan_seconds: float = Field(30, gt=0)
     stall_seconds: float = Field(300, gt=0)  # work that stands still this long fails /healthz
     host: str = "127.0.0.1"
@@ -64,7 +76,7 @@ class Config(Strict):
     species: str = "Pusa hispida"
     title: str | None = None  # these three are for Camtrap DP
     contact: str | None = None
-    sampling_design: SamplingDesign | None = None
+    sampling_design: Annotated[SamplingDesign, _in_any_case(SamplingDesign)] | None = None
 
     @property
     def summary_file(self) -> Path:

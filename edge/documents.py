@@ -17,15 +17,17 @@ Checked = TypeVar("Checked", bound=BaseModel)
 class Strict(BaseModel):
     """A section of a file in which an unknown key is a mistake."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
 
 
 class _TextLoader(yaml.BaseLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
+        entries = super().construct_mapping(node, deep).items()
+        keys = [key.value.lower() for key, _ in node.value]
         if twice := next((key for place, key in enumerate(keys) if key in keys[:place]), None):
             raise ValueError(f"the key '{twice}' is given twice")
-        entries = super().construct_mapping(node, deep).items()
         return {str(key).lower(): value for key, value in entries if value not in ("", "null", "~")}
 
 
@@ -35,7 +37,7 @@ def read_yaml(path: Path, model: type[Checked]) -> Checked:
 
 def parse_yaml(path: Path) -> Any:
     """Values stay text until a model types them: YAML would make 010 an 8, and +2:00 a 120."""
-    return _parse(path, lambda content: yaml.load(content, _TextLoader))
+    return _parse(path, lambda text: yaml.load(text, _TextLoader))
 
 
 def read_json(path: Path, model: type[Checked]) -> Checked:
@@ -53,11 +55,16 @@ def check(content: Any, model: type[Checked], origin: str, folder: Path | None =
     except ValidationError as error:
         problems = [_explain(problem) for problem in error.errors()[:_MOST_PROBLEMS]]
         raise EdgeError(f"{origin}: {'; '.join(problems)}") from None
+    except RecursionError:
+        raise EdgeError(f"{origin}: nested too deeply") from None
 
 
-def _parse(path: Path, parse: Callable[[bytes], Any]) -> Any:
+def _parse(path: Path, parse: Callable[[str], Any]) -> Any:
     try:
-        return parse(path.read_bytes())
+        content = path.read_bytes()
+        return parse(content.decode(json.detect_encoding(content)))
+    except UnicodeDecodeError:
+        raise EdgeError(f"{path}: not UTF-8 text. Save it as UTF-8") from None
     except OSError as error:
         raise EdgeError(f"{path}: {error.strerror}") from None
     except (ValueError, yaml.YAMLError) as error:

@@ -4,10 +4,12 @@ import re
 import unicodedata
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_HALF_CHARACTERS = re.compile(r"[\ud800-\udc7f\udd00-\udfff]")  # JSON and YAML can spell them
 
 
 def storable(text: str) -> str:
     """A file name's bytes that are not UTF-8 become escapes such as \\xe4."""
+    text = _HALF_CHARACTERS.sub("\N{REPLACEMENT CHARACTER}", text)
     return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
@@ -22,8 +24,8 @@ def counted(number: int, noun: str) -> str:
 
 def tidy_name(name: str) -> str:
     """macOS spells ä as two characters, and people add stray spaces."""
-    words = unicodedata.normalize("NFC", storable(name)).split()
-    return _CONTROLS.sub("", " ".join(words))
+    plain = _CONTROLS.sub("", " ".join(storable(name).split()))
+    return unicodedata.normalize("NFC", " ".join(plain.split()))
 
 
 def name_key(name: str) -> str:

@@ -5,7 +5,9 @@ from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 from dateutil import parser
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, Field
+
+from edge.text import storable, tidy_name
 
 _LAST_SECOND = timedelta(days=1, seconds=-1)
 
@@ -28,10 +30,12 @@ def parse_moment(text: str, end_of_day: bool = False) -> datetime:
             for order in orders
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3, 1))
         }
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise ValueError(f"'{text}' is not a date; write it as 2024-05-31") from None
     moment = readings[orders[0], 0]
-    if len({reading.date() for reading in readings.values()}) > 1 or moment.year < 1900:
+    dates = {reading.date() for reading in readings.values()}
+    # In 26-05-13 the year may be at either end.
+    if len(dates) > 1 or moment.year < 1900 or re.match(r"\d\d-\d\d-\d\d(?!\d)", plain):
         raise ValueError(f"'{text}' could mean more than one date; write it as 2024-05-31")
     has_time = moment == readings[orders[0], 1]
     return moment + _LAST_SECOND if end_of_day and not has_time else moment
@@ -44,6 +48,7 @@ def _colons(time: re.Match[str]) -> str:
 def parse_utc_offset(text: str) -> str:
     """+3, 3, UTC+3, +0300, 5,5 or +03:00, to the last of these forms."""
     plain = re.sub(r"\s|UTC|GMT|Z|H$", "", _plain_number(text).upper()) or "0"
+    plain = re.sub(r"\.(\d\d)\.00$", r":\1", plain)  # a Finnish spreadsheet's 3.00.00
     if clock := re.fullmatch(r"([+-]?)(\d{1,2}):?([0-5]\d)(?::00)?", plain):
         minutes = (int(clock[2]) * 60 + int(clock[3])) * (-1 if clock[1] == "-" else 1)
     elif re.fullmatch(r"[+-]?\d{1,2}(\.\d+)?", plain):
@@ -74,9 +79,12 @@ def _plain_number(value: Any) -> Any:
 
 
 def _when_text(parse: Any) -> BeforeValidator:
-    return BeforeValidator(lambda value: parse(value) if isinstance(value, str) else value)
+    return BeforeValidator(lambda one: parse(storable(one)) if isinstance(one, str) else one)
 
 
+Name = Annotated[str, Field(min_length=1), _when_text(tidy_name)]
+# In px. The bound keeps pycocotools, which walks every edge, from running out of memory.
+Coordinate = Annotated[float, Field(ge=-100_000, le=100_000)]
 Decimal = Annotated[float, BeforeValidator(_plain_number)]
 Whole = Annotated[int, BeforeValidator(_plain_number)]
 Moment = Annotated[datetime, _when_text(parse_moment)]

@@ -30,6 +30,7 @@ _GENERIC = re.compile(
     """,
     re.VERBOSE,
 )
+_MARKER_KEY = re.compile(r"(?i)^station\s*[:=]\s*")
 _CAMERA_FOLDER = re.compile(r"dcim|[1-9]\d\d(?=.*[a-z_])[a-z0-9_]{5}")  # such as 100MEDIA
 
 
@@ -94,8 +95,7 @@ class CardFinder:
         lines = _marker(folder)
         survey = "survey" in map(str.lower, lines)
         if names := [line for line in lines if line.lower() != "survey"]:
-            name = re.sub(r"(?i)^station\s*[:=]\s*", "", names[0])
-            return Card(folder, self.stations.get(name_key(name), name), survey)
+            return Card(folder, self.stations.get(name_key(names[0]), names[0]), survey)
         name = (
             folder.name.rpartition(INSERTION_MARK)[0]
             if INSERTION_MARK in folder.name
@@ -126,7 +126,7 @@ def _marker(folder: Path) -> list[str]:
             except OSError:
                 return []  # it fails again when it is archived, and is reported then
             text = content.decode(json.detect_encoding(content), errors="backslashreplace")
-            lines = (tidy_name(line) for line in text.splitlines())
+            lines = (_MARKER_KEY.sub("", tidy_name(line)) for line in text.splitlines())
             return [line for line in lines if line and not line.startswith("#")]
     return []
 

@@ -11,8 +11,8 @@ from pydantic import Field, field_validator, model_validator
 from edge.documents import Strict, check, parse_yaml
 from edge.errors import EdgeError
 from edge.tables import read_table
-from edge.text import name_key, tidy_name
-from edge.typed import Decimal, LastMoment, Moment, UtcOffset, Whole
+from edge.text import name_key
+from edge.typed import Decimal, LastMoment, Moment, Name, UtcOffset, Whole
 
 _COLUMNS = {
     "station": ("name", "site", "station name", "location name"),
@@ -25,11 +25,11 @@ _COLUMNS = {
     "region": ("roi", "region of interest"),
     "tiles": (),
 }
-Region = tuple[float, float, float, float]  # left, top, right, bottom, as shares of the frame
+Region = tuple[Decimal, Decimal, Decimal, Decimal]  # left, top, right, bottom: shares of the frame
 
 
 class Deployment(Strict):
-    station: str = Field(min_length=1)
+    station: Name
     start: Moment | None = None
     end: LastMoment | None = None
     latitude: Decimal | None = Field(None, ge=-90, le=90)
@@ -39,17 +39,22 @@ class Deployment(Strict):
     region: Region | None = None
     tiles: Whole = Field(1, ge=1, le=6)
 
-    _tidy_station = field_validator("station")(tidy_name)
-
     @field_validator("trigger", mode="before")
     @classmethod
     def _spell_trigger(cls, value: Any) -> Any:
-        return value and re.sub(r"time.?lapse", "time-lapse", str(value).lower())
+        is_text = isinstance(value, str)
+        return re.sub(r"time.?lapse", "time-lapse", value.lower()) if is_text else value
 
     @field_validator("region", mode="before")
     @classmethod
     def _split_region(cls, value: Any) -> Any:
-        return re.findall(r"-?\d+(?:\.\d+)?", value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        # A comma is a decimal one if something else parts the four numbers.
+        for separator in (r",?[\s;]+", r"[\s;,]+"):
+            if len(sides := re.split(separator, value.strip("[]() "))) == 4:
+                return sides
+        raise ValueError("give four numbers, such as 0 0.4 1 1")
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:

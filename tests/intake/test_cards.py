@@ -43,6 +43,7 @@ def test_the_station_comes_from_a_name_that_is_not_generic(tmp_path, path, stati
     [
         "Sääksi\n".encode(),
         "\r\nStation: Sääksi\r\n".encode("utf-8-sig"),
+        "Station:\nSääksi".encode(),
         "# note\nSääksi".encode("utf-16"),
     ],
 )
