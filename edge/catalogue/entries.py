@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,9 +15,10 @@ from edge.documents import Strict, check
 from edge.errors import EdgeError
 from edge.intake.listing import find_photos
 from edge.labels.coco import read_coco
+from edge.labels.photo import PathFinder, size_of
 from edge.tables import read_table
 from edge.text import name_key, tidy_name
-from edge.typed import Moment, Whole
+from edge.typed import Coordinate, Moment, Name, Whole
 
 CATALOGUE_FILE = "catalogue.csv"
 COLUMNS = {
@@ -56,20 +58,18 @@ def _one_of(words: dict[str, tuple[str, ...]]) -> BeforeValidator:
 class Entry(Strict):
     """An individual, and perhaps one photo of it."""
 
-    individual: str = Field(min_length=1, max_length=200)
+    individual: Name = Field(max_length=200)
     file: Path | None = None
     view: Annotated[Literal["left", "right", "belly", "back", "unknown"], _one_of(_VIEWS)] = (
         "unknown"
     )
     date: Moment | None = None
-    place: str | None = None
+    place: Name | None = None
     aliases: tuple[str, ...] = ()
     sex: Annotated[Literal["female", "male", "unknown"], _one_of(_SEXES)] = "unknown"
     birth_year: Whole | None = Field(None, ge=1900, le=2200)
-    outline: list[tuple[float, float]] | None = Field(None, min_length=3)
+    outline: list[tuple[Coordinate, Coordinate]] | None = Field(None, min_length=3)
     frame: Whole = Field(0, ge=0)
-
-    _tidy_individual = field_validator("individual", mode="before")(tidy_name)
 
     @field_validator("aliases", mode="before")
     @classmethod
@@ -86,9 +86,8 @@ def read_entries(source: Path) -> tuple[list[Entry], list[Path]]:
     """Also returns the photos that belong to no individual."""
     if not source.is_dir():
         return list((_from_coco if source.suffix.lower() == ".json" else _from_table)(source)), []
-    entries = (
-        list(_from_table(source / CATALOGUE_FILE)) if (source / CATALOGUE_FILE).is_file() else []
-    )
+    table = PathFinder()(source / CATALOGUE_FILE)
+    entries = list(_from_table(table)) if table else []
     listed = {one.file for one in entries}
     paths = [path for path in find_photos([source]) if path not in listed]
     entries += [_from_place(source, path) for path in paths if path.parent != source]
@@ -109,9 +108,10 @@ def _from_place(root: Path, path: Path) -> Entry:
 
 
 def _from_table(path: Path) -> Iterator[Entry]:
+    find = PathFinder()
     for origin, row in read_table(path, COLUMNS, ["individual"]):
-        file = {"file": path.parent / row["file"].replace("\\", "/")} if "file" in row else {}
-        yield check(row | file, Entry, origin)
+        file = path.parent / row["file"].replace("\\", "/") if "file" in row else None
+        yield check(row | {"file": file and (find(file) or file)}, Entry, origin)
 
 
 def _from_coco(path: Path) -> Iterator[Entry]:
@@ -119,6 +119,11 @@ def _from_coco(path: Path) -> Iterator[Entry]:
     if not named:
         raise EdgeError(f"{path}: no annotation has an `individual`")
     for photo, instance in named:
+        size = drawn = tuple(instance.rle["size"][::-1])
+        with suppress(EdgeError):  # enrolling reports an unreadable photo, and goes on
+            size = size_of(photo.path)
+        if size != drawn:
+            raise EdgeError(f"{path}: {photo.path.name} was outlined at another size or rotation")
         contours, _ = cv2.findContours(
             instance.mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
         )

@@ -8,9 +8,9 @@ from edge.intake.listing import find_photos
 from edge.labels import sealid
 from edge.labels.coco import read_coco
 from edge.labels.mask_images import read_mask_folder, with_mask
-from edge.labels.photo import LabelledPhoto
+from edge.labels.photo import LabelledPhoto, PathFinder, files_like
 from edge.labels.via import read_via_csv, read_via_json
-from edge.labels.yolo import label_file, read_yolo
+from edge.labels.yolo import label_files, read_yolo
 
 
 def read_labels(
@@ -46,18 +46,15 @@ def _from_folder(folder: Path, photos: Path | None, split: str) -> list[Labelled
         ]
     if photos:
         return read_mask_folder(folder, list(find_photos([photos], leave_out=[folder])))
-    if (folder / "masks").is_dir():
-        return read_mask_folder(
-            folder / "masks", list(find_photos([folder], leave_out=[folder / "masks"]))
-        )
+    find = PathFinder()
+    if (masks := find(folder / "masks")) and masks.is_dir():
+        return read_mask_folder(masks, list(find_photos([folder], leave_out=[masks])))
     paths = list(find_photos([folder]))
-    if any(map(label_file, paths)):
-        return read_yolo(folder, paths)
-    files = [
-        *sorted(folder.glob("*.json")),
-        *sorted(folder.glob("via*.csv")),
-        *folder.parent.glob(f"{folder.name}.json"),
-    ]
+    if texts := label_files(paths):
+        return read_yolo(folder, paths, texts)
+    files = files_like(folder, r".*\.json|via.*\.csv")
+    if beside := find(folder.parent / f"{folder.name}.json"):
+        files.append(beside)
     if len(files) > 1:
         raise EdgeError(f"{folder} has several label files. Name one, such as {files[0]}")
     return _from_file(files[0], None) if files else [LabelledPhoto(path) for path in paths]

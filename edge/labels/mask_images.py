@@ -13,16 +13,17 @@ from edge.intake.pixels import read_picture
 from edge.labels.photo import Instance, LabelledPhoto, size_of
 from edge.segment.detection import SEAL
 from edge.segment.masks import encode_mask, fill_polygons
+from edge.text import name_key
 
 _MOST_COLOURS = 64  # a picture with more is a cut-out, not a mask
 _FEWEST_PIXELS = 16
 
 
 def read_mask_folder(masks: Path, photos: list[Path]) -> list[LabelledPhoto]:
-    by_stem = {path.stem.casefold().removesuffix("_mask"): path for path in find_photos([masks])}
-    if bare := next((photo for photo in photos if photo.stem.casefold() not in by_stem), None):
+    by_stem = {name_key(path.stem).removesuffix("_mask"): path for path in find_photos([masks])}
+    if bare := next((photo for photo in photos if name_key(photo.stem) not in by_stem), None):
         raise EdgeError(f"{masks} holds no mask for {bare.name}")
-    return [with_mask(photo, by_stem[photo.stem.casefold()]) for photo in photos]
+    return [with_mask(photo, by_stem[name_key(photo.stem)]) for photo in photos]
 
 
 def with_mask(photo: Path, mask: Path) -> LabelledPhoto:

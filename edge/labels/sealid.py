@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edge.errors import EdgeError
+from edge.labels.photo import PathFinder
 from edge.tables import read_table
 
 _TABLE = "annotation.csv"
@@ -26,15 +27,17 @@ def find_part(root: Path, part: str) -> Path | None:
         root / "SealID" / part,
         *([root] if root.name == part else []),
     ]
-    return next((one for one in places if (one / _TABLE).is_file()), None)
+    tables = map(PathFinder(), (place / _TABLE for place in places))
+    return next((table.parent for table in tables if table), None)
 
 
 def read_full_images(folder: Path) -> list[SealIdPhoto]:
+    find = PathFinder()
     return [
         SealIdPhoto(
             name,
-            _file(folder / f"source_{role}", file),
-            _file(folder / f"segmented_{role}", file),
+            _file(find, folder / f"source_{role}" / file),
+            _file(find, folder / f"segmented_{role}" / file),
             role,
             split,
         )
@@ -43,9 +46,14 @@ def read_full_images(folder: Path) -> list[SealIdPhoto]:
 
 
 def read_patches(folder: Path) -> list[SealIdPhoto]:
+    find = PathFinder()
     return [
         SealIdPhoto(
-            name, _file(folder / "source", file), _file(folder / "segmented", file), role, split
+            name,
+            _file(find, folder / "source" / file),
+            _file(find, folder / "segmented" / file),
+            role,
+            split,
         )
         for name, file, role, split in _rows(folder, "testing_split", "split")
     ]
@@ -54,7 +62,8 @@ def read_patches(folder: Path) -> list[SealIdPhoto]:
 def _rows(folder: Path, role: str, split: str) -> list[tuple[str, str, str, str]]:
     names = ["class_id", "file", role, split]
     rows = []
-    for origin, row in read_table(folder / _TABLE, dict.fromkeys(names, ()), names):
+    table = PathFinder()(folder / _TABLE) or folder / _TABLE
+    for origin, row in read_table(table, dict.fromkeys(names, ()), names):
         if "class_id" not in row or "file" not in row:
             raise EdgeError(f"{origin}: needs both a class_id and a file")
         rows.append(
@@ -63,10 +72,5 @@ def _rows(folder: Path, role: str, split: str) -> list[tuple[str, str, str, str]
     return rows
 
 
-def _file(folder: Path, name: str) -> Path:
-    path = folder / name
-    return (
-        path.with_suffix(".png")
-        if not path.exists() and path.with_suffix(".png").exists()
-        else path
-    )
+def _file(find: PathFinder, path: Path) -> Path:
+    return find(path) or find(path.parent / f"{path.stem}.png") or path

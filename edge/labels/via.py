@@ -3,11 +3,11 @@
 import json
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from edge.arrays import Floats
 from edge.documents import check
@@ -16,6 +16,7 @@ from edge.labels.photo import Instance, LabelledPhoto, PhotoFinder, class_named,
 from edge.segment.detection import SEAL
 from edge.segment.masks import fill_polygons
 from edge.tables import read_table
+from edge.typed import Coordinate
 
 _CLASS_KEYS = ("class", "label", "type", "category", "species", "object", "name")
 _OTHER_CLASSES = ("person", "boat", "other_animal", "stone", "rock", "bird")
@@ -24,19 +25,25 @@ _FromText = BeforeValidator(lambda value: json.loads(value) if isinstance(value,
 
 
 class _Shape(BaseModel):
-    name: str = ""
-    all_points_x: list[float] = []
-    all_points_y: list[float] = []
-    x: float = 0
-    y: float = 0
-    width: float = 0
-    height: float = 0
-    cx: float = 0
-    cy: float = 0
-    r: float = 0
-    rx: float = 0
-    ry: float = 0
-    theta: float = 0
+    name: Literal["polygon", "polyline", "rect", "circle", "ellipse", "point", "none"] = "none"
+    all_points_x: list[Coordinate] = []
+    all_points_y: list[Coordinate] = []
+    x: Coordinate = 0
+    y: Coordinate = 0
+    width: Coordinate = 0
+    height: Coordinate = 0
+    cx: Coordinate = 0
+    cy: Coordinate = 0
+    r: Coordinate = 0
+    rx: Coordinate = 0
+    ry: Coordinate = 0
+    theta: float = Field(0, ge=-360, le=360)
+
+    @model_validator(mode="after")
+    def _pairs_up(self) -> Self:
+        if len(self.all_points_x) != len(self.all_points_y):
+            raise ValueError("all_points_x and all_points_y differ in length")
+        return self
 
     def outline(self) -> Floats:
         if self.name == "rect":
@@ -49,7 +56,7 @@ class _Shape(BaseModel):
                     (round(self.cx), round(self.cy)), axes, round(np.degrees(self.theta)), 0, 360, 5
                 )
             )
-        return np.array(list(zip(self.all_points_x, self.all_points_y, strict=False)))
+        return np.array(list(zip(self.all_points_x, self.all_points_y, strict=True)))
 
 
 class _Region(BaseModel):
@@ -58,12 +65,14 @@ class _Region(BaseModel):
 
     def label(self) -> str:
         """A lab that outlines only seals seldom says so, and may use `name` for the individual."""
-        attributes = {
-            key.lower(): class_named(str(value)) for key, value in self.region_attributes.items()
-        }
-        return next(
-            (attributes[key] for key in _CLASS_KEYS if attributes.get(key) in _OTHER_CLASSES), SEAL
+        classes = (
+            class_named(str(choice))
+            for key, value in self.region_attributes.items()
+            if key.strip().lower() in _CLASS_KEYS
+            # Tick boxes are saved as {"boat": true}.
+            for choice in (filter(value.get, value) if isinstance(value, dict) else [value])
         )
+        return next((one for one in classes if one in _OTHER_CLASSES), SEAL)
 
 
 class _Photo(BaseModel):
@@ -77,6 +86,8 @@ class _Photo(BaseModel):
 
 def read_via_json(path: Path, content: Any, photos: Path | None) -> list[LabelledPhoto]:
     entries = content.get("_via_img_metadata", content)
+    if not isinstance(entries, dict):
+        raise EdgeError(f"{path}: _via_img_metadata lists no photos")
     regions: dict[str, list[_Region]] = defaultdict(list)
     for key, entry in entries.items():
         photo = check(entry, _Photo, f"{path} is neither COCO nor VIA: '{key}'")

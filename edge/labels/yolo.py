@@ -4,41 +4,55 @@ import math
 from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel
 
-from edge.documents import parse_yaml
+from edge.documents import check, parse_yaml
 from edge.errors import EdgeError
-from edge.labels.photo import Instance, LabelledPhoto, class_named, size_of
+from edge.labels.photo import Instance, LabelledPhoto, PathFinder, class_named, files_like, size_of
 from edge.segment.detection import SEAL
 from edge.segment.masks import fill_polygons
 from edge.tables import text_of
 
 
-def label_file(photo: Path) -> Path | None:
-    parts = list(photo.absolute().with_suffix(".txt").parts)
-    if "images" in parts:
-        parts[len(parts) - 1 - parts[::-1].index("images")] = "labels"
-    return next((one for one in (Path(*parts), photo.with_suffix(".txt")) if one.is_file()), None)
+class _DataSet(BaseModel):
+    names: dict[str, str] | list[str]
 
 
-def read_yolo(folder: Path, photos: list[Path]) -> list[LabelledPhoto]:
+def label_files(photos: list[Path]) -> dict[Path, Path]:
+    """Of the photos that have one."""
+    find = PathFinder()
+    files = {}
+    for photo in photos:
+        beside = photo.absolute().with_suffix(".txt")
+        parts = list(beside.parts)
+        if places := [place for place, part in enumerate(parts) if part.lower() == "images"]:
+            parts[places[-1]] = "labels"
+        if file := find(Path(*parts)) or find(beside):
+            files[photo] = file
+    return files
+
+
+def read_yolo(folder: Path, photos: list[Path], files: dict[Path, Path]) -> list[LabelledPhoto]:
     """A photo without a text file shows nothing, as in YOLO."""
     names = _class_names(folder)
-    return [LabelledPhoto(photo, _instances(photo, names)) for photo in photos]
+    return [
+        LabelledPhoto(photo, _instances(photo, files[photo], names) if photo in files else [])
+        for photo in photos
+    ]
 
 
 def _class_names(folder: Path) -> dict[str, str]:
     for parent in (folder, *folder.absolute().parents[:2]):
-        for path in sorted(parent.glob("*.yaml")):
+        for path in files_like(parent, r".*\.ya?ml"):
             content = parse_yaml(path)
-            if names := isinstance(content, dict) and content.get("names"):
+            if isinstance(content, dict) and "names" in content:
+                names = check(content, _DataSet, str(path)).names
                 numbered = names.items() if isinstance(names, dict) else enumerate(names)
-                return {str(number): class_named(str(name)) for number, name in numbered}
+                return {str(number): class_named(name) for number, name in numbered}
     return {"0": SEAL}
 
 
-def _instances(photo: Path, names: dict[str, str]) -> list[Instance]:
-    if (path := label_file(photo)) is None:
-        return []
+def _instances(photo: Path, path: Path, names: dict[str, str]) -> list[Instance]:
     size = size_of(photo)
     instances = []
     for number, line in enumerate(text_of(path).splitlines(), 1):

@@ -28,6 +28,9 @@ def saved(folder, name, content):
     [
         ("a.csv", CLEAN.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.txt", CLEAN.replace(",", "\t").encode("utf-16")),
+        ("a.csv", "Station,,\nSite,Saimaa\n" + CLEAN),
+        ("a.csv", CLEAN.replace("trigger", "trigger,site").replace("lapse", "lapse,Saimaa")),
+        ("a.csv", CLEAN.replace("+03:00", "3.00.00")),
         (
             "a.CSV",
             (
@@ -58,6 +61,8 @@ def test_stations_are_the_same_however_they_were_saved(tmp_path, name, content):
         (CLEAN.replace("61.5", "61,5"), "more cells than the header"),
         (CLEAN + "sääksi,2026-06-01,2026-07-01", "overlap"),
         (CLEAN.encode("cp1252"), "CSV UTF-8"),
+        (CLEAN.replace("2026-05-01", "26-05-13"), "more than one date"),
+        (CLEAN.replace("Sääksi", '"Sääksi') + "Kivi", "line 2: a quote is not closed"),
         ("a,b\n1,2", "no header row"),
     ],
 )
@@ -72,12 +77,41 @@ def test_a_doubtful_file_is_refused_with_its_cause(tmp_path, content, cause):
         ("treshold: 0.5", "unknown key 'treshold'"),
         ("threshold: 7", "threshold: .*less than"),
         ("port: 1\nport: 2", "twice"),
+        ("port: 1\nPort: 2", "twice"),
+        ("rescan_seconds: inf", "rescan_seconds: .*finite"),
+        ("data: ~seals/a", "no home folder ~seals"),
+        ("title: Sääksi".encode("cp1252"), "Save it as UTF-8"),
         ("- a", "key: value"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, content, cause):
     with pytest.raises(EdgeError, match=f"c.yaml.*{cause}"):
         load_config(named=saved(tmp_path, "c.yaml", content))
+
+
+def test_half_a_character_is_shown_in_the_message(tmp_path):
+    with pytest.raises(EdgeError, match="start: '\N{REPLACEMENT CHARACTER}' is not a date"):
+        read_deployments(saved(tmp_path, "a.yaml", r'- {station: Kivi, start: "\ud800"}'))
+
+
+def test_settings_take_a_decimal_comma_and_any_case(tmp_path):
+    config = load_config(named=saved(tmp_path, "c.yaml", "threshold: 0,45\nmethod: HotSpotter"))
+    assert (config.threshold, config.method) == (0.45, "hotspotter")
+
+
+@pytest.mark.parametrize("region", ["0 0,4 1 1", "0 .4 1 1", "0,0.4,1,1", "[0, 0.4, 1, 1]"])
+def test_a_region_is_four_numbers_however_they_are_parted(tmp_path, region):
+    (one,) = read_deployments(saved(tmp_path, "a.csv", f"station;region\nKivi;{region}"))
+    assert one.region == (0, 0.4, 1, 1)
+
+
+def test_a_catalogue_from_windows_names_each_photo_once(tmp_path):
+    (tmp_path / "Päivi").mkdir()
+    photo = saved(tmp_path, "Päivi/IMG_1.JPG", "x")
+    rows = "Name;File;Date;Time;Place\nPäivi;päivi\\img_1.jpg;3.5.2024;8.30;Iso  Kivi"
+    saved(tmp_path, "Catalogue.CSV", rows)
+    (one,), _ = read_entries(tmp_path)
+    assert (one.file, one.date, one.place) == (photo, datetime(2024, 5, 3), "Iso Kivi")
 
 
 def test_the_data_folder_is_the_options_then_the_variables_then_the_files(tmp_path, monkeypatch):
