@@ -63,13 +63,16 @@ def segmenter(
     with export_extra():
         import torch
 
+        from ..convert.checkpoint import with_trainable
         from ..convert.finish import finish
         from ..convert.own_segmenter import convert_own
         from ..convert.parity import SegmenterCheck
         from ..precision import best_device
         from ..segmenter.cache import fill_cache
         from ..segmenter.compose import Composer
-        from ..segmenter.fitting import claim_folder, plan_training, starting_heads
+        from ..segmenter.fitting import claim_folder, plan_training
+        from ..segmenter.frame import CLASSES
+        from ..segmenter.heads import Heads
         from ..segmenter.train import fit_heads
         from ..trainer import Trainer
 
@@ -77,7 +80,8 @@ def segmenter(
         labels, photos, val, **{name: one for name, one in given.items() if one}
     )
     plan = collection.recipe
-    heads = starting_heads(config.segmenter if plan.continues else None)
+    start = config.segmenter if plan.continues else None
+    heads = with_trainable(lambda: Heads(len(CLASSES)), start, "our segmenter")
     claim_folder(output, collection)
     cache, model = output / "frames", output / "model"
     filling = fill_cache(cache, Composer(collection), plan.frames, torch.get_num_threads())
@@ -140,28 +144,35 @@ def mine(config: Config, folder: Path, label: str) -> None:
     help="Share of the individuals to leave out, chosen by a checksum of the name.",
 )
 @click.option("--rate", default=3e-3, type=_RATE, help="Peak learning rate.")
+@click.option("--afresh", is_flag=True, help="Start from random weights, not the HardNet in use.")
+@with_config("hardnet")
 def hardnet(
-    folders: tuple[Path, ...], output: Path, steps: int, held_out: float, rate: float
+    config: Config,
+    folders: tuple[Path, ...],
+    output: Path,
+    steps: int,
+    held_out: float,
+    rate: float,
+    afresh: bool,
 ) -> None:
-    """Train HardNet on cut-outs, with one subfolder for each individual.
+    """Train HardNet further on cut-outs, with one subfolder for each individual.
 
     \b
     Example:
       edge train hardnet known-seals --output runs/hardnet
     """
     with export_extra():
-        import torch
-
+        from ..convert.checkpoint import with_trainable
         from ..hardnet.network import SteerableHardNet
         from ..hardnet.photos import read_individuals, render_individuals
         from ..hardnet.train import fit_hardnet
         from ..precision import best_device
         from ..trainer import Trainer
 
+    network = with_trainable(SteerableHardNet, None if afresh else config.hardnet, "our HardNet")
     sources = [read_individuals(folder, held_out) for folder in tracked(folders, "Reading photos")]
-    torch.manual_seed(0)
-    trainer = Trainer(SteerableHardNet().to(best_device()), output, steps, rate)
-    _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()]))
+    trainer = Trainer(network.to(best_device()), output, steps, rate)
+    _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()], afresh))
     say(f"Trained. Next: edge export hardnet {trainer.checkpoint} --output FOLDER")
 
 

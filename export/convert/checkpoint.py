@@ -4,9 +4,9 @@ import argparse
 import pickle
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path, PosixPath
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from edge.errors import EdgeError
 from edge.inference.manifest import TRAINABLE_FILE
 
+Network = TypeVar("Network", bound=nn.Module)
 Weights = dict[str, Tensor]
 _WEIGHT_SUFFIXES = (".safetensors", ".pth", ".pt", ".bin", ".ckpt", ".tar")
 _WRAPPERS = ("state_dict", "model_state_dict", "model", "net", "weights")
@@ -114,3 +115,16 @@ def _load(path: Path, trusted: bool) -> Any:
         zipfile.BadZipFile,
     ):
         raise EdgeError(damaged) from None
+
+
+def with_trainable(build: Callable[[], Network], folder: Path | None, architecture: str) -> Network:
+    """A network to train: with a model folder's weights, or else with seeded random ones."""
+    torch.manual_seed(0)
+    network = build()
+    if folder and not (folder / TRAINABLE_FILE).is_file():
+        raise EdgeError(
+            f"{folder} has no {TRAINABLE_FILE}. Only {architecture} can be trained further"
+        )
+    if folder:
+        load_into(network, read_weights(folder / TRAINABLE_FILE), architecture)
+    return network

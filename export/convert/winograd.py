@@ -32,7 +32,9 @@ class Winograd(TorchFunctionMode):
 
     def __init__(self, layers: Iterable[nn.Module]) -> None:
         super().__init__()
-        self._weights = {one.weight.data_ptr() for one in layers if _gains(one)}
+        self._weights = {
+            one.weight.data_ptr() for one in layers if isinstance(one, nn.Conv2d) and _gains(one)
+        }
 
     def __torch_function__(
         self, function: Callable[..., Any], _: Any, arguments: Any = (), named: Any = None
@@ -42,10 +44,9 @@ class Winograd(TorchFunctionMode):
         return function(*arguments, **named or {})
 
 
-def _gains(layer: nn.Module) -> bool:
+def _gains(layer: nn.Conv2d) -> bool:
     return (
-        isinstance(layer, nn.Conv2d)
-        and layer.in_channels >= _FEWEST_CHANNELS
+        layer.in_channels >= _FEWEST_CHANNELS
         and (layer.kernel_size, layer.groups) == ((3, 3), 1)
         and layer.stride == layer.dilation == layer.padding == (1, 1)
     )

@@ -24,12 +24,13 @@ _SAME_SPOT = 10  # px; closer anchors are no negatives for each other
 
 
 def fit_hardnet(
-    trainer: Trainer[SteerableHardNet], sources: Sequence[Individuals]
+    trainer: Trainer[SteerableHardNet], sources: Sequence[Individuals], afresh: bool
 ) -> Iterator[dict[str, float]]:
     """Yields the loss of each step."""
     warped = [[(view, view) for views in source for view in views] for source in sources]
     mined = [Mined([], []) for _ in sources]
     rounds = [int(share * trainer.steps) for share in _MINE_AT]
+    rounds[0] *= afresh  # a trained network finds matches from the start
     resumed_at = trainer.step
     # A large folder counts for more, but must not drown a small one of another species.
     shares = np.array([len(photos) ** 0.2 for photos in warped])

@@ -4,18 +4,12 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from edge.errors import EdgeError
-from edge.inference.manifest import TRAINABLE_FILE
 from edge.labels.formats import read_labels
 from edge.labels.sealid import find_part
 from edge.segment.detection import SEAL
 
-from ..convert.checkpoint import load_into, read_weights
 from .frame import CLASSES
-from .heads import Heads
-from .manifest import ARCHITECTURE
 from .recipe import Collection, Recipe, Source, collect, read_recipe
 
 _HELD_OUT = 0.2
@@ -40,18 +34,6 @@ def plan_training(
     if not any(one.label == SEAL for one in instances):
         raise EdgeError(f"{labels} outlines no seal to learn from")
     return collection
-
-
-def starting_heads(model: Path | None) -> Heads:
-    torch.manual_seed(0)
-    heads = Heads(len(CLASSES))
-    if model and not (model / TRAINABLE_FILE).is_file():
-        raise EdgeError(
-            f"{model} has no {TRAINABLE_FILE}. Only our own segmenter can be trained further"
-        )
-    if model:
-        load_into(heads, read_weights(model / TRAINABLE_FILE), ARCHITECTURE)
-    return heads
 
 
 def claim_folder(output: Path, collection: Collection) -> None:

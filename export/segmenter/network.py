@@ -9,7 +9,7 @@ from .backbone import Backbone
 from .heads import MASK_SIZE, STRIDE, Heads, image_size, windows_round
 
 _MOST_PROPOSALS = 48
-_LEAST_PROPOSAL_SCORE = 0.3  # below this, no outline could bring the score up to 0.55
+_LEAST_PROPOSAL_SCORE = 0.3  # with less, even a perfect outline scores under 0.55
 _LEAST_HINT = 0.12
 _SMALL = 64  # px
 _SAME_BOX = 0.6
