@@ -99,8 +99,9 @@ def load_config(data: Path | None = None, named: Path | None = None) -> Config:
         given["password"] = password
     folder = check_settings(general | given).data
 
-    if general.get("data", folder) != folder:
-        # They belong to the data folder that the file names, and this is another.
+    another = check_settings(general).data.resolve() != folder.resolve()
+    if another and ("data" in general or os.path.isdir(folder / "archive")):  # noqa: PTH112
+        # They belong to the usual data folder, and this is another, such as its backup.
         general = {
             key: value
             for key, value in general.items()
@@ -119,12 +120,11 @@ def save_settings(folder: Path, changes: dict[str, Any]) -> None:
     path = folder / CONFIG_FILE
     kept = ((parse_yaml(path) if path.exists() else None) or {}) | changes
     unfinished = path.with_suffix(".part")
-    unfinished.write_text(
-        yaml.safe_dump(
-            {key: one for key, one in kept.items() if one is not None}, allow_unicode=True
-        ),
-        "utf-8",
-    )
+    with unfinished.open("w", encoding="utf-8") as file:
+        given = {key: one for key, one in kept.items() if one is not None}
+        yaml.safe_dump(given, file, allow_unicode=True)
+        file.flush()
+        os.fsync(file.fileno())
     unfinished.chmod(path.stat().st_mode if path.exists() else 0o664)
     unfinished.replace(path)
 

@@ -114,10 +114,10 @@ class Edge:
             ),
         }
 
-    def start(self, *arguments, **options):
-        return subprocess.Popen(
-            [sys.executable, "-m", "edge", "--data", self.data, *map(str, arguments)], **options
-        )
+    def start(self, *arguments, under=(), **options):
+        """`under` is a command that runs ours."""
+        own = [sys.executable, "-m", "edge", "--data", self.data]
+        return subprocess.Popen([*under, *own, *map(str, arguments)], **options)
 
     @contextmanager
     def serving(self, *arguments, **options):

@@ -5,8 +5,9 @@ from pathlib import PurePath
 from typing import Any
 
 from edge.cli.console import say, say_table
+from edge.match.ranking import CANNOT_TELL
 from edge.store import tallies
-from edge.store.database import Store
+from edge.store.database import Row, Store
 from edge.store.imports import STATES
 from edge.text import counted
 
@@ -32,6 +33,11 @@ def say_card(summary: dict[str, Any], whole: bool = False) -> None:
     _say_lines(
         "Other:", [f"{path}: not analysed" for path in summary["not_analysed"]], number, whole
     )
+    for one in summary["elsewhere"]:
+        say(
+            f"  Filed:   {counted(one['photos'], 'photo')} under {one['station'] or 'no station'},"
+            f" by an earlier import (edge assign {one['import']} STATION)"
+        )
     for flag in summary["clock"]:
         first, last = (PurePath(flag[end]).name for end in ("first", "last"))
         photos_named = (
@@ -63,16 +69,19 @@ def say_sightings(store: Store, imports: list[int]) -> None:
                 row["frames"],
                 row["best_candidate"] or row["provisional"],
                 row["candidate_score"] and f"{row['candidate_score']:.2f}",
-                (
-                    f"{row['verdict']}: {row['reason']}"
-                    if row["verdict"] == "cannot tell" and row["reason"]
-                    else row["verdict"]
-                ),
+                _verdict_in(row),
             )
             for row in rows[:_MOST_LINES]
         ),
     )
     say("... and more. `edge serve` shows them all.\n" if len(rows) > _MOST_LINES else "")
+
+
+def _verdict_in(row: Row) -> str | None:
+    if row["verdict"] == CANNOT_TELL and row["reason"]:
+        return f"{CANNOT_TELL}: {row['reason']}"
+    again = row["best_candidate"] == row["provisional"] and row["candidate_score"]
+    return f"{row['verdict']}, seen twice or more" if again else row["verdict"]
 
 
 def _say_lines(heading: str, lines: Sequence[str], number: int, whole: bool) -> None:

@@ -105,10 +105,7 @@ def shift_clock(
     with Workspace(config, must_exist=True) as workspace:
         shifted = shift_import(workspace, number, length, first, last)
         _catch_up(workspace)
-    say(
-        f"{counted(shifted, 'photo')} now {'stand at' if length else 'have'} the camera's"
-        f" time{f' {shift}' if length else ''}"
-    )
+    say(f"Set to the camera's time{f' {shift}' if length else ''}: {counted(shifted, 'photo')}")
 
 
 def _catch_up(workspace: Workspace) -> None:

@@ -26,7 +26,7 @@ COMMANDS = {
     "shift-clock": ("edge.cli.filing", "Correct the capture times of an import."),
     "retry": ("edge.cli.redo", "Try failed photos again."),
     "reanalyse": ("edge.cli.redo", "Bring results up to date after a change of model."),
-    "use": ("edge.cli.redo", "Put a model folder to use."),
+    "use": ("edge.cli.use", "Put a model folder to use."),
     "compare": ("edge.cli.compare", "Draw the matched spots between two photos."),
     "doctor": ("edge.cli.doctor", "Check the set-up, and say how to mend it."),
     "deploy": ("edge.cli.deploy", "Install the service, card mounting and dashboards."),

@@ -70,7 +70,7 @@ def run(
                 f"{files} in {time.monotonic() - started:.1f} s. Results are in"
                 f" {workspace.store.path}"
             )
-    if any(one["troubles"] or one["state"] == "failed" for one in summaries):
+    if any(one["troubles"] or one["state"] not in ("safe", "in_place") for one in summaries):
         raise SystemExit(SOME_FILES_FAILED)
 
 

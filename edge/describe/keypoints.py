@@ -48,6 +48,4 @@ def _responses(pattern: Floats, sigmas: Floats) -> Iterator[Floats]:
     for sigma, step in zip(sigmas, np.diff(sigmas**2, prepend=0) ** 0.5, strict=True):
         pattern = cv2.GaussianBlur(pattern, (0, 0), step)
         xx, yy, xy = (cv2.Sobel(pattern, cv2.CV_32F, *order) for order in ((2, 0), (0, 2), (1, 1)))
-        xx *= yy
-        xy *= xy
-        yield cv2.absdiff(xx, xy) * np.float32(sigma**4 / 16)
+        yield cv2.absdiff(xx * yy, xy * xy) * np.float32(sigma**4 / 16)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from edge.documents import Strict
 
@@ -67,7 +67,7 @@ class SegmenterManifest(Manifest):
     outputs: tuple[str, str, str, str] = ("boxes", "scores", "classes", "masks")
     colour_order: Literal["RGB", "BGR"] = "RGB"
     mean: tuple[float, float, float] = (0, 0, 0)
-    std: tuple[float, float, float] = (1, 1, 1)
+    std: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (1, 1, 1)
     resize: Resize
     closer_look: CloserLook | None = None
     classes: tuple[str, ...]

@@ -32,6 +32,13 @@ def checksum(path: Path, length: int | None = None) -> str:
     return digest.hexdigest()
 
 
+def has_checksum(path: Path, sha256: str) -> bool:
+    try:
+        return checksum(path) == sha256
+    except OSError:
+        return False
+
+
 def place_for(
     shelf: tuple[str, ...], taken_at: str | None, name: str, sha256: str
 ) -> PurePosixPath:
@@ -92,10 +99,7 @@ class Archive:
             )
 
     def holds(self, place: PurePosixPath, sha256: str) -> bool:
-        try:
-            return checksum(self.root / place) == sha256
-        except OSError:
-            return False
+        return has_checksum(self.root / place, sha256)
 
     def stage(self, source: Path, sha256: str) -> None:
         """Start a copy. Staging many before any is committed lets the disk write them together."""
@@ -161,6 +165,16 @@ def sync(path: Path, forget: bool = False) -> None:
             os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
     finally:
         os.close(descriptor)
+
+
+def copy_durably(source: Path, target: Path) -> None:
+    """A power cut leaves the old file or the new one."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = shutil.copyfile(source, target.with_name(f".{target.name}.part"))
+    sync(unfinished)
+    unfinished.replace(target)
+    for folder in target.absolute().parents[:2]:
+        sync(folder)
 
 
 def _blocks(source: Path) -> Iterator[bytes]:

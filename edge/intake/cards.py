@@ -10,7 +10,7 @@ from pathlib import Path
 from edge.intake.listing import DATA_MARKS, DEEPEST_FOLDER, Listing, kind_of, list_files
 from edge.text import name_key, tidy_name
 
-MARKER_FILE = "station.txt"
+STATION_FILES = ("station.txt", "station.txt.txt")  # Windows hides the ending that it adds
 INSERTION_MARK = "@"  # deploy/ mounts a card as LABEL@insertion
 _GENERIC = re.compile(
     r"""
@@ -56,9 +56,7 @@ class CardFinder:
 
     def find(self, path: Path, watched: bool = False) -> list[Card]:
         """The cards in `path`. The last is `path` itself, for the files that belong to no other."""
-        folder = path if path.is_dir() else path.parent
-        while _CAMERA_FOLDER.fullmatch(name_key(folder.name)):
-            folder = folder.parent
+        folder = card_folder(path if path.is_dir() else path.parent)
         whole = self._card(folder, None)
         declared = bool(_marker(folder)) or name_key(folder.name) in self.stations
         owner = whole if declared else None
@@ -113,13 +111,20 @@ class CardFinder:
         return (*self.leave_out, *(card.root for card in inner))
 
 
+def card_folder(folder: Path) -> Path:
+    """The nearest at or above it that the camera did not make."""
+    while _CAMERA_FOLDER.fullmatch(name_key(folder.name)):
+        folder = folder.parent
+    return folder
+
+
 def _looks_like_card(folder: Path) -> bool:
     return any(name.lower() == "dcim" for name in _names(folder))
 
 
 def _marker(folder: Path) -> list[str]:
     for name in _names(folder):
-        if name.lower() == MARKER_FILE and (folder / name).is_file():
+        if name.lower() in STATION_FILES and (folder / name).is_file():
             try:
                 with (folder / name).open("rb") as file:
                     content = file.read(4096)

@@ -17,12 +17,12 @@ from edge.match.verify import Agreement, Spots, compare, self_likeness
 _NEIGHBOURS = 24
 _CELLS = 8
 _RIVALS = 4  # a spot is as common as its match on this many-th individual
-_SHORTLIST = 12
+_SHORTLIST = 16
 _TILTS = (-0.25, 0.25)  # radians; no two photos show a body at quite the same angle
 _FINALISTS = 6
 _TURNS = np.radians(np.arange(0, 360, 22.5))
 _TURN_SPOTS = 48
-_TURN_CELLS = 2
+_TURN_CELLS = 4
 _TURN_PENALTY = 0.8  # a search over all turns finds more by chance
 _SURE = 3  # times chance, at which no other turn is tried
 _LEAST_CHANCE = 0.5

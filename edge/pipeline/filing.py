@@ -1,38 +1,45 @@
 """Correct an import's station or clock, and keep the archive's folders true to them."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from datetime import datetime, timedelta
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from edge.errors import EdgeError
 from edge.intake.archive import place_for
-from edge.intake.clock import OUTSIDE, flag_times
+from edge.intake.cards import card_folder
+from edge.intake.clock import AHEAD, OUTSIDE, flag_times
 from edge.intake.stations import Deployment
 from edge.pipeline.methods import Methods, framing_for
 from edge.pipeline.models import Models
 from edge.pipeline.workspace import Workspace
 from edge.segment.framing import Framing
-from edge.store import imports, originals, photos, poses, rulings
+from edge.store import catalogue, imports, originals, photos, poses, rulings
 from edge.store.database import Row, Store
 from edge.store.stations import Stations, save_deployments, spelling_of
 
 
 def check_clock(store: Store, number: int) -> None:
     source = imports.get_import(store, number)
-    rows = photos.photos_of(store, number)
-    times = [row["taken_at"] and datetime.fromisoformat(row["taken_at"]) for row in rows]
+    cards = defaultdict(list)
+    for row in photos.photos_of(store, number):
+        cards[card_folder(Path(row["source_path"]).parent)].append(row)
     stations = Stations(store)
     flags = {}
-    for row, flag in zip(
-        rows, flag_times(times, datetime.now(), source.kind == "camera"), strict=True
-    ):
+    for row, flag in (one for rows in cards.values() for one in _flagged(rows, source.kind)):
         deployed = source.station in stations.deployments and row["taken_at"]
-        if deployed and not flag and not stations.deployment_at(source.station, row["taken_at"]):
+        usable = deployed and flag in (None, AHEAD)
+        if usable and not stations.deployment_at(source.station, row["taken_at"]):
             flag = OUTSIDE
         if flag != row["clock_flag"]:
             flags[row["id"]] = flag
     photos.set_clock_flags(store, flags)
+
+
+def _flagged(rows: list[Row], kind: str) -> Iterator[tuple[Row, str | None]]:
+    times = [row["taken_at"] and datetime.fromisoformat(row["taken_at"]) for row in rows]
+    return zip(rows, flag_times(times, datetime.now(), kind == "camera"), strict=True)
 
 
 def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> int:
@@ -55,14 +62,14 @@ def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> in
     return sum(framing_for(before, *one) != framing_for(after, *one) for one in times)
 
 
-def outdated_photos(workspace: Workspace, analysed: list[Row]) -> list[int]:
+def outdated_photos(workspace: Workspace, analysed: list[Row]) -> list[Row]:
     """Those that another segmenter, threshold, region or tiling analysed."""
     methods, stations = (
         Methods(workspace.store, Models.of(workspace.config)),
         Stations(workspace.store),
     )
     return [
-        row["id"]
+        row
         for row in analysed
         if row["method_id"]
         != methods.segment(framing_for(stations, row["station"], row["taken_at"]))
@@ -74,16 +81,12 @@ def assign_import(
 ) -> None:
     """None leaves the station, or the kind, as it is."""
     store = workspace.store
-    with _refiling(workspace, number):
+    with refiling(workspace, number):
         source = imports.get_import(store, number)
         kind = source.kind if survey is None else "survey" if survey else "camera"
         photos.assign(
             store, number, spelling_of(store, station) if station else source.station, kind
         )
-        if kind != source.kind:
-            photos.requeue(
-                store, [row["id"] for row in photos.analysed_photos(store, number, None)]
-            )
 
 
 def shift_import(
@@ -91,7 +94,7 @@ def shift_import(
 ) -> int:
     """Shift the photos from the one named `first` to `last`. Returns how many have a time."""
     store = workspace.store
-    with _refiling(workspace, number):
+    with refiling(workspace, number):
         rows = photos.photos_of(store, number)
         paths = [row["source_path"] for row in rows]
         start = _place_of(first, paths) if first else 0
@@ -104,16 +107,18 @@ def shift_import(
 
 
 @contextmanager
-def _refiling(workspace: Workspace, number: int) -> Iterator[None]:
+def refiling(workspace: Workspace, number: int) -> Iterator[None]:
+    """Brings up to date all that follows from the station, kind or clock that is changed inside."""
     store = workspace.store
-    in_place = imports.get_import(store, number).in_place
+    source = imports.get_import(store, number)
     workspace.move_files()
-    with nullcontext() if in_place else workspace.archiving(), store.writing():
+    with nullcontext() if source.in_place else workspace.archiving(), store.writing():
         framed = _framings(store, number)
         yield
-        photos.requeue(
-            store, [one for one, now in _framings(store, number).items() if now != framed[one]]
-        )
+        other_kind = imports.get_import(store, number).kind != source.kind
+        now = _framings(store, number)
+        photos.requeue(store, [one for one in now if other_kind or now[one] != framed[one]])
+        catalogue.follow_photos(store, number)
         _plan_moves(store, number)
         check_clock(store, number)
         poses.unlink_import(store, number)

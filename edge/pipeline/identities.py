@@ -20,7 +20,9 @@ class Identities:
         self._store = store
         self._methods = methods
         self._known = KnownSeals(store, methods)
-        self._strangers = methods.models.make_gallery(partial(poses.features_of, store), thorough=False)
+        self._strangers = methods.models.make_gallery(
+            partial(poses.features_of, store), thorough=False
+        )
 
     def link(self) -> bool:
         """Returns False when no pose was ready."""

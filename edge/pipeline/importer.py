@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from edge.errors import EdgeError
-from edge.intake.cards import MARKER_FILE, Card
+from edge.intake.cards import STATION_FILES, Card
 from edge.intake.listing import Listing
 from edge.pipeline.copier import copy_files
 from edge.pipeline.filing import assign_import, check_clock
@@ -72,7 +72,7 @@ class CardImport:
                 imports.save_files(store, self.number, changed + vanished)
         if earlier:
             # The marker is often the last file of a folder to arrive.
-            marked = any(one.path.lower() == MARKER_FILE for one in changed)
+            marked = any(one.path.lower() in STATION_FILES for one in changed)
             self._refile(earlier[0], marked or not known)
 
     def copy(self) -> Iterator[int]:

@@ -7,9 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
-from edge.pipeline.filing import assign_import
+from edge.pipeline.filing import refiling
 from edge.pipeline.workspace import Workspace
-from edge.store import imports, individuals, poses, results, rulings
+from edge.store import filings, imports, individuals, poses, results, rulings
 from edge.store.database import Store
 from edge.store.imports import Import
 from edge.store.merging import Merging
@@ -50,7 +50,7 @@ class Merge:
                 )
         with store.writing():
             results.adopt_orphans(store)
-            files = [*self._rows.decided_files(), *self._renamed]
+            files = self._rows.decided_files()
             rulings.apply_decisions(store, files)
             poses.regroup(store, files, only_grouped=True)
         if twice := rulings.named_twice(store, files):
@@ -89,7 +89,9 @@ class Merge:
         self.taken["decisions"] += self._rows.take_decisions(numbers)
         for number, row in renames.items():
             self._rows.rename(number, row["name"], f"{row['name']} ({row['uid'][:4]})")
-        self._renamed = individuals.settle_names(self.workspace.store)
+        rulings.apply_decisions(
+            self.workspace.store, individuals.settle_names(self.workspace.store)
+        )
         return numbers
 
     def _take_stations(self) -> None:
@@ -108,9 +110,8 @@ class Merge:
         store = self.workspace.store
         station = theirs.station and spelling_of(store, theirs.station)
         ours = imports.get_import(store, self._rows.take_import(theirs.id, station))
-        if station and not ours.station:
-            assign_import(self.workspace, ours.id, station, None)
-            ours = imports.get_import(store, ours.id)
+        self._take_corrections(theirs.id, ours.id)
+        ours = imports.get_import(store, ours.id)
         known = imports.files_of(store, ours.id)
         records = list(imports.files_of(self.theirs, theirs.id).values())
         have = {(one.path, one.sha256) for one in known.values() if one.accounted_for}
@@ -152,6 +153,24 @@ class Merge:
                 self._rows.join_poses(record.sha256 or "")
             if theirs.copied_at and (new or not ours.copied_at):
                 imports.mark_copied_if_whole(store, ours.id)
+            filings.note_agreement(store, ours.id, self.theirs, theirs.id)
+
+    def _take_corrections(self, their_number: int, number: int) -> None:
+        """A station or a clock that was corrected on one side alone, since they last agreed."""
+        ours, theirs, agreed = filings.compare(
+            self.workspace.store, number, self.theirs, their_number
+        )
+        if theirs.digest in (ours.digest, agreed):
+            return
+        if ours.digest == agreed or not (ours.station or ours.shifts):
+            with refiling(self.workspace, number):
+                filings.adopt(self.workspace.store, number, theirs)
+            self.taken["corrected imports"] += 1
+        else:
+            self.notes.append(
+                f"Import {number} has another station or clock there. Ours is kept, until you"
+                " change it with `edge assign` or `edge shift-clock`"
+            )
 
     def _take_files(self, wanted: dict[str, Import | None]) -> set[str]:
         """Each goes onto the shelf of its import here. Returns those that are here now."""
@@ -169,7 +188,7 @@ class Merge:
                 )
                 copies[sha256], originals[sha256] = (
                     (theirs.location(self.their_archive), place),
-                    replace(theirs, path=place),
+                    replace(theirs, path=place, moving_to=None),
                 )
             elif theirs:
                 here.add(sha256)

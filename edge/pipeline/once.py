@@ -14,9 +14,12 @@ from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
 from edge.pipeline.importer import CardImport
 from edge.pipeline.jobs import warm_up
 from edge.pipeline.models import Models
+from edge.pipeline.recognise import earlier_import
+from edge.pipeline.stamps import records_of
 from edge.pipeline.workers import Pool
 from edge.pipeline.workspace import Workspace
 from edge.store import queue
+from edge.store.imports import Import, present_imports
 from edge.store.locks import locked
 from edge.store.stations import Stations
 
@@ -47,6 +50,18 @@ def cards_in(
                 told_survey=survey,
             )
     return list(cards.values())
+
+
+def unfinished_card(workspace: Workspace, source: Import) -> Card | None:
+    """If it is still at its path, and no other card has taken its place."""
+    if source.copied_at or not (source.present and source.source.exists()):
+        return None
+    others = (one.source for one in present_imports(workspace.store))
+    inner = (one for one in others if one != source.source)
+    card = Card(source.source, source.station, inner=(*inner, *card_finder(workspace).leave_out))
+    found = records_of(card.root, card.list())
+    same = earlier_import(workspace.store, card.root, found, source.in_place)
+    return card if same and same[0].id == source.id else None
 
 
 @dataclass

@@ -46,8 +46,3 @@ def records_of(root: Path, listing: Listing) -> dict[str, FileRecord]:
         return FileRecord(entry.path[start:], entry.kind, entry.size, stamp)
 
     return {one.path: one for one in map(record, listing.entries)}
-
-
-def changed_at(record: FileRecord) -> float:
-    """Seconds since 1970."""
-    return int(record.stamp.split(" ")[2]) / 1e9

@@ -36,5 +36,6 @@ def card_summary(
             for path, why in tallies.troubles(store, source.id)
         ],
         "not_analysed": [storable(path) for path in tallies.not_analysed(store, source.id)],
+        "elsewhere": tallies.filed_elsewhere(store, source.id),
         "clock": tallies.clock_flags(store, source.id),
     }

@@ -59,7 +59,11 @@ class Workspace:
         """The checksums of an import's files that the archive lacks, or has at another size."""
         root = os.fsencode(self.archive.root) + b"/"
         copies = tallies.archived_copies(self.store, number)
-        return {sha256 for sha256, place, size in copies if _size_of(root + place) != size}
+        return {
+            sha256
+            for sha256, place, size in copies
+            if _size_of(root + place) != size and _size_of(self.location_of(sha256)) != size
+        }
 
     def settled_location(self, sha256: str) -> Path | None:
         """Where a file is, once any move is over. It raises if the archive itself has gone."""
@@ -81,7 +85,7 @@ class Workspace:
                     archive.prune(old)
 
 
-def _size_of(path: bytes) -> int | None:
+def _size_of(path: bytes | Path) -> int | None:
     try:
         return os.stat(path).st_size  # noqa: PTH116 - Path objects triple the time for a large card
     except OSError:

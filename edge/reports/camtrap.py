@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from edge.errors import EdgeError
+from edge.intake.clock import AHEAD
 from edge.intake.stations import Deployment
 from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
 from edge.reports.request import ROUNDED_DECIMALS, Request
@@ -96,7 +97,7 @@ def _survey_deployments(request: Request) -> dict[Deployment, _Used]:
         one = used.setdefault(deployment, _Used(deployment, photo["taken_at"]))
         one.last, one.clock_doubts = (
             photo["taken_at"],
-            one.clock_doubts or bool(photo["clock_flag"]),
+            one.clock_doubts or photo["clock_flag"] not in (None, AHEAD),
         )
     if not used:
         raise EdgeError("no dated photo from a station's fixed camera is in this selection")

@@ -44,10 +44,14 @@ def write_report(request: Request, name: str, output: Path) -> list[Path]:
     chosen = FORMATS[name]
     if chosen.suffix and output.is_dir():
         output /= f"{name}{chosen.suffix}"
+    if chosen.suffix and not output.suffix:
+        output = output.with_suffix(chosen.suffix)
     # Asked for one CSV file, it puts the photos there and the other tables beside it.
     beside = name == "csv" and output.suffix.lower() == ".csv"
     folder = output.parent if chosen.suffix or beside else output
     _refuse_own_data(request, output)
+    if name == "camtrap-dp" and (output / "media").exists():  # its photos may be of people
+        raise EdgeError(f"{output / 'media'} is there already. Choose a new folder")
     folder.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as scratch,

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -76,6 +76,8 @@ class Request:
             image = Image.fromarray(next(read_frames(original, only={frame}))[1].pixels)
         except UnreadableError as error:
             raise EdgeError(f"{original}: {error}. `edge verify` checks the archive") from None
+        if not self.selection.people:
+            image = _only(image, survey.region_searched(self.store, sha256))
         x, y, width, height = box or (0, 0, *image.size)
         margin = max(width, height) // 12
         left, top = max(0, x - margin), max(0, y - margin)
@@ -83,6 +85,16 @@ class Request:
         path.parent.mkdir(parents=True, exist_ok=True)
         image.crop((left, top, right, bottom)).save(path, "JPEG", quality=95)
         return left, top
+
+
+def _only(image: Image.Image, region: Sequence[float] | None) -> Image.Image:
+    """Nobody has looked for people outside a station's region, so that is made black."""
+    if region is None:
+        return image
+    left, top, right, bottom = (round(a * b) for a, b in zip(region, image.size * 2, strict=True))
+    blank = Image.new("RGB", image.size)
+    blank.paste(image.crop((left, top, right, bottom)), (left, top))
+    return blank
 
 
 def file_of(photo: Row) -> str:

@@ -2,8 +2,10 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
 
-from edge.config import CONFIG_FILE, Config, settings_in
+from edge.config import CONFIG_FILE, Config, load_config
 from edge.pipeline import jobs
 from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
 from edge.pipeline.health import Health
@@ -30,13 +32,16 @@ class Analyst:
         self._copying = copying
         self._observe = observe
         self._settings_seen = self._settings_stamp()
+        self._models_seen = self._saved_models()
 
     def run(self, warm: bool) -> None:
         """Until it is stopped, or `edge use` changes the models."""
         if (stamp := self._settings_stamp()) != self._settings_seen:
-            given = settings_in(self.config.data / CONFIG_FILE)
-            chosen = {name: getattr(Config(**given), name) for name in Models.__dataclass_fields__}
-            self.config, self._settings_seen = self.config.model_copy(update=chosen), stamp
+            # Only what has changed, since options and a named file may have set the rest.
+            saved = self._saved_models()
+            changed = {name: one for name, one in saved.items() if one != self._models_seen[name]}
+            self.config = self.config.model_copy(update=changed)
+            self._settings_seen, self._models_seen = stamp, saved
         models = Models.of(self.config)
         models.require()
         with Workspace(self.config) as workspace, Workers.of(self.config) as workers:
@@ -70,6 +75,9 @@ class Analyst:
 
     def _goes_on(self) -> bool:
         return not self._stop.is_set() and self._settings_stamp() == self._settings_seen
+
+    def _saved_models(self) -> dict[str, Any]:
+        return asdict(Models.of(load_config(self.config.data)))
 
     def _settings_stamp(self) -> int | None:
         path = self.config.data / CONFIG_FILE

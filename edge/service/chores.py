@@ -33,18 +33,17 @@ def do_chores(config: Config, health: Health, stop: threading.Event) -> None:
 
 
 def take_snapshot(store: Store, config: Config) -> bool:
-    """Unless today has one, or it would take room that photos need."""
+    """Unless today has one, or it would take room that photos need.
+
+    They are numbered, since the clock may jump either way.
+    """
     folder = config.data / SNAPSHOTS
-    path = folder / f"edge-{date.today()}.db"
-    if (
-        path.exists()
-        or shutil.disk_usage(config.data).free < store.path.stat().st_size + config.reserve_gb * 1e9
-    ):
+    earlier = sorted(folder.glob(f"edge-{'[0-9]' * 5}_*.db"))
+    number, day = earlier[-1].stem.removeprefix("edge-").split("_")[:2] if earlier else ("0", "")
+    free = shutil.disk_usage(config.data).free - config.reserve_gb * 1e9
+    if day == str(date.today()) or free < store.path.stat().st_size:
         return False
-    copy_database(store, path)
-    # By name, and never today's, so that a clock that jumps cannot leave us without one.
-    for old in [one for one in sorted(folder.glob("edge-*.db")) if one != path][
-        : 1 - _KEPT_SNAPSHOTS
-    ]:
+    copy_database(store, folder / f"edge-{int(number) + 1:05}_{date.today()}.db")
+    for old in earlier[: 1 - _KEPT_SNAPSHOTS]:
         old.unlink()
     return True

@@ -83,3 +83,13 @@ def annotate_catalogue_photo(
         WHERE id = ?4 AND (view, taken_at, place) IS NOT {new}""",
         [view, taken_at, place, number],
     )
+
+
+def follow_photos(store: Store, number: int) -> None:
+    """Confirmed frames of an import take its present station and times."""
+    store.change(
+        """UPDATE catalogue_photos SET taken_at = photos.taken_at, place = station FROM photos
+        WHERE photos.sha256 = catalogue_photos.sha256 AND import_id = ? AND enrolled_as IS NULL
+        AND (catalogue_photos.taken_at, place) IS NOT (photos.taken_at, station)""",
+        [number],
+    )

@@ -1,15 +1,17 @@
 """Whole copies of the database, and the summary that Grafana reads. Each appears at once."""
 
 import os
+import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from edge.errors import EdgeError
 from edge.intake.archive import sync
 from edge.store.database import DATABASE_FILE, Store
+from edge.store.locks import locked
 
 # Times are seconds since 1970 as if the camera's local time were UTC. No position is copied.
 _SUMMARY = """
@@ -28,12 +30,22 @@ WHERE review != 'not a seal';
 CREATE TABLE individuals AS SELECT name FROM live.individuals WHERE provisional = 0
 AND name_key IS NOT NULL;
 """
+_LACKING = {
+    "decision": """SELECT count(*) FROM main.decisions AS old LEFT JOIN now.decisions AS new
+        USING (uid) WHERE new.id IS NULL OR (old.undone_at NOTNULL AND new.undone_at IS NULL)""",
+    # A photo that failed may be the start of a file that has since come whole.
+    "photo": """SELECT count(*) FROM (SELECT sha256 FROM main.photos WHERE status != 'failed'
+        UNION SELECT sha256 FROM main.catalogue_photos EXCEPT SELECT sha256 FROM now.originals)""",
+}
+_IN_USE = "in-use.lock"
 
 
 def copy_database(store: Store, path: Path) -> None:
     with _replacing(path) as copy:
         store.db.conn.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
+        for side_file in path.parent.glob(f"{path.name}-*"):  # they belong to the one replaced
+            side_file.unlink()
 
 
 def write_summary(store: Store, path: Path) -> None:
@@ -71,7 +83,7 @@ def snapshot_of(folder: Path, scratch: Path) -> Iterator[Store]:
         raise EdgeError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
     idle = not path.with_name(f"{DATABASE_FILE}-wal").exists() and not os.access(folder, os.W_OK)
     address = f"{path.absolute().as_uri()}?{'immutable=1' if idle else 'mode=ro'}"
-    with tempfile.TemporaryDirectory(prefix=".snapshot-", dir=scratch) as private:
+    with _private_folder(scratch) as private:
         try:
             with (
                 closing(sqlite3.connect(address, uri=True)) as live,
@@ -87,3 +99,42 @@ def snapshot_of(folder: Path, scratch: Path) -> Iterator[Store]:
             ) from None
         with store:
             yield store
+
+
+@contextmanager
+def _private_folder(parent: Path) -> Iterator[str]:
+    """It first clears away those of commands that were killed, each as large as a database."""
+    for lock in parent.glob(f".snapshot-*/{_IN_USE}"):
+        with suppress(OSError), locked(lock, wait=False) as abandoned:
+            if abandoned:
+                shutil.rmtree(lock.parent)
+    with (
+        tempfile.TemporaryDirectory(prefix=".snapshot-", dir=parent) as private,
+        locked(Path(private, _IN_USE)),
+    ):
+        yield private
+
+
+def only_in(saved: Store, now: Store) -> dict[str, int]:
+    """How much of each kind a backup has and this database lacks."""
+    with _attached(saved, now):
+        return {what: saved.value(query) for what, query in _LACKING.items()}
+
+
+def moved_since(saved: Store, now: Store) -> list[str]:
+    """The checksums of archived files that are, or may be, in another place in the backup."""
+    with _attached(saved, now):
+        return saved.column(
+            """SELECT sha256 FROM main.originals AS old JOIN now.originals AS new USING (sha256)
+            WHERE old.archived AND new.archived
+            AND (old.path != new.path OR old.moving_to NOTNULL)"""
+        )
+
+
+@contextmanager
+def _attached(saved: Store, now: Store) -> Iterator[None]:
+    saved.db.execute("ATTACH ? AS now", [str(now.path)])
+    try:
+        yield
+    finally:
+        saved.db.execute("DETACH now")

@@ -13,9 +13,9 @@ def add_decision(
     store: Store, kind: str, who: str, summary: str, regions: Sequence[Row] = (), **more: Any
 ) -> int:
     with store.writing():
+        times = {"made_at": _now(), "ordered_at": max(_now(), _after_the_last(store))}
         number = store.insert(
-            "decisions",
-            {"kind": kind, "made_at": _now(store), "made_by": who, "summary": summary} | more,
+            "decisions", {"kind": kind, "made_by": who, "summary": summary} | times | more
         )
         add_regions(store, number, regions)
     return number
@@ -34,7 +34,7 @@ def get_decision(store: Store, number: int) -> Row | None:
 
 def mark_undone(store: Store, number: int, who: str) -> None:
     store.change(
-        "UPDATE decisions SET undone_at = ?, undone_by = ? WHERE id = ?", [_now(store), who, number]
+        "UPDATE decisions SET undone_at = ?, undone_by = ? WHERE id = ?", [_now(), who, number]
     )
 
 
@@ -50,11 +50,11 @@ def files_touched_by(store: Store, decision: int) -> list[str]:
 def regions_in_force(store: Store, sha256: str) -> list[Row]:
     """Oldest first. `individual_id` is that of today, after any merge."""
     return store.rows(
-        """SELECT decision_id, decisions.uid, kind, made_at, value, frame, outline, part, exemplar,
+        """SELECT decision_id, decisions.uid, kind, value, frame, outline, part, exemplar,
             coalesce(same_as, individuals.id) AS individual_id
         FROM regions JOIN decisions ON decisions.id = decision_id
         LEFT JOIN individuals ON individuals.id = individual_id
-        WHERE sha256 = ? AND undone_at IS NULL ORDER BY made_at, decisions.uid""",
+        WHERE sha256 = ? AND undone_at IS NULL ORDER BY ordered_at, decisions.uid""",
         [sha256],
     )
 
@@ -68,7 +68,7 @@ def history(store: Store, most: int, skip: int = 0, individual: int | None = Non
     )
     return store.rows(
         f"""SELECT id, kind, made_at, made_by, summary, undone_at, undone_by FROM decisions
-        WHERE {about} ORDER BY made_at DESC LIMIT ?1 OFFSET ?2""",
+        WHERE {about} ORDER BY ordered_at DESC LIMIT ?1 OFFSET ?2""",
         [most, skip, individual],
     )
 
@@ -80,14 +80,15 @@ def history_of_file(store: Store, sha256: str) -> list[Row]:
         FROM photos
             JOIN detections ON photo_id = photos.id JOIN rulings ON detection_id = detections.id
             WHERE sha256 = ?1)
-        ORDER BY made_at DESC""",
+        ORDER BY ordered_at DESC""",
         [sha256],
     )
 
 
-def _now(store: Store) -> str:
-    """The later decision wins, so time must not run backwards even when the system clock does."""
-    now = datetime.now(UTC)
-    if last := store.value("SELECT max(made_at) FROM decisions"):
-        now = max(now, datetime.fromisoformat(last) + timedelta(microseconds=1))
-    return now.isoformat(timespec="microseconds")
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def _after_the_last(store: Store) -> str:
+    last = datetime.fromisoformat(store.value("SELECT max(ordered_at) FROM decisions") or _now())
+    return (last + timedelta(microseconds=1)).isoformat(timespec="microseconds")

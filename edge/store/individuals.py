@@ -96,7 +96,7 @@ def settle_names(store: Store) -> list[str]:
             AND own.undone_at IS NULL AND NOT EXISTS (
                 SELECT 1 FROM regions CROSS JOIN decisions ON decisions.id = regions.decision_id
                 WHERE (sha256, frame, outline) = (seal.sha256, seal.frame, seal.outline)
-                AND made_at > own.made_at AND undone_at IS NULL
+                AND ordered_at > own.ordered_at AND undone_at IS NULL
                 AND kind IN ('identity', 'cannot tell', 'not a seal'))) AS used
         FROM individuals WHERE provisional = 0"""
         )
@@ -105,7 +105,7 @@ def settle_names(store: Store) -> list[str]:
     owners = {number: number for number in rows}
     for one in store.rows(
         "SELECT * FROM decisions WHERE kind IN ('rename', 'merge') AND undone_at IS NULL ORDER BY"
-        " made_at"
+        " ordered_at"
     ):
         if one["kind"] == "rename":
             names[one["individual_id"]] = one["value"]

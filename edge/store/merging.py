@@ -74,7 +74,7 @@ class Merging:
     def take_decisions(self, individuals: Mapping[int, int]) -> int:
         """One that was undone on either machine is undone."""
         taken = 0
-        for row in self._theirs.rows("SELECT * FROM decisions ORDER BY made_at"):
+        for row in self._theirs.rows("SELECT * FROM decisions ORDER BY ordered_at"):
             regions = self._theirs.rows(
                 "SELECT * FROM regions WHERE decision_id = ?", [row.pop("id")]
             )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from edge.store.database import Store
@@ -14,18 +15,24 @@ class Original:
     size: int
     archived: bool
     path: PurePosixPath  # within the archive, or absolute for a file that was indexed in place
+    moving_to: PurePosixPath | None = None
 
     def location(self, archive: Path) -> Path:
-        return archive / self.path
+        """A move that was cut short may have left it in either place."""
+        moved = self.moving_to and not (archive / self.path).exists()
+        return archive / (self.moving_to if self.moving_to and moved else self.path)
 
 
 def find_original(store: Store, sha256: str) -> Original | None:
-    row = store.row("SELECT size, archived, path FROM originals WHERE sha256 = ?", [sha256])
+    row = store.row("SELECT * FROM originals WHERE sha256 = ?", [sha256])
     if row is None:
         return None
-    return Original(
-        sha256, row["size"], bool(row["archived"]), PurePosixPath(os.fsdecode(row["path"]))
-    )
+    moving_to = row["moving_to"] and _place(row["moving_to"])
+    return Original(sha256, row["size"], bool(row["archived"]), _place(row["path"]), moving_to)
+
+
+def _place(stored: bytes) -> PurePosixPath:
+    return PurePosixPath(os.fsdecode(stored))
 
 
 def save_original(store: Store, original: Original) -> None:
@@ -64,10 +71,7 @@ def planned_moves(store: Store, most: int) -> dict[str, tuple[PurePosixPath, Pur
     """From where to where, by checksum."""
     query = "SELECT sha256, path, moving_to FROM originals WHERE moving_to IS NOT NULL LIMIT ?"
     return {
-        row["sha256"]: (
-            PurePosixPath(os.fsdecode(row["path"])),
-            PurePosixPath(os.fsdecode(row["moving_to"])),
-        )
+        row["sha256"]: (_place(row["path"]), _place(row["moving_to"]))
         for row in store.rows(query, [most])
     }
 
@@ -83,12 +87,14 @@ def finish_moves(store: Store, places: dict[str, PurePosixPath]) -> None:
 
 
 def all_originals(store: Store) -> Iterator[Original]:
-    """In pages, so that no read stays open while files are checked or copied."""
-    last = ""
-    query = "SELECT sha256 FROM originals WHERE sha256 > ? ORDER BY sha256 LIMIT 1000"
-    while page := store.column(query, [last]):
-        yield from filter(None, (find_original(store, sha256) for sha256 in page))
-        last = page[-1]
+    """Folder by folder, which spares a spinning disk. No read stays open between them."""
+    store.db.execute("DROP TABLE IF EXISTS temp.walk")
+    store.db.execute("CREATE TEMP TABLE walk AS SELECT sha256 FROM originals ORDER BY path")
+    for place in count(1):
+        if not (sha256 := store.value("SELECT sha256 FROM walk WHERE rowid = ?", [place])):
+            return
+        if original := find_original(store, sha256):
+            yield original
 
 
 def count_originals(store: Store) -> int:

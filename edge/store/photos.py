@@ -85,7 +85,7 @@ def requeue(store: Store, photos: list[int]) -> None:
 
 def analysed_photos(store: Store, number: int | None, station: str | None) -> list[Row]:
     return store.rows(
-        """SELECT id, station, taken_at, method_id FROM photos
+        """SELECT id, sha256, station, taken_at, method_id FROM photos
         WHERE status IN ('done', 'unusable') AND import_id = coalesce(?1, import_id)
         AND (?2 IS NULL OR station = ?2)""",
         [number, station],

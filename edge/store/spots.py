@@ -73,7 +73,7 @@ def dismissed_stones(store: Store, stations: Stations) -> dict[str | None, list[
     """By camera. A stone goes wherever the photo that it was dismissed on now belongs."""
     stones = defaultdict(list)
     for stone in store.rows(
-        """SELECT decisions.id, made_at, value AS looks, outline, run, station, taken_at
+        """SELECT decisions.id, value AS looks, outline, run, station, taken_at
         FROM decisions
         JOIN regions ON decision_id = decisions.id AND exemplar JOIN photos USING (sha256)
         WHERE decisions.kind = 'stone' AND undone_at IS NULL AND run IS NOT NULL"""

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from edge.intake.clock import AHEAD
 from edge.store.database import Row, Store
 
+_CLOCK_IN_DOUBT = f"coalesce(clock_flag != '{AHEAD}', 0)"
 HAS_PERSON = (
     "EXISTS (SELECT 1 FROM detections AS other WHERE other.photo_id = photos.id AND other.label ="
     " 'person')"
@@ -125,7 +127,7 @@ def captures(store: Store, selection: Selection) -> list[Row]:
     clock."""
     return store.rows(
         f"""SELECT DISTINCT name, substr(taken_at, 1, 10) AS day, view,
-        clock_flag IS NOT NULL AS doubtful
+        {_CLOCK_IN_DOUBT} AS doubtful
         FROM rulings JOIN individuals ON individuals.id = individual_id
         JOIN detections ON detections.id = detection_id JOIN photos ON photos.id = photo_id
         WHERE individual_id IS NOT NULL AND {selection.where()} ORDER BY name_key""",
@@ -136,7 +138,7 @@ def captures(store: Store, selection: Selection) -> list[Row]:
 def trusted_days(store: Store, selection: Selection) -> set[tuple[str, str]]:
     """Each station and day that has a photo whose clock is not in doubt."""
     query = f"""SELECT DISTINCT coalesce(station, ''), substr(taken_at, 1, 10) FROM photos
-        WHERE taken_at IS NOT NULL AND clock_flag IS NULL AND {selection.where()}"""
+        WHERE taken_at IS NOT NULL AND NOT {_CLOCK_IN_DOUBT} AND {selection.where()}"""
     return set(store.db.execute(query, selection.values))
 
 
@@ -165,3 +167,9 @@ def photo_decisions(store: Store) -> dict[str, set[str]]:
         WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping') GROUP BY sha256"""
     )
     return {sha256: set(kinds.split(",")) for sha256, kinds in rows}
+
+
+def region_searched(store: Store, sha256: str) -> list[float] | None:
+    query = "SELECT settings FROM photos JOIN methods ON methods.id = method_id WHERE sha256 = ?"
+    region: list[float] | None = json.loads(store.value(query, [sha256]) or "{}").get("region")
+    return region

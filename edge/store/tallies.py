@@ -130,3 +130,14 @@ def archived_lately(store: Store, days: int) -> tuple[int, float]:
         [days],
     ).fetchone()
     return int(row[0]), row[1] or 0
+
+
+def filed_elsewhere(store: Store, number: int) -> list[Row]:
+    """Earlier imports that hold this one's photos under another station."""
+    return store.rows(
+        """SELECT photos.import_id AS import, station, count(*) AS photos
+        FROM files CROSS JOIN photos USING (sha256)
+        WHERE files.import_id = ?1 AND state = 'duplicate'
+        AND coalesce(station, '') != (SELECT station FROM imports WHERE id = ?1) GROUP BY 1""",
+        [number],
+    )

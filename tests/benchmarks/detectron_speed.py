@@ -48,4 +48,6 @@ def seconds_for(photos, model):
 for name in ("float", "int8"):
     # Detectron2 is timed after its first photo too. Two are one for each of our workers.
     first, every = (seconds_for(photos, folder / name) for photos in (paths[:2], paths))
-    print(f"{name}: {(every - first) / (len(paths) - 2):.2f} s a photo, after {first:.1f} s for two")
+    print(
+        f"{name}: {(every - first) / (len(paths) - 2):.2f} s a photo, after {first:.1f} s for two"
+    )

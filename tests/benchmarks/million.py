@@ -49,8 +49,9 @@ INSERT INTO catalogue_photos SELECT i, 6000 + i % 494, 6000 + i % 494, sha256, s
 FROM n, (SELECT * FROM catalogue_photos LIMIT 1) WHERE i < 8000;
 INSERT INTO matches SELECT i, value, 6000 + (i + value) % 494, 6000 + (i + value) % 494, NULL, i,
 0.5, 20 FROM n, json_each('[1,2,3,4,5]') WHERE i % 60 = 0;
-INSERT INTO decisions (id, kind, made_at, made_by, summary, individual_id)
-SELECT i, 'identity', time || '+00:00', 'Aino', 'Made up', 6000 + i / 120 % 494 FROM n
+INSERT INTO decisions (id, kind, made_at, ordered_at, made_by, summary, individual_id)
+SELECT i, 'identity', time || '+00:00', time || '+00:00', 'Aino', 'Made up',
+6000 + i / 120 % 494 FROM n
 WHERE i % 120 = 0;
 INSERT INTO regions SELECT i / 120 * 120, sha, 0, outline, 0, 0 FROM n JOIN detections ON id = i
 WHERE i % 120 < 12;

@@ -291,3 +291,33 @@ def test_a_backup_disk_is_no_card(edge, survey, tmp_path):
     survey("backup", tmp_path / "disk/backup")
     assert "edge merge" in survey("run", tmp_path / "disk", exit_code=3).stdout
     assert survey.count("files WHERE import_id > 1") == 0
+
+
+def test_each_folder_has_its_own_order_and_one_stray_time_flags_no_other(edge, tmp_path):
+    (tmp_path / "Kivi").mkdir()
+    (tmp_path / "Kivi/station.txt").write_text("Kivi")
+    make_card(tmp_path / "Kivi/10.6.2026", 2, start=datetime(2026, 6, 10)).joinpath("DCIM").rename(
+        tmp_path / "Kivi/10.6.2026/photos"
+    )
+    for number, time in enumerate((START, datetime(2026, 9, 1), START, datetime(2026, 5, 1))):
+        save_photo(tmp_path / f"Kivi/20.5.2026/10{number}MEDIA/a.JPG", ground([7, number]), time)
+    edge("run", tmp_path / "Kivi")
+    assert edge.count("imports") == 1
+    assert edge.column("SELECT clock_flag FROM photos ORDER BY source_path") == [
+        *(None, None),
+        *(None, "clock jumped ahead", None, "clock jumped back"),
+    ]
+
+
+def test_a_card_that_comes_again_says_where_its_photos_are_filed(edge, tmp_path):
+    edge("run", make_card(tmp_path / "first", 2), "--station", "Wrong")
+    said = edge("run", make_card(tmp_path / "second", 2), "--station", "Right").stdout
+    assert "2 photos under Wrong, by an earlier import (edge assign 1 STATION)" in said
+
+
+def test_reanalysing_without_the_photos_keeps_their_results(edge, tmp_path):
+    edge("run", make_card(tmp_path / "Kivi", 2), "--in-place")
+    before = edge.results()
+    (tmp_path / "Kivi").rename(tmp_path / "unmounted")
+    assert "Is their disk mounted?" in edge("reanalyse", "--all", exit_code=3).stderr
+    assert edge.results() == before

@@ -1,7 +1,11 @@
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
+from edge.inference.model import default_folder
+from edge.intake.archive import Archive
+from edge.pipeline.merge import Merge
 from edge.review import individuals, sightings
 from tests.kit import Edge, contents, make_card
 from tests.review.helpers import individual, reviewing, seen
@@ -114,3 +118,92 @@ def test_merging_or_backing_up_again_mends_a_damaged_copy(edge, lab, tmp_path):
         copy("verify", exit_code=3)
         command()
         assert victim.read_bytes() == whole
+
+
+def test_checking_a_backup_never_reads_the_main_archive_instead(tmp_path):
+    edge = Edge(tmp_path / "home/data/seal-edge")  # the default, which the user's file speaks of
+    (tmp_path / "home/config/seal-edge").mkdir(parents=True)
+    (tmp_path / "home/config/seal-edge/config.yaml").write_text(f"archive: {tmp_path / 'disk'}")
+    edge("run", make_card(tmp_path / "Kivi", 1))
+    edge("backup", tmp_path / "backup")
+    shutil.rmtree(tmp_path / "backup/archive/Kivi")
+    assert "1 damaged" in Edge(tmp_path / "backup")("verify", exit_code=3).stdout
+
+
+def test_an_older_database_never_replaces_a_newer_backup(survey, lab, tmp_path):
+    survey("backup", backup := tmp_path / "backup")
+    lab("restore", backup)
+    survey("run", make_card(tmp_path / "Kivi", 2))
+    with reviewing(survey) as aino:
+        sightings.set_aside(aino, seen(aino, 14), "not a seal")
+    survey("backup", backup)
+    assert "has 1 decision and 2 photos that this data folder lacks" in lab.fails("backup", backup)
+    lab("merge", backup)
+    lab("backup", backup)
+    assert Edge(backup).results() == survey.results()
+
+
+def test_moves_that_are_cut_short_lose_no_photo(edge, lab, tmp_path, monkeypatch):
+    edge("run", make_card(tmp_path / "Kivi"))
+    edge("backup", backup := tmp_path / "backup")
+    move = Archive.move
+
+    def cut_short(archive, moves):
+        move(archive, dict(list(moves.items())[:2]))
+        raise OSError("the power is cut")
+
+    for station in ("Luoto", "Saari"):
+        with monkeypatch.context() as patch:
+            patch.setattr(Archive, "move", cut_short)
+            edge.fails("assign", 1, station)
+        assert edge.cards()[0]["safe_to_wipe"]
+        assert "3 sound" in edge("verify").stdout
+        edge("assign", 1, station)
+        with monkeypatch.context() as patch:
+            patch.setattr(Archive, "move", cut_short)
+            edge.fails("backup", backup)
+        assert "3 copied" in Edge(tmp_path / station)("restore", backup).stdout
+    (backup / ".snapshot-killed").mkdir()
+    (backup / ".snapshot-killed/in-use.lock").touch()
+    assert "3 there already" in edge("backup", backup).stdout
+    assert (Edge(backup).archived(), list(backup.glob(".snap*"))) == (edge.archived(), [])
+
+
+def test_a_backup_forgets_a_setting_that_was_taken_back(edge, tmp_path):
+    edge("run", make_card(tmp_path / "Kivi", 1))
+    for choice, named in ((default_folder("hardnet"), True), ("--default=hardnet", False)):
+        edge("use", choice)
+        edge("backup", tmp_path / "backup")
+        assert ("hardnet" in (tmp_path / "backup/config.yaml").read_text()) == named
+
+
+def test_a_later_merge_takes_one_sides_corrections_and_reports_both(edge, lab, tmp_path):
+    edge("run", make_card(tmp_path / "Kivi"))
+    lab("merge", edge.data)
+    edge("assign", 1, "Luoto")
+    edge("shift-clock", 1, "+12h", "--from", "IMG_0002.JPG")
+    lab("merge", edge.data)
+    assert (lab.results(), lab.archived()) == (edge.results(), edge.archived())
+    lab("assign", 1, "Saari")
+    assert lab("merge", edge.data).stdout.endswith("nothing new\n")
+    edge("shift-clock", 1, "0")
+    assert "another station or clock there" in lab("merge", edge.data).stdout
+    assert lab.sql("SELECT station, max(clock_shift) FROM photos") == [("Saari", 12 * 3600)]
+
+
+def test_a_merge_that_is_cut_short_still_joins_two_individuals(survey, lab, monkeypatch):
+    with reviewing(survey) as aino:
+        for photo, name in ((2, "Kaisla"), (6, "Lumi")):
+            sightings.confirm(aino, seen(aino, photo), individual(aino, name))
+    lab("merge", survey.data)
+    with reviewing(lab) as boris:
+        sightings.confirm(boris, seen(boris, 12), individual(boris, "Kaisla"))
+    with reviewing(survey) as aino:
+        individuals.merge(aino, individual(aino, "Kaisla"), individual(aino, "Lumi"))
+    with monkeypatch.context() as patch:
+        patch.setattr(Merge, "_take_import", Mock(side_effect=OSError("the power is cut")))
+        lab.fails("merge", survey.data)
+    lab("merge", survey.data)
+    assert lab.column(
+        "SELECT DISTINCT confirmed_individual FROM seals WHERE review != 'pending'"
+    ) == ["Lumi"]

@@ -277,3 +277,26 @@ def test_corrections_become_labels(reviewed, tmp_path):
         1,
     ]
     assert "count is corrected but whose outlines are not: 1" in said
+
+
+def test_what_nobody_searched_for_people_is_not_shared(edge, tmp_path):
+    (tmp_path / "stations.csv").write_text(
+        "station,latitude,longitude,utc_offset,trigger,region\nKivi,61,28,+3,motion,0 0.5 1 1"
+    )
+    edge("stations", tmp_path / "stations.csv")
+    edge("run", make_card(tmp_path / "Kivi", 1))
+    edge.configure(title="Seals", contact="Lab", sampling_design="targeted")
+    report = ("report", "--format", "camtrap-dp", "--output")
+    for options, top_shows in (((), False), (("--include-people",), True)):
+        edge(*report, folder := tmp_path / f"{top_shows}", "--with-photos", *options)
+        top, bottom = np.split(np.asarray(Image.open(next(folder.glob("media/*")))), 2)
+        assert (top.mean() > 20, bottom.mean() > 20) == (top_shows, True)
+    assert "media is there already" in edge.fails(*report, folder)
+
+
+def test_a_confirmed_frame_follows_its_imports_station_and_clock(reviewed):
+    reviewed("assign", 1, "Luoto")
+    reviewed("shift-clock", 1, "-30d")
+    query = """SELECT DISTINCT place, substr(taken_at, 1, 7) FROM catalogue_photos
+        WHERE enrolled_as IS NULL"""
+    assert reviewed.sql(query) == [("Luoto", "2026-04")]

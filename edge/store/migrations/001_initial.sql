@@ -243,6 +243,8 @@ CREATE TABLE decisions (
         'rename', 'merge'
     )),
     made_at TEXT NOT NULL,
+    -- The later decision wins. This is `made_at`, pushed on wherever the clock had been set back.
+    ordered_at TEXT NOT NULL,
     made_by TEXT NOT NULL,
     summary TEXT NOT NULL,
     individual_id INTEGER REFERENCES individuals,
@@ -251,7 +253,7 @@ CREATE TABLE decisions (
     undone_at TEXT,
     undone_by TEXT
 );
-CREATE INDEX decisions_by_time ON decisions (made_at);
+CREATE INDEX decisions_by_time ON decisions (ordered_at);
 CREATE INDEX decisions_by_kind ON decisions (kind, undone_at);
 CREATE INDEX decisions_by_individual ON decisions (individual_id, kind, undone_at);
 

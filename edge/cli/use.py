@@ -1,0 +1,55 @@
+"""`edge use`."""
+
+from pathlib import Path
+
+import click
+
+from edge.cli.console import say
+from edge.cli.options import FOLDER
+from edge.cli.settings import with_config
+from edge.config import Config, save_settings
+from edge.inference.manifest import KINDS
+from edge.inference.model import open_any_model
+from edge.intake.archive import copy_durably
+from edge.pipeline.models import Models
+
+
+@click.command()
+@click.argument("folder", required=False, type=FOLDER)
+@click.option(
+    "--default",
+    "kind",
+    type=click.Choice(list(KINDS)),
+    help="Go back to the installed model of this kind.",
+)
+@with_config()
+def use(config: Config, folder: Path | None, kind: str | None) -> None:
+    """Put a model folder to use for this data folder, in commands and the service alike.
+
+    \b
+    Example:
+      edge use our-rcnn
+    """
+    config.data.mkdir(parents=True, exist_ok=True)
+    if kind:
+        save_settings(config.data, {kind: None})
+    if folder:
+        model = open_any_model(folder)
+        # A copy, since the service may not be able to read the user's own folders.
+        place = Path("models") / f"{model.manifest.kind}-{model.manifest.version}"
+        if not (config.data / place).exists() or not folder.samefile(config.data / place):
+            for file in (one for one in folder.iterdir() if one.is_file()):
+                copy_durably(file, config.data / place / file.name)
+        kind = model.manifest.kind
+        save_settings(config.data, {kind: str(place)})
+    if not kind:
+        for name, one in Models.of(config).in_use().items():
+            say(
+                f"{name}: {one.manifest.origin.architecture}, {one.manifest.version}, in"
+                f" {one.folder}"
+            )
+        return
+    only = " by the norppa method" if kind in ("pattern", "affnet") else ""
+    say(
+        f"This {kind} is used{only} from now on. `edge reanalyse` brings earlier results up to date"
+    )
