@@ -23,26 +23,30 @@ def ready_to_link(store: Store, method: int, most: int) -> list[Row]:
     """Each camera's poses go strictly in order of time, so that sightings come out the same
     however the work was shared."""
     unlinked = store.rows(f"""SELECT poses.id, poses.method_id, photo_id, import_id, run, taken_at,
-            sha256 || '/' || frame || '/' || x || '/' || y AS anchor, grouping
+            station, sha256 || '/' || frame || '/' || x || '/' || y AS anchor, grouping
         FROM poses JOIN detections USING (id) {_WITH_PHOTO}
         LEFT JOIN rulings ON detection_id = poses.id
-        WHERE sighting_id IS NULL ORDER BY import_id, taken_at, anchor""")
-    earlier_waits = """SELECT 1 FROM photos INDEXED BY photos_by_status
-        WHERE status = 'waiting' AND import_id = ? AND taken_at <= ? LIMIT 1"""
+        WHERE sighting_id IS NULL ORDER BY station, taken_at, anchor""")
     most = max(most, len(unlinked) // 100)  # so that a long queue is sorted few times
     ready, held = [], set()
     for pose in unlinked:
-        camera = ("import", pose["import_id"]) if pose["run"] else ("photo", pose["photo_id"])
+        camera = pose["run"].rpartition("/")[0] if pose["run"] else pose["photo_id"]
         if camera in held:
             continue
-        waits = pose["run"] and store.value(earlier_waits, [pose["import_id"], pose["taken_at"]])
-        if waits or pose["method_id"] != method:
+        if pose["method_id"] != method or (pose["run"] and _earlier_waits(store, pose)):
             held.add(camera)
         else:
             ready.append(pose)
         if len(ready) == most:
             break
     return ready
+
+
+def _earlier_waits(store: Store, pose: Row) -> bool:
+    index, camera = ("not_done", "station") if pose["station"] else ("by_status", "import_id")
+    query = f"""SELECT 1 FROM photos INDEXED BY photos_{index} WHERE status != 'done'
+        AND status = 'waiting' AND {camera} = ? AND taken_at <= ? LIMIT 1"""
+    return bool(store.value(query, [pose[camera], pose["taken_at"]]))
 
 
 def appearances_near(store: Store, pose: Row) -> list[Appearance]:

@@ -5,6 +5,7 @@
 The weights are random, so the int8 model is made without the check that it does no harm.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -29,6 +30,7 @@ write_model(folder / "float", conversion.manifest, conversion.graph)
 samples = SegmenterCheck().inputs(conversion.manifest, users_pictures(paths, 2))
 write_model(folder / "int8", conversion.manifest, conversion.to_int8(conversion.graph, samples))
 
+os.sync()
 torch.set_num_threads(2)
 predict = DefaultPredictor(config)
 predict(cv2.imread(str(paths[0])))
@@ -47,7 +49,8 @@ def seconds_for(photos, model):
 
 for name in ("float", "int8"):
     # Detectron2 is timed after its first photo too. Two are one for each of our workers.
-    first, every = (seconds_for(photos, folder / name) for photos in (paths[:2], paths))
+    *first, every = (seconds_for(one, folder / name) for one in (paths[:2], paths[:2], paths))
+    first = min(first)
     print(
         f"{name}: {(every - first) / (len(paths) - 2):.2f} s a photo, after {first:.1f} s for two"
     )

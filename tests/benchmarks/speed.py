@@ -11,8 +11,8 @@ import os
 import shutil
 import subprocess
 import sys
-import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -56,15 +56,16 @@ def peer(python, script, paths):
     )
 
 
-def peak_memory(process, peaks):
-    """Of all its processes together, with shared pages counted once."""
-    try:
-        own = psutil.Process(process.pid)
-        while process.poll() is None:
+def peak_megabytes(edge, *arguments):
+    """Of all its processes, with shared pages counted once. Looking takes time, so it has a run of
+    its own."""
+    process, peaks = edge.start("run", *arguments, stdout=subprocess.DEVNULL), []
+    own = psutil.Process(process.pid)
+    while process.poll() is None:
+        with suppress(psutil.Error):
             peaks.append(sum(one.memory_full_info().pss for one in [own, *own.children()]))
-            time.sleep(1)
-    except psutil.Error:
-        pass
+        time.sleep(0.5)
+    return max(peaks) // 10**6
 
 
 def fresh(enrolled, name):
@@ -73,12 +74,10 @@ def fresh(enrolled, name):
     return Edge(shutil.copytree(enrolled.data, folder))
 
 
-def timed_run(edge, card, *options):
-    peaks, started = [0], time.perf_counter()
-    process = edge.start("run", card, *options, stdout=subprocess.DEVNULL)
-    threading.Thread(target=peak_memory, args=(process, peaks)).start()
-    assert process.wait() == 0
-    return edge.count("photos") / (time.perf_counter() - started), max(peaks) // 10**6
+def timed_run(edge, *arguments):
+    started = time.perf_counter()
+    assert edge.start("run", *arguments, stdout=subprocess.DEVNULL).wait() == 0
+    return edge.count("photos") / (time.perf_counter() - started)
 
 
 def timed_watch(edge, card, photos):
@@ -108,11 +107,12 @@ def main(cards, catalogue):
     enrolled("enroll", catalogue, "--cut-outs")
     for name in (one for one in ("season", "survey") if (cards / one).exists()):
         paths = sorted((cards / name).rglob("*.JPG"))
+        arguments = [cards / name, *["--survey"] * (name == "survey")]
+        figures = {"card": name, "megabytes": peak_megabytes(fresh(enrolled, "data"), *arguments)}
         edge = fresh(enrolled, "data")
-        figures = {"card": name, "yolo": peer(sys.executable, YOLO, paths[:: len(paths) // 200])}
-        figures["run"], figures["megabytes"] = timed_run(
-            edge, cards / name, *["--survey"] * (name == "survey")
-        )
+        os.sync()
+        figures["yolo"] = peer(sys.executable, YOLO, paths[:: len(paths) // 200])
+        figures["run"] = timed_run(edge, *arguments)
         if name == "season":
             figures["carried"] = edge.count("photos WHERE carried")
             fast, truth = counts(edge), json.loads((cards / "season.json").read_text())
@@ -124,7 +124,7 @@ def main(cards, catalogue):
                 figures["detectron2"] = peer(DETECTRON, RCNN, paths[::250])
             if "--every-frame" in sys.argv:
                 (slow := fresh(enrolled, "data")).configure(every_frame=True)
-                figures["every_frame"], _ = timed_run(slow, cards / name)
+                figures["every_frame"] = timed_run(slow, cards / name)
                 figures["same_counts"] = sum(
                     fast[path] == count for path, count in counts(slow).items()
                 )

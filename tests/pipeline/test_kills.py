@@ -3,14 +3,16 @@
 import hashlib
 import os
 import random
+import shutil
 import subprocess
 import sys
 import time
 
+import numpy as np
 import pytest
 
 from edge.store import database
-from tests.kit import Edge, make_card, wait_for
+from tests.kit import Edge, copy, make_card, wait_for
 
 KILLS = int(os.environ.get("KILLS", 8))
 
@@ -47,7 +49,7 @@ def test_results_equal_an_undisturbed_runs(demo, tmp_path):
     def started(edge, step):
         """Once Python has loaded, and the command has come to its data folder."""
         (edge.data / "write.lock").unlink(missing_ok=True)
-        process = edge.start(*step, stdout=subprocess.DEVNULL)
+        process = edge.start(*step, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         wait_for((edge.data / "write.lock").exists)
         return process
 
@@ -63,7 +65,7 @@ def test_results_equal_an_undisturbed_runs(demo, tmp_path):
         for step, usual in zip(steps, seconds, strict=True):
             for _ in range(4):
                 process = started(edge, step)
-                time.sleep(0.7 * usual * chance.random() ** 2)
+                time.sleep(0.9 * usual * chance.random() ** 2)
                 process.kill()
                 kills += process.wait() != 0
                 assert_sound(edge)
@@ -72,6 +74,17 @@ def test_results_equal_an_undisturbed_runs(demo, tmp_path):
         assert [(one["files"], one["state"]) for one in edge.cards()] == [
             (one["files"], one["state"]) for one in calm.cards()
         ]
+
+
+def test_a_stations_imports_give_the_same_sightings_in_any_order(demo, edge, workspace, tmp_path):
+    frames = sorted(demo.glob("Demo-bay/DCIM/*/IMG_000[234].JPG"))
+    for frame in reversed(frames):
+        (tmp_path / frame.stem).mkdir()
+        shutil.copy(frame, tmp_path / frame.stem)
+        copy(workspace, tmp_path / frame.stem)
+    edge("reanalyse")
+    (whole := Edge(tmp_path / "whole"))("run", *frames, "--station", "Kivi")
+    assert edge.results() == whole.results()
 
 
 MIGRATING = """
@@ -83,7 +96,7 @@ database.Store(pathlib.Path(sys.argv[1]))
 """
 
 
-@pytest.mark.parametrize("delay", [0.02, 0.2])
+@pytest.mark.parametrize("delay", np.geomspace(0.02, 0.4, max(2, KILLS // 10)).round(3))
 def test_a_migration_happens_whole_or_not_at_all(survey, tmp_path, delay):
     (tmp_path / "next.sql").write_text(
         """DELETE FROM matches; CREATE TABLE slow AS WITH RECURSIVE n(i) AS
