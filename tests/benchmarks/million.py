@@ -11,6 +11,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from edge.config import Config
@@ -113,7 +114,9 @@ def timed(name, action, times=3):
 def main(folder, photos=1_000_000):
     edge = Edge(Path(folder) / "data")
     if not edge.data.exists():
-        grow(edge, int(photos))
+        # Apart, since a command's peak memory starts from that of its parent.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(grow, edge, int(photos)).result()
     with edge.serving("serve") as server:
         for page in PAGES:
             assert timed(page, lambda: server.fetch(page))[0] == 200
