@@ -100,7 +100,8 @@ def load_config(data: Path | None = None, named: Path | None = None) -> Config:
     folder = check_settings(general | given).data
 
     another = check_settings(general).data.resolve() != folder.resolve()
-    if another and ("data" in general or os.path.isdir(folder / "archive")):  # noqa: PTH112
+    two_archives = "archive" in general and os.path.isdir(folder / "archive")  # noqa: PTH112
+    if another and ("data" in general or two_archives):
         # They belong to the usual data folder, and this is another, such as its backup.
         general = {
             key: value

@@ -40,15 +40,16 @@ def read_table(
     _check_header(path, header)
     rows = _rows(text, separator)
     line = [rows.line_num for _ in islice(rows, place + 1)][-1]
-    # Strictly from here, or a quote left open would swallow the rows below it.
-    rows, above = _rows(text, separator, line, strict=True), line
-    try:
-        for row in rows:
-            origin, line = f"{path}, line {line + 1}", above + rows.line_num
-            if row != cells and (filled := _filled(origin, header, row)):
-                yield origin, filled
-    except csv.Error:
-        raise EdgeError(f"{path}, line {line + 1}: a quote is not closed at a cell's end") from None
+    lines = io.StringIO(text, newline="").readlines()
+    for row in rows:
+        origin, spanned = f"{path}, line {line + 1}", lines[line : rows.line_num]
+        line = rows.line_num
+        try:  # a quote left open would swallow the rows below it
+            list(_rows("".join(spanned), separator, strict=True) if len(spanned) > 1 else ())
+        except csv.Error:
+            raise EdgeError(f"{origin}: a quote is not closed at a cell's end") from None
+        if row != cells and (filled := _filled(origin, header, row)):
+            yield origin, filled
 
 
 def text_of(path: Path) -> str:
@@ -66,8 +67,8 @@ def text_of(path: Path) -> str:
         ) from None
 
 
-def _rows(text: str, separator: str, skipped: int = 0, strict: bool = False) -> Any:
-    lines = islice(io.StringIO(text, newline=""), skipped, None)
+def _rows(text: str, separator: str, strict: bool = False) -> Any:
+    lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

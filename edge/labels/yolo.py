@@ -1,6 +1,7 @@
 """YOLO's polygons: a text file for each photo, beside it or in a matching `labels` folder."""
 
 import math
+import re
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +45,9 @@ def read_yolo(folder: Path, photos: list[Path], files: dict[Path, Path]) -> list
 def _class_names(folder: Path) -> dict[str, str]:
     for parent in (folder, *folder.absolute().parents[:2]):
         for path in files_like(parent, r".*\.ya?ml"):
-            content = parse_yaml(path)
+            # Another program's file may lie here, in YAML that we need not be able to read.
+            named = re.search(rb"(?i)\bnames\W*:", path.read_bytes().replace(b"\0", b""))
+            content = parse_yaml(path) if named else None
             if isinstance(content, dict) and "names" in content:
                 names = check(content, _DataSet, str(path)).names
                 numbered = names.items() if isinstance(names, dict) else enumerate(names)

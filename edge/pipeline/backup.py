@@ -36,11 +36,11 @@ def back_up(workspace: Workspace, target: Path) -> Iterator[Outcome]:
         if not stack.enter_context(locked(target / BACKUP_MARK, wait=False)):
             raise EdgeError(f"another backup is being written to {target}")
         now = stack.enter_context(snapshot_of(config.data, target))
-        before = (
-            stack.enter_context(snapshot_of(target, target))
-            if (target / DATABASE_FILE).exists()
-            else None
-        )
+        try:
+            first = not (target / DATABASE_FILE).exists()
+            before = None if first else stack.enter_context(snapshot_of(target, target))
+        except EdgeError as error:
+            raise EdgeError(f"{error}. If it is damaged, move it away and back up again") from None
         if now.meta("has_archive"):
             workspace.archive.require()
         if before:
@@ -49,7 +49,7 @@ def back_up(workspace: Workspace, target: Path) -> Iterator[Outcome]:
         for original, outcome in _mirror(now, workspace.archive.root, archive, before):
             damaged |= {original.sha256} if outcome == "damaged" else set()
             yield original, outcome
-        _copy_settings(config.data, target)
+        _copy_settings(config.data, target, overrule=True)
         copy_database(now, target / DATABASE_FILE)
         disk = _disk_of(workspace, target)
         workspace.store.set_meta(_key_of(target), disk)
@@ -73,7 +73,7 @@ def restore(config: Config, backup: Path) -> Iterator[Outcome]:
         archive = Archive(config.archive_folder, saved.meta("folder_id"), 0)
         archive.create()
         yield from _mirror(saved, backup / "archive", archive, None)
-        _copy_settings(backup, config.data)
+        _copy_settings(backup, config.data, overrule=False)
         copy_database(saved, config.data / DATABASE_FILE)
     (config.data / DATABASE_FILE).chmod(0o664)
 
@@ -143,7 +143,15 @@ def _disk_of(workspace: Workspace, target: Path) -> str:
 
 def _refuse_to_lose(before: Store, now: Store, target: Path) -> None:
     """A restored data folder, or a snapshot put back, may be older than its backup."""
-    if lacking := [counted(count, what) for what, count in only_in(before, now).items() if count]:
+    ids = only_in(before, now)
+    photos = filter(None, (find_original(before, sha256) for sha256 in ids["photo"]))
+    # A merge cannot take a damaged one, so that must not hold up every later backup.
+    if not any(
+        not one.archived or has_checksum(one.location(target / "archive"), one.sha256)
+        for one in photos
+    ):
+        del ids["photo"]
+    if lacking := [counted(len(own), what) for what, own in ids.items() if own]:
         raise EdgeError(
             f"{target} has {' and '.join(lacking)} that this data folder lacks, and was left as it"
             f" is. First run: edge merge {shlex.quote(str(target))}"
@@ -187,14 +195,14 @@ def _mirror(store: Store, source: Path, target: Archive, before: Store | None) -
             yield one, copied if one.sha256 in wanted else "present" if one.archived else "in place"
 
 
-def _copy_settings(source: Path, target: Path) -> None:
+def _copy_settings(source: Path, target: Path, overrule: bool) -> None:
     """Less those that tie a data folder to its own disks."""
     for file in sorted(source.glob("models/*/*")):
         if file.is_file():
             copy_durably(file, target / file.relative_to(source))
     ours, theirs = (_movable_settings(one / CONFIG_FILE) for one in (source, target))
     if ours != theirs:
-        save_settings(target, dict.fromkeys(theirs) | ours)
+        save_settings(target, dict.fromkeys(theirs) | ours if overrule else ours | theirs)
 
 
 def _movable_settings(path: Path) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from edge.pipeline.methods import Methods, framing_for
 from edge.pipeline.models import Models
 from edge.pipeline.workspace import Workspace
 from edge.segment.framing import Framing
-from edge.store import catalogue, imports, originals, photos, poses, rulings
+from edge.store import catalogue, corrections, imports, originals, photos, poses, rulings
 from edge.store.database import Row, Store
 from edge.store.stations import Stations, save_deployments, spelling_of
 
@@ -82,6 +82,7 @@ def assign_import(
     """None leaves the station, or the kind, as it is."""
     store = workspace.store
     with refiling(workspace, number):
+        corrections.add_mark(store, number)
         source = imports.get_import(store, number)
         kind = source.kind if survey is None else "survey" if survey else "camera"
         photos.assign(
@@ -103,6 +104,7 @@ def shift_import(
             raise EdgeError(f"{first} comes after {last}")
         dated = [row["id"] for row in rows[start : end + 1] if row["raw_taken_at"]]
         photos.shift_clock(store, dated, shift)
+        corrections.add_mark(store, number)
     return len(dated)
 
 

@@ -9,7 +9,7 @@ from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.pipeline.filing import refiling
 from edge.pipeline.workspace import Workspace
-from edge.store import filings, imports, individuals, poses, results, rulings
+from edge.store import corrections, imports, individuals, poses, results, rulings
 from edge.store.database import Store
 from edge.store.imports import Import
 from edge.store.merging import Merging
@@ -153,24 +153,24 @@ class Merge:
                 self._rows.join_poses(record.sha256 or "")
             if theirs.copied_at and (new or not ours.copied_at):
                 imports.mark_copied_if_whole(store, ours.id)
-            filings.note_agreement(store, ours.id, self.theirs, theirs.id)
 
     def _take_corrections(self, their_number: int, number: int) -> None:
-        """A station or a clock that was corrected on one side alone, since they last agreed."""
-        ours, theirs, agreed = filings.compare(
-            self.workspace.store, number, self.theirs, their_number
-        )
-        if theirs.digest in (ours.digest, agreed):
+        store = self.workspace.store
+        sides = (store, number), (self.theirs, their_number)
+        our_marks, their_marks = (corrections.marks_of(*side) for side in sides)
+        if their_marks <= our_marks:
             return
-        if ours.digest == agreed or not (ours.station or ours.shifts):
+        ours, theirs = (corrections.filing_of(*side) for side in sides)
+        if not ours.agrees_with(theirs) and our_marks <= their_marks:
             with refiling(self.workspace, number):
-                filings.adopt(self.workspace.store, number, theirs)
+                corrections.adopt(store, number, theirs)
             self.taken["corrected imports"] += 1
-        else:
+        elif not ours.agrees_with(theirs):
             self.notes.append(
-                f"Import {number} has another station or clock there. Ours is kept, until you"
-                " change it with `edge assign` or `edge shift-clock`"
+                f"Import {number} was corrected on both machines, and has another station or clock"
+                " there. Ours is kept; see `edge assign` and `edge shift-clock`"
             )
+        corrections.take_marks(store, number, their_marks)
 
     def _take_files(self, wanted: dict[str, Import | None]) -> set[str]:
         """Each goes onto the shelf of its import here. Returns those that are here now."""

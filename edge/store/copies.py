@@ -31,11 +31,18 @@ CREATE TABLE individuals AS SELECT name FROM live.individuals WHERE provisional 
 AND name_key IS NOT NULL;
 """
 _LACKING = {
-    "decision": """SELECT count(*) FROM main.decisions AS old LEFT JOIN now.decisions AS new
+    "decision": """SELECT old.uid FROM main.decisions AS old LEFT JOIN now.decisions AS new
         USING (uid) WHERE new.id IS NULL OR (old.undone_at NOTNULL AND new.undone_at IS NULL)""",
-    # A photo that failed may be the start of a file that has since come whole.
-    "photo": """SELECT count(*) FROM (SELECT sha256 FROM main.photos WHERE status != 'failed'
-        UNION SELECT sha256 FROM main.catalogue_photos EXCEPT SELECT sha256 FROM now.originals)""",
+    "correction": "SELECT uid FROM main.corrections EXCEPT SELECT uid FROM now.corrections",
+    # Less any that was the start of a file which has since come whole.
+    "photo": """SELECT sha256 FROM (SELECT sha256 FROM main.photos
+        UNION SELECT sha256 FROM main.catalogue_photos
+        EXCEPT SELECT sha256 FROM now.originals) AS gone
+        WHERE NOT EXISTS (SELECT 1 FROM main.files AS old
+            CROSS JOIN main.imports AS was ON was.id = old.import_id
+            CROSS JOIN now.files AS new ON new.path = old.path AND new.size > old.size
+            CROSS JOIN now.imports AS still ON still.id = new.import_id
+            WHERE old.sha256 = gone.sha256 AND still.source = was.source)""",
 }
 _IN_USE = "in-use.lock"
 
@@ -115,10 +122,10 @@ def _private_folder(parent: Path) -> Iterator[str]:
         yield private
 
 
-def only_in(saved: Store, now: Store) -> dict[str, int]:
-    """How much of each kind a backup has and this database lacks."""
+def only_in(saved: Store, now: Store) -> dict[str, list[str]]:
+    """The ids, of each kind, that a backup has and this database lacks."""
     with _attached(saved, now):
-        return {what: saved.value(query) for what, query in _LACKING.items()}
+        return {what: saved.column(query) for what, query in _LACKING.items()}
 
 
 def moved_since(saved: Store, now: Store) -> list[str]:

@@ -173,3 +173,9 @@ def region_searched(store: Store, sha256: str) -> list[float] | None:
     query = "SELECT settings FROM photos JOIN methods ON methods.id = method_id WHERE sha256 = ?"
     region: list[float] | None = json.loads(store.value(query, [sha256]) or "{}").get("region")
     return region
+
+
+def last_trusted_day(store: Store, station: str) -> date:
+    query = f"""SELECT substr(taken_at, 1, 10) FROM photos INDEXED BY photos_by_time
+        WHERE station = ? AND NOT {_CLOCK_IN_DOUBT} ORDER BY taken_at DESC LIMIT 1"""
+    return date.fromisoformat(store.value(query, [station]) or str(date.min))

@@ -28,9 +28,9 @@ def daily_effort(store: Store, selection: Selection) -> list[Row]:
         for one, other in pairwise(days)
         if (other - one).days <= _LONGEST_SILENCE
     ]
-    # The machine's clock may be behind the photos.
-    today = max([date.today(), *(days[-1] for days in seen.values() if days)])
     for station, deployments in Stations(store).deployments.items():
+        # The machine's clock may be behind the photos.
+        today = max(date.today(), survey.last_trusted_day(store, station))
         dated = [
             (station, one.start.date(), min(one.end.date(), today))
             for one in deployments

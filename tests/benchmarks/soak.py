@@ -1,4 +1,5 @@
-"""Many cards through `edge watch`, with the pages and /metrics in use.
+"""Many cards through `edge watch`, with the pages and Prometheus in use. Then each command
+that reads the whole archive or changes a card is timed.
 
     python -m tests.benchmarks.soak FOLDER [PHOTOS]
 
@@ -11,14 +12,17 @@ import sys
 import time
 from datetime import timedelta
 from pathlib import Path
+from subprocess import DEVNULL
 
 import psutil
 from PIL import Image
 
+from tests.benchmarks.million import timed
+from tests.deploy.test_monitoring import scraping
 from tests.kit import START, Edge, wait_for
 
 CARD = 1000
-PAGES = ("/?look", "/metrics", "/api/sightings/next", "/photos", "/season", "/pictures/photo/1")
+PAGES = ("/?look", "/api/sightings/next", "/photos", "/season", "/pictures/photo/1")
 # Of the demo's frames: a long empty stretch, and then a seal that rests. The second is a stranger.
 DAY = [*[0] * 200, *[1] * 25, *[4] * 250, *[11] * 25]
 
@@ -51,7 +55,7 @@ def main(folder, photos=50_000):
     edge, inbox, frames = Edge(folder / "data"), folder / "inbox", list(templates(folder))
     edge("enroll", folder / "known-seals")
     inbox.mkdir()
-    with edge.serving("watch", inbox) as service:
+    with edge.serving("watch", inbox) as service, scraping(service, folder) as results:
         process, pages = psutil.Process(service.process.pid), itertools.cycle(PAGES)
 
         def is_done(count):
@@ -77,6 +81,22 @@ def main(folder, photos=50_000):
             "stored; all safe:",
             all(one["safe_to_wipe"] for one in cards),
         )
+        print("share of scrapes answered:", results("avg_over_time(up[1d])")[0]["value"][1])
+    lab, backup = Edge(folder / "lab"), folder / "backup"
+    for where, *command in (
+        (edge, "status"),
+        (edge, "run", inbox),
+        (edge, "assign", 1, "Moved"),
+        (edge, "verify"),
+        (edge, "backup", backup),
+        (edge, "backup", backup),
+        (Edge(folder / "restored"), "restore", backup),
+        (lab, "merge", backup),
+        (lab, "merge", backup),
+        (edge, "report", "--format", "xlsx", "--output", folder),
+        (edge, "report", "--format", "megadetector", "--output", folder),
+    ):
+        assert timed(command[:3], lambda: where.start(*command, stdout=DEVNULL).wait(), 1) == 0
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import time
 import urllib.parse
+from contextlib import contextmanager
 
 import yaml
 from edge.deploy.dashboards import build
@@ -40,10 +41,12 @@ def test_promtool_accepts_the_config_and_the_alerts_fire_when_they_should():
         assert done.returncode == 0, done.stdout + done.stderr
 
 
-def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
+@contextmanager
+def scraping(service, folder):
+    """Prometheus, with the shipped config. Yields a function that gives a query's results."""
     with socket.create_server(("127.0.0.1", 0)) as spare:
         address = f"127.0.0.1:{spare.getsockname()[1]}"
-    binary, prometheus = program("prometheus"), Served(None, f"http://{address}")
+    prometheus = Served(None, f"http://{address}")
 
     def results(expression):
         try:
@@ -58,38 +61,33 @@ def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
             else []
         )
 
-    with survey.serving("watch", tmp_path / "inbox") as service:
-        shipped = (
-            (DEPLOY / "prometheus/prometheus.yml")
-            .read_text()
-            .replace("alerts.yml", str(DEPLOY / "prometheus/alerts.yml"))
-        )
-        (tmp_path / "prometheus.yml").write_text(
-            shipped.replace("15s", "1s").replace(
-                "127.0.0.1:9464", service.address.removeprefix("http://")
-            )
-        )
-        with subprocess.Popen(
-            [binary, f"--web.listen-address={address}", "--config.file=prometheus.yml"],
-            cwd=tmp_path,
-        ) as process:
-            try:
-                for seed, name in enumerate(("Kivi", "Luoto"), 1):
-                    make_card(tmp_path / "inbox" / name, 1, seed)
-                    wait_for(
-                        lambda: results(
-                            f'seal_edge_stage_duration_seconds_count{{stage="segment"}} >= {seed}'
-                        )
-                    )
-                for panel in panels("health"):
-                    assert wait_for(lambda: results(panel["targets"][0]["expr"]), 10), panel[
-                        "title"
-                    ]
-                assert results(
-                    'seal_edge_candidates{station="Demo-bay",verdict="likely known"} == 5'
-                )
-            finally:
-                process.terminate()
+    (folder / "prometheus.yml").write_text(
+        (DEPLOY / "prometheus/prometheus.yml")
+        .read_text()
+        .replace("alerts.yml", str(DEPLOY / "prometheus/alerts.yml"))
+        .replace("15s", "1s")
+        .replace("127.0.0.1:9464", service.address.removeprefix("http://"))
+    )
+    command = [program("prometheus"), f"--web.listen-address={address}", "--log.level=warn"]
+    with subprocess.Popen([*command, "--config.file=prometheus.yml"], cwd=folder) as process:
+        try:
+            yield results
+        finally:
+            process.terminate()
+
+
+def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
+    with (
+        survey.serving("watch", tmp_path / "inbox") as service,
+        scraping(service, tmp_path) as results,
+    ):
+        for seed, name in enumerate(("Kivi", "Luoto"), 1):
+            make_card(tmp_path / "inbox" / name, 1, seed)
+            segmented = f'seal_edge_stage_duration_seconds_count{{stage="segment"}} >= {seed}'
+            wait_for(lambda: results(segmented))
+        for panel in panels("health"):
+            assert wait_for(lambda: results(panel["targets"][0]["expr"]), 10), panel["title"]
+        assert results('seal_edge_candidates{station="Demo-bay",verdict="likely known"} == 5')
         lint = subprocess.run(
             [program("promtool"), "check", "metrics"],
             input=service.fetch("/metrics")[1],

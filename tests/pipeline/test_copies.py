@@ -7,7 +7,7 @@ from edge.inference.model import default_folder
 from edge.intake.archive import Archive
 from edge.pipeline.merge import Merge
 from edge.review import individuals, sightings
-from tests.kit import Edge, contents, make_card
+from tests.kit import Edge, contents, copy, make_card
 from tests.review.helpers import individual, reviewing, seen
 
 
@@ -107,15 +107,15 @@ def test_files_that_were_saved_over_are_merged_too(edge, lab, tmp_path):
 
 def test_merging_or_backing_up_again_mends_a_damaged_copy(edge, lab, tmp_path):
     edge("run", make_card(tmp_path / "Kivi", 1))
-    for copy, command in (
+    for second, command in (
         (lab, lambda: lab("merge", edge.data)),
         (Edge(tmp_path / "backup"), lambda: edge("backup", tmp_path / "backup")),
     ):
         command()
-        victim = copy.data / "archive" / copy.archived()[0]
+        victim = second.data / "archive" / second.archived()[0]
         whole = victim.read_bytes()
         victim.write_bytes(whole[:-1] + b"?")
-        copy("verify", exit_code=3)
+        second("verify", exit_code=3)
         command()
         assert victim.read_bytes() == whole
 
@@ -136,8 +136,11 @@ def test_an_older_database_never_replaces_a_newer_backup(survey, lab, tmp_path):
     survey("run", make_card(tmp_path / "Kivi", 2))
     with reviewing(survey) as aino:
         sightings.set_aside(aino, seen(aino, 14), "not a seal")
+    survey("shift-clock", 1, "+1h")
     survey("backup", backup)
-    assert "has 1 decision and 2 photos that this data folder lacks" in lab.fails("backup", backup)
+    assert "has 1 decision and 1 correction and 2 photos that this data folder lacks" in lab.fails(
+        "backup", backup
+    )
     lab("merge", backup)
     lab("backup", backup)
     assert Edge(backup).results() == survey.results()
@@ -179,11 +182,15 @@ def test_a_backup_forgets_a_setting_that_was_taken_back(edge, tmp_path):
 
 def test_a_later_merge_takes_one_sides_corrections_and_reports_both(edge, lab, tmp_path):
     edge("run", make_card(tmp_path / "Kivi"))
+    edge("backup", tmp_path / "older")
     lab("merge", edge.data)
     edge("assign", 1, "Luoto")
     edge("shift-clock", 1, "+12h", "--from", "IMG_0002.JPG")
-    lab("merge", edge.data)
+    lab("merge", edge.data, tmp_path / "older")
     assert (lab.results(), lab.archived()) == (edge.results(), edge.archived())
+    lab("assign", 1, "--survey")
+    edge("merge", lab.data)
+    assert edge.cards()[0]["kind"] == "survey"
     lab("assign", 1, "Saari")
     assert lab("merge", edge.data).stdout.endswith("nothing new\n")
     edge("shift-clock", 1, "0")
@@ -207,3 +214,21 @@ def test_a_merge_that_is_cut_short_still_joins_two_individuals(survey, lab, monk
     assert lab.column(
         "SELECT DISTINCT confirmed_individual FROM seals WHERE review != 'pending'"
     ) == ["Lumi"]
+
+
+def test_a_damaged_or_half_written_photo_holds_up_no_backup(edge, workspace, lab, tmp_path):
+    photo = next(make_card(tmp_path / "Kivi", 1).rglob("*.JPG"))
+    whole = photo.read_bytes()
+    photo.write_bytes(whole[:2000])
+    copy(workspace, tmp_path / "Kivi")
+    edge("backup", backup := tmp_path / "backup")
+    photo.write_bytes(whole)
+    copy(workspace, tmp_path / "Kivi")
+    edge("backup", backup)
+    lab.configure(threshold=0.5)
+    lab("restore", backup)
+    assert "0.5" in (lab.data / "config.yaml").read_text()
+    edge("run", make_card(tmp_path / "Luoto", 1, seed=1))
+    edge("backup", backup)
+    next(backup.glob("archive/Luoto/*/*")).write_bytes(b"damaged")
+    assert "1 there already" in lab("backup", backup).stdout

@@ -41,6 +41,14 @@ CREATE TABLE imports (
 );
 CREATE INDEX imports_by_source ON imports (source);
 
+-- A mark for each change to an import's station, kind or clock. The copy of an import that has all
+-- of another's marks is the newer.
+CREATE TABLE corrections (
+    import_id INTEGER NOT NULL REFERENCES imports ON DELETE CASCADE,
+    uid TEXT NOT NULL DEFAULT (lower(hex(randomblob(16)))),
+    PRIMARY KEY (import_id, uid)
+) WITHOUT ROWID;
+
 CREATE TABLE originals (
     sha256 TEXT PRIMARY KEY,
     size INTEGER NOT NULL,
