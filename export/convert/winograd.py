@@ -13,6 +13,7 @@ from torch.overrides import TorchFunctionMode
 
 _TILE = 4  # px of the output, each way, that come from 6 of the input
 _FEWEST_CHANNELS = 256  # with fewer, the transforms cost as much as they save
+_MOST_CHANNELS = 1024  # the weights grow fourfold, which for 2,048 would be 600 MB
 _POINTS = torch.tensor([0, 1, -1, 2, -0.5], dtype=torch.float64)  # these lose least precision
 
 
@@ -46,7 +47,7 @@ class Winograd(TorchFunctionMode):
 
 def _gains(layer: nn.Conv2d) -> bool:
     return (
-        layer.in_channels >= _FEWEST_CHANNELS
+        _FEWEST_CHANNELS <= layer.in_channels <= _MOST_CHANNELS
         and (layer.kernel_size, layer.groups) == ((3, 3), 1)
         and layer.stride == layer.dilation == layer.padding == (1, 1)
     )
