@@ -13,6 +13,7 @@ from edge.inference.model import Kind, open_session
 from .checkpoint import Weights
 
 Run = Callable[[Floats], list[Floats]]
+Quantise = Callable[[bytes, Iterable[Floats]], bytes]  # given the graph and sample inputs
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,9 @@ class Conversion(Generic[Kind]):
     manifest: Kind
     graph: bytes
     original: Run  # the model as it came, behind the manifest's signature
-    to_int8: Callable[[bytes, Iterable[Floats]], bytes]  # given the graph and sample inputs
+    to_int8: Quantise
     trainable: Weights | None = None
+    to_partly_int8: Quantise | None = None  # for a model that `to_int8` harms
 
     def amended(self, **changes: object) -> Self:
         return replace(self, manifest=self.manifest.model_copy(update=changes))

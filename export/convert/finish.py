@@ -35,8 +35,13 @@ def finish(
 
     if int8:
         pictures = users_pictures(photos, _INT8_PHOTOS)
-        graph = conversion.to_int8(graph, check.inputs(manifest, pictures[::2]))
-        parity = check.compare(exported, InMemory.of_graph(manifest, graph), pictures[1::2], False)
+        for quantise in filter(None, (conversion.to_int8, conversion.to_partly_int8)):
+            if quantise is conversion.to_partly_int8:
+                yield "         Int8 throughout harms this model, so its ResNet stays in float"
+            graph = quantise(conversion.graph, check.inputs(manifest, pictures[::2]))
+            candidate = InMemory.of_graph(manifest, graph)
+            if (parity := check.compare(exported, candidate, pictures[1::2], False)).passed:
+                break
         _require(parity, "int8 harms this model, so export it without --int8")
         gain = parity.seconds[0] / parity.seconds[1]
         yield f"Int8:    {_cost(graph, parity)}; {gain:.1f} times as fast as float"

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import onnx
+import onnxruntime
 from onnxruntime.quantization import (
     CalibrationDataReader,
     QuantFormat,
@@ -84,6 +85,7 @@ def _names(model: onnx.ModelProto, chosen: Chosen) -> list[str]:
 @contextmanager
 def _scratch() -> Iterator[Path]:
     logging.disable(logging.WARNING)  # it advises a clean-up that traced graphs do not need
+    onnxruntime.set_default_logger_severity(3)
     try:
         with tempfile.TemporaryDirectory() as folder:
             yield Path(folder) / "int8.onnx"

@@ -1,5 +1,6 @@
 """What Mask R-CNNs from different libraries share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import onnx
@@ -14,7 +15,7 @@ from edge.segment.detection import SEAL
 
 from ..graphs import trace
 from .conversion import Conversion, in_pytorch
-from .int8 import with_int8_convolutions, with_int8_products
+from .int8 import Chosen, with_int8_convolutions, with_int8_products
 from .winograd import Winograd
 
 THRESHOLD = 0.8  # the Ladoga thesis's, and NORPPA's
@@ -47,7 +48,11 @@ def convert_rcnn(network: nn.Module, manifest: SegmenterManifest) -> Conversion[
         graph = traced()
     # Winograd's transforms would magnify the rounding of 8 bits.
     return Conversion(
-        manifest, graph, in_pytorch(network), lambda _, images: _to_int8(traced(), images)
+        manifest,
+        graph,
+        in_pytorch(network),
+        lambda _, images: _to_int8(traced(), images, _is_heavy),
+        to_partly_int8=lambda _, images: _to_int8(traced(), images, _is_heavy_after_resnet),
     )
 
 
@@ -61,8 +66,8 @@ def _without_splits(graph: bytes) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def _to_int8(graph: bytes, images: Iterable[Floats]) -> bytes:
-    graph = with_int8_convolutions(graph, images, _is_heavy)
+def _to_int8(graph: bytes, images: Iterable[Floats], chosen: Chosen) -> bytes:
+    graph = with_int8_convolutions(graph, images, chosen)
     return with_int8_products(graph, lambda node: "box_head" in node.name)
 
 
@@ -70,3 +75,7 @@ def _is_heavy(node: onnx.NodeProto) -> bool:
     """The last layers, which give scores and positions, stay float."""
     heavy = ("backbone", "head/conv", "box_head", "/res5/")
     return any(part in node.name for part in heavy) and "mask" not in node.name
+
+
+def _is_heavy_after_resnet(node: onnx.NodeProto) -> bool:
+    return _is_heavy(node) and not re.search(r"/(body|bottom_up|stem|res\d)/", node.name)

@@ -118,7 +118,7 @@ def test_a_file_that_hangs_its_worker_is_set_aside(edge, workspace, tmp_path):
     stuck.unlink()
     os.mkfifo(stuck)  # reading it never returns
     edge.configure(photo_seconds=2)
-    edge("reanalyse")
+    edge("reanalyse", exit_code=3)
     assert edge.sql("SELECT status, reason FROM photos ORDER BY id") == [
         ("done", None),
         ("failed", "set aside after 2 s without a result"),

@@ -8,6 +8,7 @@ const MOST_SPOTS = 50; // more would hide the pattern
 const undoable = [];
 let sighting, upcoming, frame, candidate, known;
 let busy = false;
+let held = [];
 
 const when = (time) => time?.slice(0, 16).replace("T", " ") ?? "undated";
 
@@ -115,16 +116,18 @@ async function advance(decided) {
 /** The last decision may have changed the candidates. They are never swapped under a choice. */
 async function renew() {
   const shown = sighting;
-  if (!shown || busy || candidate !== shown.candidates[0]) return;
+  const untouched = () => sighting === shown && !busy && !$("#search").open && candidate === shown.candidates[0];
+  if (!shown || !untouched()) return;
   const fresh = await api(`/api/sightings/${shown.id}`).catch(() => null);
-  const names = (one) => JSON.stringify([one.verdict, one.candidates.map((each) => each.name)]);
-  if (!fresh || sighting !== shown || busy || candidate !== shown.candidates[0]) return;
-  if (fresh.seen.stamp === shown.seen.stamp && names(fresh) !== names(shown)) {
-    busy = true;
-    show(fresh);
-    toast("The candidates have changed, since the catalogue did");
-    setTimeout(() => (busy = false), 600);
-  }
+  if (!fresh || !untouched() || fresh.seen.stamp !== shown.seen.stamp) return;
+  const names = (one) => JSON.stringify(one.candidates.map((each) => each.name));
+  if (fresh.verdict === shown.verdict && names(fresh) === names(shown)) return;
+  const otherBest = fresh.candidates[0]?.name !== shown.candidates[0]?.name;
+  // A key that was on its way must not decide on what she has not seen yet.
+  held = fresh.verdict !== shown.verdict ? ["y", "n"] : otherBest ? ["y"] : [];
+  setTimeout(() => (held = []), 600);
+  show(fresh);
+  if (held.length) toast("The candidates have changed, since the catalogue did");
 }
 
 async function send(action, content) {
@@ -195,8 +198,8 @@ function step(by) {
 }
 
 const KEYS = {
-  y: () => candidate && settle("confirm", { individual: candidate.individual_id, other: candidate.beside ?? 0 }),
-  n: () => settle("new"),
+  y: () => candidate && !held.includes("y") && settle("confirm", { individual: candidate.individual_id, other: candidate.beside ?? 0 }),
+  n: () => !held.includes("n") && settle("new"),
   x: () => settle("not_a_seal"),
   c: () => settle("cannot_tell"),
   s: () => advance(0),
