@@ -51,6 +51,8 @@ def shows(page, selector, text):
 
 
 def press(page, key, then):
+    """Keys are held for a moment after the candidates have changed."""
+    expect(page.locator("#review[aria-busy=true]")).to_have_count(0)
     page.keyboard.press(key)
     expect(page.locator("main")).to_contain_text(then)
     page.wait_for_load_state("networkidle")

@@ -57,7 +57,8 @@ export async function decide(url, content) {
 }
 
 export function isTyping(event) {
-  return event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, dialog *");
+  const inField = event.target.matches(":is(input, select, dialog *):not(dialog:not([open]) *)");
+  return event.ctrlKey || event.metaKey || event.altKey || inField;
 }
 
 const decided = JSON.parse(sessionStorage.getItem("decided"));

@@ -124,10 +124,15 @@ async function renew() {
   if (fresh.verdict === shown.verdict && names(fresh) === names(shown)) return;
   const otherBest = fresh.candidates[0]?.name !== shown.candidates[0]?.name;
   // A key that was on its way must not decide on what she has not seen yet.
-  held = fresh.verdict !== shown.verdict ? ["y", "n"] : otherBest ? ["y"] : [];
-  setTimeout(() => (held = []), 600);
+  hold(fresh.verdict !== shown.verdict ? ["y", "n"] : otherBest ? ["y"] : []);
+  setTimeout(() => hold([]), 600);
   show(fresh);
   if (held.length) toast("The candidates have changed, since the catalogue did");
+}
+
+function hold(keys) {
+  held = keys;
+  $("#review").ariaBusy = held.length > 0;
 }
 
 async function send(action, content) {
