@@ -8,9 +8,10 @@ import platformdirs
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
-from edge.documents import Strict, check, parse_yaml, read_yaml
+from edge.durable import replacing
 from edge.inference.model import default_folder
-from edge.typed import Decimal
+from edge.parsing.documents import Strict, check, parse_yaml, read_yaml
+from edge.parsing.typed import Decimal
 
 CONFIG_FILE = "config.yaml"
 SYSTEM_CONFIG = Path("/etc/seal-edge") / CONFIG_FILE
@@ -120,14 +121,9 @@ def save_settings(folder: Path, changes: dict[str, Any]) -> None:
     """Into the data folder's own file. None restores a default."""
     path = folder / CONFIG_FILE
     kept = ((parse_yaml(path) if path.exists() else None) or {}) | changes
-    unfinished = path.with_suffix(".part")
-    with unfinished.open("w", encoding="utf-8") as file:
-        given = {key: one for key, one in kept.items() if one is not None}
-        yaml.safe_dump(given, file, allow_unicode=True)
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.chmod(path.stat().st_mode if path.exists() else 0o664)
-    unfinished.replace(path)
+    given = {key: value for key, value in kept.items() if value is not None}
+    with replacing(path, path.stat().st_mode if path.exists() else 0o664) as unfinished:
+        unfinished.write_text(yaml.safe_dump(given, allow_unicode=True), "utf-8")
 
 
 def settings_in(path: Path) -> dict[str, Any]:

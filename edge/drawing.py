@@ -7,8 +7,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from edge.arrays import Floats
-from edge.intake.pixels import Picture
-from edge.segment.detection import SEAL, Detection
+from edge.media.pixels import Picture
+from edge.segment.detection import Detection
+from edge.vocabulary import SEAL
 
 LONGEST_SIDE = 1600
 _SEAL_COLOURS = ("#ffd400", "#00e5ff", "#ff6ec7", "#7cff4f", "#ff8c1a", "#b79cff")

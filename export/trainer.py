@@ -7,6 +7,7 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from edge.durable import replacing
 from edge.errors import EdgeError
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -63,9 +64,9 @@ class Trainer(Generic[Network]):
         weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}
         save_file(weights, self.checkpoint)
         optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
-        unfinished = self._folder / f"{_STATE_FILE}.part"
-        torch.save({"step": self.step, "weights": weights, "optimisers": optimisers}, unfinished)
-        unfinished.replace(self._folder / _STATE_FILE)
+        state = {"step": self.step, "weights": weights, "optimisers": optimisers}
+        with replacing(self._folder / _STATE_FILE) as unfinished:
+            torch.save(state, unfinished)
 
     def _resume(self) -> None:
         state = torch.load(self._folder / _STATE_FILE, "cpu", weights_only=True)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from edge.config import Config
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from tests.kit import Edge
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -21,7 +21,7 @@ from click.testing import CliRunner
 
 from edge.cli.main import edge as command
 from edge.intake.cards import Card
-from edge.pipeline.importer import CardImport
+from edge.intake.importer import CardImport
 from edge.render.card import save_photo
 from edge.render.noise import fractal_noise
 

@@ -11,14 +11,15 @@ import cv2
 import numpy as np
 from pydantic import BeforeValidator, Field, field_validator
 
-from edge.documents import Strict, check
 from edge.errors import EdgeError
-from edge.intake.listing import find_photos
-from edge.labels.coco import read_coco
-from edge.labels.photo import PathFinder, size_of
-from edge.tables import read_table
+from edge.media.listing import find_photos
+from edge.parsing.documents import Strict, check
+from edge.parsing.labels.coco import read_coco
+from edge.parsing.labels.photo import PathFinder, size_of
+from edge.parsing.tables import read_table
+from edge.parsing.typed import Coordinate, Moment, Name, Whole
 from edge.text import name_key, tidy_name
-from edge.typed import Coordinate, Moment, Name, Whole
+from edge.vocabulary import View
 
 CATALOGUE_FILE = "catalogue.csv"
 COLUMNS = {
@@ -60,9 +61,7 @@ class Entry(Strict):
 
     individual: Name = Field(max_length=200)
     file: Path | None = None
-    view: Annotated[Literal["left", "right", "belly", "back", "unknown"], _one_of(_VIEWS)] = (
-        "unknown"
-    )
+    view: Annotated[View, _one_of(_VIEWS)] = "unknown"
     date: Moment | None = None
     place: Name | None = None
     aliases: tuple[str, ...] = ()

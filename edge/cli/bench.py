@@ -10,6 +10,8 @@ from pathlib import Path
 import click
 import numpy as np
 
+from edge.analysis.once import cards_in, import_cards
+from edge.analysis.workers import Workers, still_working
 from edge.cli.console import say, say_json, say_table, tracked
 from edge.cli.enroll import enroll_from
 from edge.cli.options import FOLDER, json_option
@@ -17,11 +19,9 @@ from edge.cli.run import follow_queue
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.listing import find_photos
-from edge.intake.pixels import read_picture
-from edge.pipeline.once import cards_in, import_cards
-from edge.pipeline.workers import Workers, still_working
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
+from edge.media.listing import find_photos
+from edge.media.pixels import read_picture
 from edge.render.card import catalogue_shots, shoot
 from edge.render.scene import render_scene
 from edge.render.seal import Pose, render_seal

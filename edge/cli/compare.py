@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.jobs import examine
+from edge.analysis.models import Models
 from edge.cli.console import say
 from edge.cli.options import FILE, cut_outs_option
 from edge.cli.settings import with_config
@@ -11,9 +13,7 @@ from edge.config import Config
 from edge.describe.features import Features
 from edge.drawing import LONGEST_SIDE, draw_matches
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.video import read_frames
-from edge.pipeline.jobs import examine
-from edge.pipeline.models import Models
+from edge.media.video import read_frames
 from edge.segment.runs import Finding
 from edge.text import counted
 

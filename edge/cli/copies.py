@@ -6,17 +6,17 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.once import work_off_queue
+from edge.analysis.workers import Workers
+from edge.backup import mirror as copies
+from edge.backup.merge import Merge
 from edge.cli.console import SOME_FILES_FAILED, say, tracked, warn
 from edge.cli.options import FOLDER, NEW_FOLDER
 from edge.cli.run import follow_queue
 from edge.cli.settings import with_config
 from edge.config import CONFIG_FILE, Config, settings_in
 from edge.errors import EdgeError
-from edge.pipeline import backup as copies
-from edge.pipeline.merge import Merge
-from edge.pipeline.once import work_off_queue
-from edge.pipeline.workers import Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.store.copies import snapshot_of
 from edge.store.originals import count_originals
 from edge.text import counted

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.known import open_catalogue
+from edge.analysis.workers import Workers
 from edge.cli.cards import say_card, say_sightings
 from edge.cli.console import say, tracked
 from edge.cli.detect import inspect
@@ -14,10 +16,8 @@ from edge.cli.run import run_cards
 from edge.cli.settings import given_data
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.pipeline.known import open_catalogue
-from edge.pipeline.summary import card_summary
-from edge.pipeline.workers import Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.summary import card_summary
+from edge.intake.workspace import Workspace
 from edge.render.card import STATION, card_shots, catalogue_shots, shoot
 from edge.store import imports
 from edge.store.database import DATABASE_FILE

@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING
 
 import click
 
+from edge.analysis.inspection import Record, photo_record
+from edge.analysis.jobs import Examined, examine
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
 from edge.cli.console import SOME_FILES_FAILED, say, say_json, tracked, warn
 from edge.cli.options import NEW_FOLDER, cut_outs_option, json_option, paths_argument
 from edge.cli.settings import with_config, with_models
 from edge.config import Config
 from edge.drawing import LONGEST_SIDE, draw_outlines, unused_name
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.listing import find_photos
-from edge.intake.video import read_frames
-from edge.pipeline.inspection import Record, photo_record
-from edge.pipeline.jobs import Examined, examine
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
-from edge.segment.detection import SEAL
+from edge.media.listing import find_photos
+from edge.media.video import read_frames
 from edge.segment.runs import Segmented
 from edge.text import counted
+from edge.vocabulary import SEAL
 
 if TYPE_CHECKING:
-    from edge.pipeline.known import KnownSeals
+    from edge.analysis.known import KnownSeals
 
 _draw_option = click.option("--draw", type=NEW_FOLDER, help="Save pictures with outlines here.")
 
@@ -60,7 +60,7 @@ def identify(
     Example:
       edge identify IMG_0412.JPG
     """
-    from edge.pipeline.known import open_catalogue
+    from edge.analysis.known import open_catalogue
 
     with open_catalogue(config) as known:
         _say_all(inspect(config, paths, draw, known, cut_outs), as_json)

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.known import KnownSeals
+from edge.analysis.methods import Methods
+from edge.analysis.models import Models
+from edge.analysis.once import work_off_queue
+from edge.analysis.workers import Workers
+from edge.catalogue.enrolment import enrol, likely_duplicates
 from edge.catalogue.entries import read_entries
 from edge.cli.console import SOME_FILES_FAILED, say, tracked, warn
 from edge.cli.options import EXISTING, cut_outs_option
 from edge.cli.run import follow_queue
 from edge.cli.settings import with_models
 from edge.config import Config
-from edge.pipeline.enrolment import enrol, likely_duplicates
-from edge.pipeline.known import KnownSeals
-from edge.pipeline.methods import Methods
-from edge.pipeline.models import Models
-from edge.pipeline.once import work_off_queue
-from edge.pipeline.workers import Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.store import catalogue, tallies
 from edge.text import counted
 

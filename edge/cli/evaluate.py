@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
 from edge.catalogue.entries import Entry
 from edge.cli.console import say, say_json, say_table, tracked
 from edge.cli.options import (
@@ -25,11 +27,9 @@ from edge.evaluate.reid import Described, rank_queries, score_open_set, score_ra
 from edge.evaluate.reid_sets import Preparation, describe_entry, rank_patches, read_sets
 from edge.evaluate.segmentation import Comparison, SegmentationScores, score_segmentation
 from edge.evaluate.segmenters import compare_with_labels
-from edge.labels import sealid
-from edge.labels.formats import read_labels
-from edge.labels.photo import LabelledPhoto
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
+from edge.parsing.labels import sealid
+from edge.parsing.labels.formats import read_labels
+from edge.parsing.labels.photo import LabelledPhoto
 from edge.text import name_key
 
 _MEASURES = {

@@ -4,20 +4,20 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.once import work_off_queue
+from edge.analysis.workers import Workers
 from edge.cli.console import say, say_table
 from edge.cli.options import FILE
 from edge.cli.run import follow_queue
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.intake.stations import read_deployments
-from edge.pipeline.filing import assign_import, load_stations, shift_import
-from edge.pipeline.once import work_off_queue
-from edge.pipeline.workers import Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.filing import assign_import, load_stations, shift_import
+from edge.intake.workspace import Workspace
+from edge.parsing.stations import read_deployments
+from edge.parsing.typed import parse_shift
 from edge.store import imports
 from edge.store.stations import Stations
 from edge.text import counted
-from edge.typed import parse_shift
 
 _import_argument = click.argument("number", metavar="IMPORT", type=int)
 

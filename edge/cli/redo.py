@@ -2,17 +2,17 @@
 
 import click
 
+from edge.analysis.methods import outdated_photos
+from edge.analysis.models import Models
+from edge.analysis.once import import_cards, unfinished_card, work_off_queue
+from edge.analysis.workers import Workers
 from edge.cli.cards import say_card
 from edge.cli.console import SOME_FILES_FAILED, say, warn
 from edge.cli.run import follow_queue, open_workers, scheduler_option
 from edge.cli.settings import with_models
 from edge.config import Config
-from edge.pipeline.filing import outdated_photos
-from edge.pipeline.models import Models
-from edge.pipeline.once import import_cards, unfinished_card, work_off_queue
-from edge.pipeline.summary import card_summary
-from edge.pipeline.workers import Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.summary import card_summary
+from edge.intake.workspace import Workspace
 from edge.store import imports, photos, queue, tallies
 from edge.store.stations import spelling_of
 from edge.text import counted

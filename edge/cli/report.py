@@ -9,12 +9,13 @@ import click
 from edge.cli.console import say
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
+from edge.parsing.typed import parse_moment
 from edge.reports.formats import FORMATS, write_report
 from edge.reports.request import Request
 from edge.store.stations import spelling_of
 from edge.store.survey import Selection
-from edge.typed import parse_moment
+from edge.vocabulary import KNOWN_VIEWS
 
 _MOST_LISTED = 12
 
@@ -60,7 +61,7 @@ def _day(_: click.Context, __: click.Parameter, text: str | None) -> date | None
 )
 @click.option(
     "--view",
-    type=click.Choice(["left", "right", "belly", "back"]),
+    type=click.Choice(KNOWN_VIEWS),
     help="For capture-history: only this side.",
 )
 @with_config("title", "contact", "sampling_design")

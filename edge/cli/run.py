@@ -6,18 +6,18 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.cluster import Cluster
+from edge.analysis.models import Models
+from edge.analysis.once import Copying, cards_in, import_cards
+from edge.analysis.workers import Pool, Workers
 from edge.cli.cards import say_card, say_sightings
 from edge.cli.console import SOME_FILES_FAILED, progress_bars, say, say_json
 from edge.cli.options import in_place_option, json_option, paths_argument
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.pipeline.cluster import Cluster
-from edge.pipeline.models import Models
-from edge.pipeline.once import Copying, cards_in, import_cards
-from edge.pipeline.summary import card_summary
-from edge.pipeline.workers import Pool, Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.summary import card_summary
+from edge.intake.workspace import Workspace
 from edge.store import imports, queue
 from edge.text import counted
 

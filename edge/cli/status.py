@@ -7,8 +7,8 @@ from edge.cli.console import say, say_json, say_table
 from edge.cli.options import json_option
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.pipeline.summary import card_summary
-from edge.pipeline.workspace import Workspace
+from edge.intake.summary import card_summary
+from edge.intake.workspace import Workspace
 from edge.store import imports, queue, tallies
 from edge.store.database import DATABASE_FILE
 from edge.text import counted

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
+from edge.analysis.models import Models
 from edge.cli.console import say
 from edge.cli.options import FOLDER
 from edge.cli.settings import with_config
 from edge.config import Config, save_settings
+from edge.durable import copy_durably
 from edge.inference.manifest import KINDS
 from edge.inference.model import open_any_model
-from edge.intake.archive import copy_durably
-from edge.pipeline.models import Models
 
 
 @click.command()

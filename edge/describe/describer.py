@@ -15,8 +15,8 @@ from edge.describe.patches import sample_patches, upright_frames
 from edge.describe.quality import why_unidentifiable
 from edge.inference.manifest import HardNetManifest
 from edge.inference.model import Network
-from edge.intake.pixels import Picture
-from edge.intake.video import read_frames
+from edge.media.pixels import Picture
+from edge.media.video import read_frames
 
 KEYPOINTS = 400
 REVISION = 1  # stored with each result. Descriptors of different revisions are never compared

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edge.analysis.models import Models
 from edge.describe.features import Features
 from edge.match.gallery import Gallery
 from edge.match.ranking import LIKELY_KNOWN, LIKELY_NEW, verdict_of
-from edge.pipeline.models import Models
 
 Described = tuple[str, Features | None]  # an individual's name; None where there was no description
 _SPLITS = 20

@@ -8,20 +8,21 @@ from typing import Literal
 import cv2
 import numpy as np
 
+from edge.analysis.jobs import loaded_describer, loaded_segmenter
+from edge.analysis.models import Models
 from edge.arrays import Floats
 from edge.catalogue.entries import Entry, read_entries
-from edge.describe.cutout import outline_on_black
 from edge.describe.describer import embed
 from edge.describe.features import Features
 from edge.describe.patches import PATCH_SIZE
 from edge.errors import EdgeError, UnreadableError
 from edge.inference.manifest import HardNetManifest
 from edge.inference.model import Model
-from edge.intake.pixels import Picture, read_picture
-from edge.labels import sealid
-from edge.pipeline.jobs import loaded_describer, loaded_segmenter
-from edge.pipeline.models import Models
-from edge.segment.detection import SEAL, Detection, box_overlap
+from edge.media.cut_outs import outline_on_black
+from edge.media.pixels import Picture, read_picture
+from edge.parsing.labels import sealid
+from edge.segment.detection import Detection, box_overlap
+from edge.vocabulary import SEAL
 
 # The whole photo, less any black surround; or the seal that the segmenter finds in it.
 Preparation = Literal["whole", "segmented"]

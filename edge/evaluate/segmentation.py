@@ -11,9 +11,10 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from edge.labels.photo import LabelledPhoto
-from edge.segment.detection import SEAL, Detection
-from edge.segment.masks import Rle, fill_polygons, overlaps
+from edge.media.masks import Rle, fill_polygons, overlaps
+from edge.parsing.labels.photo import LabelledPhoto
+from edge.segment.detection import Detection
+from edge.vocabulary import SEAL
 
 LOWEST_SCORE = 0.05  # average precision needs the doubtful detections too
 THRESHOLDS = [step / 20 for step in range(1, 20)]

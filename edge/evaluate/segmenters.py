@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from edge.analysis.jobs import loaded_segmenter
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
 from edge.errors import EdgeError, UnreadableError
 from edge.evaluate.segmentation import LOWEST_SCORE, Comparison
-from edge.intake.pixels import read_picture
-from edge.labels.photo import LabelledPhoto
-from edge.pipeline.jobs import loaded_segmenter
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
+from edge.media.pixels import read_picture
+from edge.parsing.labels.photo import LabelledPhoto
 
 
 def compare_with_labels(

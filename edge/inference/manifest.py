@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat
 
-from edge.documents import Strict
+from edge.parsing.documents import Strict
 
 MANIFEST_FILE = "manifest.json"
 MODEL_FILE = "model.onnx"

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
 
 from edge.arrays import Floats
-from edge.documents import parse_json, read_json
 from edge.errors import EdgeError
 from edge.inference.manifest import KINDS, MANIFEST_FILE, MODEL_FILE, Manifest, SegmenterManifest
+from edge.parsing.documents import parse_json, read_json
 
 Kind = TypeVar("Kind", bound=Manifest)
 Kind_co = TypeVar("Kind_co", bound=Manifest, covariant=True)

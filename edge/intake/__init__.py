@@ -1,1 +1,1 @@
-"""Find files, archive them, and read their pixels and capture times."""
+"""Take a card from found to safe to wipe, and tell its station and its clock."""

@@ -8,6 +8,7 @@ from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path, PurePosixPath
 
+from edge.durable import sync
 from edge.errors import EdgeError, UnreadableError
 from edge.text import folder_name
 
@@ -154,27 +155,6 @@ class Archive:
         with suppress(OSError):
             for folder in place.parents[:-1]:
                 (self.root / folder).rmdir()
-
-
-def sync(path: Path, forget: bool = False) -> None:
-    """With `forget`, the next read comes from the disk rather than from memory."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-        if forget and hasattr(os, "posix_fadvise"):
-            os.posix_fadvise(descriptor, 0, 0, os.POSIX_FADV_DONTNEED)
-    finally:
-        os.close(descriptor)
-
-
-def copy_durably(source: Path, target: Path) -> None:
-    """A power cut leaves the old file or the new one."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = shutil.copyfile(source, target.with_name(f".{target.name}.part"))
-    sync(unfinished)
-    unfinished.replace(target)
-    for folder in target.absolute().parents[:2]:
-        sync(folder)
 
 
 def _blocks(source: Path) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from edge.intake.listing import DATA_MARKS, DEEPEST_FOLDER, Listing, kind_of, list_files
+from edge.media.listing import DATA_MARKS, DEEPEST_FOLDER, Listing, kind_of, list_files
 from edge.text import name_key, tidy_name
 
 STATION_FILES = ("station.txt", "station.txt.txt")  # Windows hides the ending that it adds

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from edge.vocabulary import AHEAD
+
 IMPOSSIBLE = "impossible date"
 JUMPED_BACK = "clock jumped back"
 JUMPED_AHEAD = "clock jumped ahead"
 OUTSIDE = "outside the station's deployments"
-AHEAD = "later than the system clock"  # either may be the wrong one, so such a time is still used
 _EARLIEST = datetime(2002, 1, 1)  # a camera that has lost its clock starts in 1970, 1980 or 2000
 _LATEST = datetime(2080, 1, 1)
 _WRITTEN = datetime(2027, 1, 1)  # a machine whose clock is earlier than this has lost it

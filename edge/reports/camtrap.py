@@ -11,14 +11,13 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from edge.errors import EdgeError
-from edge.intake.clock import AHEAD
-from edge.intake.stations import Deployment
+from edge.parsing.stations import Deployment
 from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
 from edge.reports.request import ROUNDED_DECIMALS, Request
 from edge.reports.sheets import guarded
-from edge.segment.detection import SEAL
 from edge.store import survey
 from edge.store.database import Row
+from edge.vocabulary import AHEAD, SEAL
 
 _METHODS = {"time-lapse": "timeLapse", "motion": "activityDetection"}
 _TYPES = {SEAL: "animal", "other_animal": "animal", "person": "human", "boat": "vehicle"}

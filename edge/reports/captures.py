@@ -11,9 +11,9 @@ from typing import Any
 from edge.errors import EdgeError
 from edge.reports.request import Request
 from edge.reports.sheets import Table, write_csv
+from edge.season.effort import daily_effort
+from edge.season.occasions import Occasion, choose_occasions
 from edge.store import individuals, survey
-from edge.survey.effort import daily_effort
-from edge.survey.occasions import Occasion, choose_occasions
 
 _OCCASION = (
     "occasion",

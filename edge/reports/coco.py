@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge.errors import EdgeError
-from edge.labels.coco import OutlinedPhoto, write_coco
+from edge.reports.coco_file import OutlinedPhoto, write_coco
 from edge.reports.request import Request, file_of
-from edge.segment.detection import SEAL, Detection, count_seals
+from edge.segment.detection import Detection, count_seals
 from edge.store import survey
 from edge.store.database import Row
 from edge.store.shapes import outline_in
+from edge.vocabulary import SEAL
 
 _FRAMES_OF_A_SIGHTING = 3
 

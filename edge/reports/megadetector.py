@@ -5,11 +5,11 @@ from datetime import datetime
 from pathlib import Path
 
 from edge.errors import UnreadableError
-from edge.intake.video import sampling_of
+from edge.media.video import sampling_of
 from edge.reports.request import Request, file_of
-from edge.segment.detection import SEAL
 from edge.store import survey
 from edge.store.database import Row
+from edge.vocabulary import SEAL
 
 _CATEGORIES = {"person": "2", "boat": "3"}  # anything else is an animal
 _CLASSES = {SEAL: "1", "other_animal": "2"}

@@ -10,8 +10,8 @@ from pathlib import Path
 from PIL import Image
 
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.video import read_frames
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
+from edge.media.video import read_frames
 from edge.segment.detection import Box
 from edge.store import survey
 from edge.store.database import Row, Store

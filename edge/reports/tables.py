@@ -10,9 +10,9 @@ from typing import Any
 
 from edge.reports.request import Request, file_of
 from edge.reports.sheets import Table, write_csv, write_workbook
+from edge.season.effort import COUNTS, daily_effort
+from edge.season.events import find_events
 from edge.store import individuals, survey
-from edge.survey.effort import COUNTS, daily_effort
-from edge.survey.events import find_events
 
 Rows = Iterator[Sequence[Any]]
 _IDENTITY = (

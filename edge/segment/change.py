@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats
-from edge.intake.pixels import Picture
+from edge.media.pixels import Picture
 from edge.segment.detection import Detection
 from edge.segment.framing import Framing
 from edge.segment.prepare import resized

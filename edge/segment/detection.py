@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats
+from edge.vocabulary import SEAL
 
-SEAL = "seal"
 Box = tuple[int, int, int, int]  # x, y, width, height
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge.arrays import Floats
-from edge.intake.pixels import Picture
+from edge.media.masks import fill_polygons, overlaps
+from edge.media.pixels import Picture
 from edge.segment.detection import Detection
-from edge.segment.masks import fill_polygons, overlaps
 
 Segment = Callable[[Picture], list[Detection]]
 _OVERLAP = 0.25  # of a tile's side. A seal longer than this is found in the whole frame

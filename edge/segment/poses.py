@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Mask
-from edge.intake.pixels import Picture
+from edge.media.pixels import Picture
 from edge.segment.detection import Box, Detection, box_overlap
 from edge.segment.looks import look_of
 from edge.segment.prepare import resized

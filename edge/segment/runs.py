@@ -6,14 +6,15 @@ from itertools import groupby
 from pathlib import Path
 
 from edge.errors import UnreadableError
-from edge.intake.pixels import Picture, read_picture
-from edge.intake.video import read_frames
+from edge.media.pixels import Picture, read_picture
+from edge.media.video import read_frames
 from edge.segment.change import GLIMPSE, Glimpse, Tolerance
-from edge.segment.detection import SEAL, Detection, count_seals
+from edge.segment.detection import Detection, count_seals
 from edge.segment.framing import Framing, segment_framed
 from edge.segment.poses import Poses
 from edge.segment.segmenter import Segmenter
 from edge.segment.usability import why_unusable
+from edge.vocabulary import SEAL
 
 Place = tuple[int, int]  # a photo of the run, and one of its findings
 _CLOSE_CALL = 0.07  # a score this near the threshold may fall either way in the next frame

@@ -7,10 +7,11 @@ import numpy as np
 from edge.arrays import Floats
 from edge.inference.manifest import CloserLook, SegmenterManifest
 from edge.inference.model import Network
-from edge.intake.pixels import Picture
-from edge.segment.detection import SEAL, Detection
+from edge.media.pixels import Picture
+from edge.segment.detection import Detection
 from edge.segment.outlines import trace_outlines
 from edge.segment.prepare import normalised, resized
+from edge.vocabulary import SEAL
 
 _MOST_CLOSER_LOOKS = 8
 _MOST_IN_VAIN = 2

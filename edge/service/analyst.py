@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
+from edge.analysis import jobs
+from edge.analysis.models import Models
+from edge.analysis.runner import ANALYSIS_LOCK, Analysis, Observer
+from edge.analysis.workers import Workers
 from edge.config import CONFIG_FILE, Config, load_config
-from edge.pipeline import jobs
-from edge.pipeline.analysis import ANALYSIS_LOCK, Analysis, Observer
-from edge.pipeline.health import Health
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.store.locks import locked
+from edge.web.health import Health
 
 _PAUSE = 0.1  # seconds
 

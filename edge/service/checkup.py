@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.analysis import jobs
+from edge.analysis.models import Models
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.pipeline import jobs
-from edge.pipeline.models import Models
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.service.service import SERVICE_LOCK
 from edge.store import tallies
 from edge.store.database import DATABASE_FILE

@@ -6,10 +6,10 @@ import time
 from datetime import date
 
 from edge.config import Config
-from edge.pipeline.health import Health
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.store.copies import copy_database, write_summary
 from edge.store.database import Store
+from edge.web.health import Health
 
 SNAPSHOTS = "snapshots"
 _KEPT_SNAPSHOTS = 3

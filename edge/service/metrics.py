@@ -12,13 +12,13 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from edge.analysis.models import Models
 from edge.errors import EdgeError
+from edge.intake.wipe_status import CARD_STATES, recorded_state
+from edge.intake.workspace import Workspace
 from edge.match.ranking import VERDICTS
-from edge.pipeline.health import Health
-from edge.pipeline.models import Models
-from edge.pipeline.verdict import CARD_STATES, recorded_state
-from edge.pipeline.workspace import Workspace
 from edge.store import imports, queue, tallies
+from edge.web.health import Health
 
 MOST_STATIONS = 200  # further ones share the label "other"
 _STATUSES = ("waiting", "done", "unusable", "failed")

@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from edge.analysis.once import card_finder
 from edge.errors import EdgeError
 from edge.intake.archive import on_progress
 from edge.intake.cards import Card
-from edge.intake.listing import Entry, Listing
-from edge.pipeline.health import Health, log
-from edge.pipeline.importer import CardImport
-from edge.pipeline.once import card_finder
-from edge.pipeline.stamps import medium_of
-from edge.pipeline.verdict import recorded_state
-from edge.pipeline.workspace import Workspace
+from edge.intake.importer import CardImport
+from edge.intake.stamps import medium_of
+from edge.intake.wipe_status import recorded_state
+from edge.intake.workspace import Workspace
+from edge.media.listing import Entry, Listing
 from edge.service.changes import Changes
 from edge.store import imports
 from edge.text import printable
+from edge.web.health import Health, log
 
 _IDLE_SHARE = 0.01  # of a core, for timed rescans; a large tree is rescanned less often
 _MOUNT_POLL = 1.0  # seconds

@@ -12,16 +12,16 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 
+from edge.analysis.models import Models
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.pipeline.health import Health, log
-from edge.pipeline.models import Models
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.service.analyst import Analyst
 from edge.service.chores import do_chores
 from edge.service.metrics import Metrics
 from edge.service.scanner import Scanner
 from edge.store.locks import locked
+from edge.web.health import Health, log
 from edge.web.server import listen
 from edge.web.site import Site
 

@@ -8,8 +8,7 @@ from edge.arrays import Floats
 from edge.describe.features import Features
 from edge.store.database import Row, Store
 from edge.store.shapes import outline_json
-
-_VIEWS = ("left", "right", "belly", "back")
+from edge.vocabulary import KNOWN_VIEWS
 
 
 def enrolled_from(store: Store, sha256: str) -> list[Row]:
@@ -58,8 +57,8 @@ def declined_among(store: Store, numbers: list[int]) -> list[Row]:
 
 def lacking_views(store: Store) -> Row:
     """How many known seals there are, and how many of them have no photo of each view."""
-    lacking = ", ".join(f"count(*) - total({view}) AS {view}" for view in _VIEWS)
-    having = ", ".join(f"max(view = '{view}') AS {view}" for view in _VIEWS)
+    lacking = ", ".join(f"count(*) - total({view}) AS {view}" for view in KNOWN_VIEWS)
+    having = ", ".join(f"max(view = '{view}') AS {view}" for view in KNOWN_VIEWS)
     return store.rows(f"""SELECT count(*) AS known, {lacking}
         FROM (SELECT {having} FROM catalogue_photos GROUP BY individual_id)""")[0]
 

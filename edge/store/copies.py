@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from edge.durable import replacing
 from edge.errors import EdgeError
-from edge.intake.archive import sync
 from edge.store.database import DATABASE_FILE, Store
 from edge.store.locks import locked
 
@@ -64,21 +64,10 @@ def write_summary(store: Store, path: Path) -> None:
 
 @contextmanager
 def _replacing(path: Path, mode: int | None = None) -> Iterator[sqlite3.Connection]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.unlink(missing_ok=True)
-    try:
-        with closing(
-            sqlite3.connect(unfinished.absolute().as_uri(), uri=True, isolation_level=None)
-        ) as connection:
+    with replacing(path, mode) as unfinished:
+        address = unfinished.absolute().as_uri()
+        with closing(sqlite3.connect(address, uri=True, isolation_level=None)) as connection:
             yield connection
-        if mode:
-            unfinished.chmod(mode)
-        sync(unfinished)
-        unfinished.replace(path)
-        sync(path.parent)
-    finally:
-        unfinished.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -4,12 +4,13 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 
-from edge.segment.detection import SEAL, box_overlap
+from edge.segment.detection import box_overlap
 from edge.segment.looks import is_same_thing
 from edge.store import decisions, sightings, spots
 from edge.store.database import Row, Store
 from edge.store.shapes import box_in, outline_in, shape_columns
 from edge.store.stations import Stations
+from edge.vocabulary import SEAL
 
 NOT_A_SEAL = "not a seal"
 _REVIEWS = {

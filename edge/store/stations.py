@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from edge.intake.stations import Deployment
+from edge.parsing.stations import Deployment
 from edge.store.database import Row, Store
 from edge.text import name_key, tidy_name
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from edge.intake.clock import AHEAD
 from edge.store.database import Row, Store
+from edge.vocabulary import AHEAD
 
 _CLOCK_IN_DOUBT = f"coalesce(clock_flag != '{AHEAD}', 0)"
 HAS_PERSON = (

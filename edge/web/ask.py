@@ -10,14 +10,14 @@ from pathlib import Path
 from flask import Blueprint, current_app, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
+from edge.analysis.inspection import Record, photo_record
+from edge.analysis.jobs import examine
+from edge.analysis.known import KnownSeals
+from edge.analysis.methods import Methods
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
 from edge.drawing import draw_outlines
-from edge.intake.pixels import read_picture
-from edge.pipeline.inspection import Record, photo_record
-from edge.pipeline.jobs import examine
-from edge.pipeline.known import KnownSeals
-from edge.pipeline.methods import Methods
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
+from edge.media.pixels import read_picture
 from edge.web.site import Site, site
 
 pages = Blueprint("ask", __name__)

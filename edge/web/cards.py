@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from flask import Blueprint, render_template, request
 
-from edge.pipeline.summary import card_summary
-from edge.pipeline.verdict import Verdict, recorded_state, verdict_on
+from edge.intake.summary import card_summary
+from edge.intake.wipe_status import Verdict, recorded_state, verdict_on
 from edge.store import imports, queue, review, tallies
 from edge.store.imports import Import
 from edge.web.site import Site, site, store

@@ -1,6 +1,6 @@
 """Every change that the pages can make. Each answers with its decision, for undoing."""
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, TypeVar
 from urllib.parse import unquote
 
 import numpy as np
@@ -9,13 +9,14 @@ from flask.typing import ResponseReturnValue
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
 from edge.errors import EdgeError
-from edge.pipeline.filing import assign_import
+from edge.intake.filing import assign_import
 from edge.review import individuals, photos, sightings
 from edge.review.reviewer import Reviewer
 from edge.review.sightings import Seen
 from edge.store import decisions
 from edge.store.individuals import find_individual
 from edge.text import printable, tidy_name
+from edge.vocabulary import View
 from edge.web.site import or_404, site, store
 
 pages = Blueprint("decide", __name__, url_prefix="/api")
@@ -29,7 +30,7 @@ class _OnSighting(BaseModel):
     seen: Seen
     individual: int = 0
     name: Name = ""
-    view: Literal["left", "right", "belly", "back", "unknown"] = "unknown"
+    view: View = "unknown"
     detection: int = 0
     other: int = 0
 

@@ -13,12 +13,13 @@ from pydantic import BaseModel
 
 from edge.config import SamplingDesign
 from edge.errors import EdgeError
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
+from edge.parsing.typed import parse_moment
 from edge.reports.formats import FORMATS, write_report
 from edge.reports.request import Request
 from edge.store import tallies
 from edge.store.survey import Selection
-from edge.typed import parse_moment
+from edge.vocabulary import KnownView
 from edge.web.site import or_404, site, store
 
 pages = Blueprint("downloads", __name__)
@@ -29,7 +30,7 @@ class _Options(BaseModel):
     with_photos: bool = False
     separator: Literal[",", ";"] = ","
     occasions: str = "week"
-    view: Literal["left", "right", "belly", "back"] | None = None
+    view: KnownView | None = None
 
 
 class _Project(BaseModel):

@@ -8,7 +8,7 @@ from PIL import Image
 
 from edge.arrays import Floats
 from edge.errors import UnreadableError
-from edge.intake.video import read_frames
+from edge.media.video import read_frames
 from edge.store import catalogue, review
 from edge.store.database import Row
 from edge.store.shapes import outline_in

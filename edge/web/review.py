@@ -7,8 +7,8 @@ from functools import lru_cache
 from flask import Blueprint, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.analysis.models import Models
 from edge.match.gallery import Gallery
-from edge.pipeline.models import Models
 from edge.review.sightings import Seen
 from edge.store import catalogue, individuals, poses, review
 from edge.store.database import Row

@@ -2,10 +2,10 @@
 
 from flask import Blueprint, render_template, request
 
+from edge.season.effort import daily_effort
 from edge.store import survey, tallies
 from edge.store.database import Row
 from edge.store.survey import Selection
-from edge.survey.effort import daily_effort
 from edge.web.downloads import dates_asked
 from edge.web.site import store
 

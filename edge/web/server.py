@@ -15,6 +15,7 @@ from edge.config import Config
 from edge.errors import EdgeError
 from edge.review.reviewer import ConflictError
 from edge.text import counted, storable
+from edge.vocabulary import KNOWN_VIEWS
 from edge.web import ask, cards, decide, downloads, individuals, photos, pictures, review, season
 from edge.web.guard import Guard, is_loopback, protect
 from edge.web.site import Site
@@ -66,6 +67,7 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
     app.before_request(Guard(site.config.password).admit)
     app.after_request(protect)
     app.context_processor(lambda: {"problems": site.problems})
+    app.jinja_env.globals["views"] = KNOWN_VIEWS
     app.jinja_env.filters |= {
         "counted": counted,
         "when": _when,

@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from flask import abort, current_app
 
+from edge.analysis.models import Models
 from edge.config import Config
-from edge.pipeline.health import Health
-from edge.pipeline.models import Models
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.store.database import Store
+from edge.web.health import Health
 
 Found = TypeVar("Found")
 

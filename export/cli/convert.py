@@ -11,7 +11,7 @@ from edge.cli.console import say
 from edge.cli.options import FILE, FOLDER, Command, output_option
 from edge.errors import EdgeError
 from edge.inference.model import Kind
-from edge.intake.listing import find_photos
+from edge.media.listing import find_photos
 
 from .extra import export_extra
 

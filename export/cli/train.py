@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
 from edge.cli.console import say, tracked, warn
 from edge.cli.evaluate import compare_segmenters, say_scores
 from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.intake.listing import find_photos
-from edge.labels.coco import write_coco
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
+from edge.media.listing import find_photos
+from edge.reports.coco_file import write_coco
 
 from ..segmenter.mining import MINED, mine_photos
 from .extra import export_extra

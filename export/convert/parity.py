@@ -8,15 +8,16 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from edge.arrays import Floats
-from edge.describe.cutout import CutOut, cut_out, outline_on_black
+from edge.describe.cutout import CutOut, cut_out
 from edge.describe.describer import pattern_regions
 from edge.describe.norppa import pattern_input
 from edge.describe.quality import why_unidentifiable
 from edge.inference.manifest import Manifest, PatternManifest, SegmenterManifest
 from edge.inference.model import Kind, Network
-from edge.intake.pixels import Picture
+from edge.media.cut_outs import outline_on_black
+from edge.media.masks import fill_polygons, overlaps
+from edge.media.pixels import Picture
 from edge.segment.detection import Detection
-from edge.segment.masks import fill_polygons, overlaps
 from edge.segment.segmenter import Segmenter
 
 from .conversion import InMemory

@@ -10,8 +10,8 @@ from torch import nn
 from edge.arrays import Floats
 from edge.errors import EdgeError
 from edge.inference.manifest import SegmenterManifest
-from edge.labels.photo import class_named
-from edge.segment.detection import SEAL
+from edge.parsing.labels.photo import class_named
+from edge.vocabulary import SEAL
 
 from ..graphs import trace
 from .conversion import Conversion, in_pytorch

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.pixels import Picture, read_picture
+from edge.media.pixels import Picture, read_picture
 from edge.render.scene import render_scene
 from edge.render.seal import Pose, render_seal
 

@@ -13,8 +13,8 @@ from torchvision.ops import nms
 from edge.arrays import Floats
 from edge.errors import EdgeError
 from edge.inference.manifest import Origin, Resize, SegmenterManifest
-from edge.labels.photo import class_named
-from edge.segment.detection import SEAL
+from edge.parsing.labels.photo import class_named
+from edge.vocabulary import SEAL
 
 from ..segmenter.heads import MASK_SIZE, image_size, sample, window_grid
 from .conversion import Conversion

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from edge.arrays import Pixels
-from edge.describe.cutout import cut_out, outline_on_black, pattern
+from edge.describe.cutout import cut_out, pattern
 from edge.describe.keypoints import find_keypoints, trunk
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.listing import find_photos
-from edge.intake.pixels import read_picture
+from edge.media.cut_outs import outline_on_black
+from edge.media.listing import find_photos
+from edge.media.pixels import read_picture
 from edge.render.portrait import render_portrait
 from edge.render.seal import TRAINING_INDIVIDUALS
 

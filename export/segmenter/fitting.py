@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from edge.errors import EdgeError
-from edge.labels.formats import read_labels
-from edge.labels.sealid import find_part
-from edge.segment.detection import SEAL
+from edge.parsing.labels.formats import read_labels
+from edge.parsing.labels.sealid import find_part
+from edge.vocabulary import SEAL
 
 from .frame import CLASSES
 from .recipe import Collection, Recipe, Source, collect, read_recipe

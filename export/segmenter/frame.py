@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Mask, Pixels
-from edge.intake.pixels import read_picture
+from edge.media.pixels import read_picture
 
 from .recipe import TrainingPhoto
 

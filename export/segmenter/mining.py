@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from edge.analysis.jobs import examine
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
 from edge.errors import EdgeError, UnreadableError
-from edge.labels.coco import OutlinedPhoto
-from edge.pipeline.jobs import examine
-from edge.pipeline.models import Models
-from edge.pipeline.workers import Workers
-from edge.segment.detection import SEAL
+from edge.reports.coco_file import OutlinedPhoto
+from edge.vocabulary import SEAL
 
 MINED = ("stone", "other_animal", SEAL)  # a stone is anything that should give no detection
 _DOUBTFUL = 0.3

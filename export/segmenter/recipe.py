@@ -6,9 +6,9 @@ from pathlib import Path
 
 from pydantic import Field
 
-from edge.documents import Strict, read_yaml
-from edge.labels.formats import read_labels
-from edge.labels.photo import LabelledPhoto
+from edge.parsing.documents import Strict, read_yaml
+from edge.parsing.labels.formats import read_labels
+from edge.parsing.labels.photo import LabelledPhoto
 
 
 class Source(Strict):

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Mask, Pixels
-from edge.describe.cutout import outline_on_black
-from edge.intake.pixels import read_picture
+from edge.media.cut_outs import outline_on_black
+from edge.media.pixels import read_picture
 from edge.render.pelt import pelt
 from edge.render.seal import TRAINING_INDIVIDUALS, Pose, Sprite, render_seal
-from edge.segment.detection import SEAL
+from edge.vocabulary import SEAL
 
 from .recipe import Collection, Sheet, TrainingPhoto
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.intake.pixels import read_picture
-from edge.labels.formats import read_labels
+from edge.media.pixels import read_picture
+from edge.parsing.labels.formats import read_labels
 from edge.render.card import save_photo
 from edge.render.seal import Sprite
 from edge.render.season import Visit, plan_visits, shoot_day, with_sensor_noise

@@ -11,14 +11,15 @@ import numpy as np
 from edge_export.segmenter.recipe import Recipe, Source, collect
 from edge_export.segmenter.sprites import posed
 
+from edge.analysis.models import Models
 from edge.config import Config
 from edge.evaluate.segmentation import LOWEST_SCORE, Comparison, score_segmentation
-from edge.intake.pixels import Picture, read_picture
-from edge.labels.formats import read_labels
-from edge.pipeline.models import Models
+from edge.media.pixels import Picture, read_picture
+from edge.parsing.labels.formats import read_labels
 from edge.render.scene import paste
-from edge.segment.detection import SEAL, box_of, box_overlap
+from edge.segment.detection import box_of, box_overlap
 from edge.segment.usability import why_unusable
+from edge.vocabulary import SEAL
 from tests.benchmarks.compose_cards import lying_seals
 
 SEGMENTER = Models.of(Config()).make_segmenter()

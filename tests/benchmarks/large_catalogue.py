@@ -14,9 +14,9 @@ from pathlib import Path
 
 import numpy as np
 
+from edge.analysis.workers import use_one_thread
 from edge.describe.features import Features
 from edge.describe.steering import turned
-from edge.pipeline.workers import use_one_thread
 from tests.benchmarks.reid_speed import DESCRIBER, MODELS, described, seconds_a_query
 
 use_one_thread()

@@ -17,7 +17,7 @@ from torchvision.models.detection import MaskRCNN
 from torchvision.models.detection.backbone_utils import resnet_fpn_backbone
 from torchvision.ops import masks_to_boxes
 
-from edge.labels.formats import read_labels
+from edge.parsing.labels.formats import read_labels
 
 
 def example(photo, rng):

@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from edge.config import Config
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.store import rulings, sightings
 from tests.kit import Edge
 

@@ -7,10 +7,10 @@ import sys
 import time
 from pathlib import Path
 
+from edge.analysis.models import Models
 from edge.config import Config
-from edge.describe.cutout import outline_on_black
-from edge.intake.pixels import read_picture
-from edge.pipeline.models import Models
+from edge.media.cut_outs import outline_on_black
+from edge.media.pixels import read_picture
 
 MODELS = Models.of(Config())
 DESCRIBER = MODELS.make_describer()

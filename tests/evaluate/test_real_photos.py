@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.labels.formats import read_labels
+from edge.parsing.labels.formats import read_labels
 from edge.segment.detection import box_of, box_overlap
 from tests.kit import real
 

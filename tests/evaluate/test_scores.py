@@ -6,10 +6,10 @@ from PIL import Image
 
 from edge.evaluate.reid import score_ranks
 from edge.evaluate.segmentation import Comparison, score_segmentation
-from edge.labels.photo import Instance, LabelledPhoto
+from edge.media.masks import fill_polygons
+from edge.parsing.labels.photo import Instance, LabelledPhoto
 from edge.render.portrait import render_portrait
 from edge.segment.detection import Detection
-from edge.segment.masks import fill_polygons
 from tests.kit import ground
 
 

@@ -10,7 +10,7 @@ from detectron2.engine import DefaultPredictor
 from edge.cli.main import edge
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Model
-from edge.intake.pixels import Picture
+from edge.media.pixels import Picture
 from edge.segment.segmenter import Segmenter
 from tests.export.checkpoints import picture, save_detectron
 

@@ -22,7 +22,7 @@ from torchvision.models.detection import maskrcnn_resnet50_fpn, maskrcnn_resnet5
 from edge.errors import EdgeError
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Model, default_folder, open_any_model
-from edge.intake.pixels import Picture
+from edge.media.pixels import Picture
 from edge.segment.segmenter import Segmenter
 from tests.export.checkpoints import picture, settle, torchvision_model
 from tests.kit import DETECTRON, ROOT

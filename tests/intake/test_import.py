@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from edge.intake import archive
-from edge.pipeline import copier
+from edge.intake import archive, copier
 from edge.render.card import save_photo
 from tests.kit import START, copy, ground, make_card, real
 

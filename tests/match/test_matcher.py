@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.analysis.models import Models
 from edge.config import Config
 from edge.describe.features import Features
 from edge.match import index
 from edge.match.ranking import Candidate, kept_apart, verdict_of
 from edge.match.verify import Spots, compare
-from edge.pipeline.models import Models
 
 
 def fur(individual, view=0, part=slice(None)):

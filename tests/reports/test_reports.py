@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 from pycocotools.coco import COCO
 
-from edge.labels.formats import read_labels
+from edge.parsing.labels.formats import read_labels
 from edge.render.card import save_photo
 from edge.review import photos, sightings
 from tests.kit import START, ground, make_card, real

@@ -1,7 +1,7 @@
 from contextlib import contextmanager
 
 from edge.config import Config
-from edge.pipeline.workspace import Workspace
+from edge.intake.workspace import Workspace
 from edge.review.reviewer import Reviewer
 from edge.review.sightings import Seen
 from edge.store import individuals, review

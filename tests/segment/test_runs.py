@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from edge.analysis.models import Models
 from edge.config import Config
-from edge.intake.pixels import Picture, read_picture
-from edge.pipeline.models import Models
+from edge.media.pixels import Picture, read_picture
 from edge.render import season
 from edge.render.card import save_photo
 from edge.render.scene import paste, render_scene

@@ -18,8 +18,8 @@ from edge.inference.model import default_folder
 from edge.review import photos, sightings
 from edge.service.chores import take_snapshot
 from edge.web.ask import MOST_UPLOAD_BYTES
-from tests.intake.test_pixels import PIXELS, write_video
 from tests.kit import is_root, make_card, program, wait_for
+from tests.media.test_pixels import PIXELS, write_video
 from tests.review.helpers import individual, reviewing, seen
 
 COUNT = "SELECT seal_count FROM photos WHERE id = 1"

@@ -1,0 +1,150 @@
+"""Work through the queue: hand runs and poses to the workers, store what they return, and match."""
+
+import errno
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from edge.analysis import jobs
+from edge.analysis.identities import Identities
+from edge.analysis.methods import Methods
+from edge.analysis.models import Models
+from edge.analysis.workers import CrashError, Pool, Workers
+from edge.describe.features import Description
+from edge.errors import EdgeError, UnreadableError
+from edge.intake.filing import framing_for
+from edge.intake.workspace import Workspace
+from edge.segment.runs import Segmented, Shot
+from edge.store import queue, results
+from edge.store.database import Row
+from edge.store.queue import Undescribed
+from edge.store.stations import Stations
+
+ANALYSIS_LOCK = "analysis.lock"  # held by the one process that works through a data folder's queue
+Observer = Callable[[str, float, int], None]  # a stage, the seconds spent, and on how many items
+_MATCH_EVERY = 3.0  # seconds
+_PATIENCE = 0.2  # seconds to wait for a worker before looking at the queue again
+
+
+@dataclass(frozen=True)
+class _Run:
+    photos: list[Row]
+    shots: list[Shot]
+
+
+@dataclass(frozen=True)
+class _Describing:
+    job: Undescribed
+    path: Path
+
+
+class Analysis:
+    def __init__(
+        self, workspace: Workspace, workers: Pool, observe: Observer = lambda *_: None
+    ) -> None:
+        self._workspace = workspace
+        self._store = workspace.store
+        self._workers = workers
+        self._observe = observe
+        self._models = Models.of(workspace.config)
+        self.methods = Methods(self._store, self._models)
+        self.methods.adopt()
+        self._identities = Identities(self._store, self.methods)
+        self._running: dict[Future[Any], _Run | _Describing] = {}
+        self._matched_at = 0.0
+        self._crashed: set[str] = set()
+
+    def step(self, copying: bool = False) -> bool:
+        """Do a moment's work. Returns False when there was none to do."""
+        while len(self._running) < self._workers.capacity and (
+            self._describe() or self._segment(copying)
+        ):
+            pass
+        now, started = time.monotonic(), time.thread_time()
+        busy = bool(self._running)
+        # A sighting may still grow while photos are being analysed, so it is matched now and then.
+        due = not busy or now - self._matched_at > _MATCH_EVERY
+        matched = self._identities.link() or (due and self._identities.match())
+        if matched:
+            self._observe("match", time.thread_time() - started, 1)
+        elif due:
+            self._matched_at = now
+        for future in wait(self._running, 0 if matched else _PATIENCE, FIRST_COMPLETED).done:
+            job = self._running.pop(future)
+            if isinstance(job, _Run):
+                self._store_run(job, future)
+            else:
+                self._store_descriptions(job, future)
+        return matched or busy
+
+    def _segment(self, copying: bool) -> bool:
+        busy = [
+            photo for job in self._running.values() if isinstance(job, _Run) for photo in job.photos
+        ]
+        runs = {photo["run"] for photo in busy if photo["run"]}
+        photos = queue.next_run(self._store, [photo["id"] for photo in busy], runs, copying)
+        if photos:
+            stations = Stations(self._store)
+            shots = [
+                Shot(
+                    self._workspace.location_of(one["sha256"]),
+                    framing_for(stations, one["station"], one["taken_at"]),
+                )
+                for one in photos
+            ]
+            self._running[self._workers.submit(jobs.segment, self._models, shots)] = _Run(
+                photos, shots
+            )
+        return bool(photos)
+
+    def _describe(self) -> bool:
+        busy = [one.job.sha256 for one in self._running.values() if isinstance(one, _Describing)]
+        if job := queue.next_undescribed(self._store, self.methods.describe, busy):
+            path = self._workspace.location_of(job.sha256)
+            self._running[self._workers.submit(jobs.describe, self._models, path, job.wanted)] = (
+                _Describing(job, path)
+            )
+        return job is not None
+
+    def _store_run(self, run: _Run, future: Future[tuple[list[Segmented], float]]) -> None:
+        try:
+            segmented, seconds = self._workers.outcome(future)
+        except CrashError as error:
+            results.note_crash(self._store, run.photos, str(error))
+            return
+        for photo, shot, result in zip(run.photos, run.shots, segmented, strict=True):
+            if result.error and self._is_not_its_fault(photo["sha256"], shot.path, result.error):
+                return
+        methods = [self.methods.segment(shot.framing) for shot in run.shots]
+        results.save_run(self._store, run.photos, segmented, methods)
+        self._observe("segment", seconds, len(run.photos))
+
+    def _store_descriptions(
+        self, one: _Describing, future: Future[tuple[list[Description], float]]
+    ) -> None:
+        try:
+            descriptions, seconds = self._workers.outcome(future)
+            self._observe("describe", seconds, len(descriptions))
+        except UnreadableError as error:
+            first_crash = isinstance(error, CrashError) and one.job.sha256 not in self._crashed
+            self._crashed.add(one.job.sha256)
+            if first_crash or self._is_not_its_fault(one.job.sha256, one.path, str(error)):
+                return
+            descriptions = [Description(declined=f"{queue.UNREADABLE}: {error}")] * len(one.job.ids)
+        queue.save_descriptions(self._store, one.job, self.methods.describe, descriptions)
+
+    def _is_not_its_fault(self, sha256: str, path: Path, error: str) -> bool:
+        """The file was moved or completed meanwhile. If the whole archive has gone, this raises."""
+        if path.exists():
+            if error.startswith(os.strerror(errno.ENOENT)) and not isinstance(
+                self._workers, Workers
+            ):
+                raise EdgeError(
+                    f"the cluster's workers cannot see {path}. They need it at that very path"
+                )
+            return False
+        return self._workspace.settled_location(sha256) != path

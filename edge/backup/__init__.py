@@ -1,0 +1,1 @@
+"""Back up, verify, restore and merge data folders."""

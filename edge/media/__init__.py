@@ -1,0 +1,1 @@
+"""Photo and video files: their kinds, pixels, masks and capture times."""

@@ -1,0 +1,1 @@
+"""Read what people type or save: tables, settings, dates, stations and labels."""

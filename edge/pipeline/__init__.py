@@ -1,1 +1,0 @@
-"""Moves queued work between the store and the analysis stages."""

@@ -1,0 +1,9 @@
+"""The labels, views and flags that every folder shares."""
+
+from typing import Literal, get_args
+
+SEAL = "seal"
+AHEAD = "later than the system clock"  # either may be the wrong one, so such a time is still used
+KnownView = Literal["left", "right", "belly", "back"]
+View = Literal[KnownView, "unknown"]
+KNOWN_VIEWS: tuple[KnownView, ...] = get_args(KnownView)
