@@ -3,11 +3,14 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib.resources import files
+from inspect import signature
+from itertools import starmap
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from sqlite_utils import Database
 
@@ -18,6 +21,12 @@ DATABASE_FILE = "edge.db"
 MIGRATIONS = sorted((files("edge.store") / "migrations").iterdir(), key=lambda file: file.name)
 Row: TypeAlias = dict[str, Any]
 Parameters: TypeAlias = Sequence[Any] | dict[str, Any]
+Record = TypeVar("Record")
+
+
+@cache
+def _fields(kind: Callable[..., object]) -> list[str]:
+    return list(signature(kind).parameters)
 
 
 class Store:
@@ -95,6 +104,26 @@ class Store:
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         with self.writing():
             return self.db.execute(sql, list(row.values())).lastrowid or 0
+
+    def each(
+        self, kind: Callable[..., Record], sql: str, parameters: Parameters = ()
+    ) -> Iterator[Record]:
+        """Rows as dataclasses or named tuples, whose fields are named like the columns."""
+        cursor = self.db.conn.execute(sql, parameters)
+        names = [column[0] for column in cursor.description]
+        if names == _fields(kind)[: len(names)]:  # in the same order, which is faster
+            return starmap(kind, cursor)
+        return (kind(**dict(zip(names, row, strict=True))) for row in cursor)
+
+    def records(
+        self, kind: Callable[..., Record], sql: str, parameters: Parameters = ()
+    ) -> list[Record]:
+        return list(self.each(kind, sql, parameters))
+
+    def record(
+        self, kind: Callable[..., Record], sql: str, parameters: Parameters = ()
+    ) -> Record | None:
+        return next(iter(self.records(kind, sql, parameters)), None)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
         return list(self.stream(sql, parameters))
