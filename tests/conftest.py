@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from edge.config import Config
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from tests.kit import Edge
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -37,7 +37,7 @@ def edge(tmp_path):
 
 @pytest.fixture
 def workspace(edge):
-    with Workspace(Config(data=edge.data)) as opened:
+    with open_workspace(Config(data=edge.data)) as opened:
         yield opened
 
 

@@ -1,12 +1,9 @@
 """The catalogue, kept ready to match against while people add to it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from edge.analysis.methods import Methods
 from edge.analysis.models import Models
-from edge.config import Config
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
 from edge.match.ranking import LIKELY_NEW, Candidate, verdict_of
@@ -47,15 +44,11 @@ class KnownSeals:
         return verdict, f"of {known} known seals, {' and '.join(gaps)}" if gaps else None
 
 
-@contextmanager
-def open_catalogue(config: Config) -> Iterator[KnownSeals]:
-    with Workspace(config, must_exist=True) as workspace:
-        methods = Methods(workspace.store, Models.of(config))
-        if waiting := queue.count_undescribed(
-            workspace.store, methods.describe, "catalogue_photos"
-        ):
-            raise EdgeError(
-                f"{waiting:,} of the catalogue's photos are not yet described by this HardNet and "
-                "method. Run `edge reanalyse` with the same ones, or wait for the service to do it"
-            )
-        yield KnownSeals(workspace.store, methods)
+def open_catalogue(workspace: Workspace) -> KnownSeals:
+    methods = Methods(workspace.store, Models.of(workspace.config))
+    if waiting := queue.count_undescribed(workspace.store, methods.describe, "catalogue_photos"):
+        raise EdgeError(
+            f"{waiting:,} of the catalogue's photos are not yet described by this HardNet and "
+            "method. Run `edge reanalyse` with the same ones, or wait for the service to do it"
+        )
+    return KnownSeals(workspace.store, methods)

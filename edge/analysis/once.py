@@ -11,7 +11,6 @@ from edge.analysis.jobs import warm_up
 from edge.analysis.models import Models
 from edge.analysis.runner import ANALYSIS_LOCK, Analysis, Observer
 from edge.analysis.workers import Pool
-from edge.config import Config
 from edge.errors import EdgeError
 from edge.intake.cards import Card, CardFinder
 from edge.intake.importer import CardImport
@@ -86,7 +85,7 @@ def import_cards(
     for _ in range(workers.count if cards else 0):  # they start up while the first files are copied
         workers.submit(warm_up, Models.of(workspace.config))
     with ThreadPoolExecutor(1) as thread:
-        copying = thread.submit(_copy, workspace.config, cards, in_place, progress)
+        copying = thread.submit(_copy, workspace, cards, in_place, progress)
         try:
             for _ in work_off_queue(workspace, workers, lambda: not copying.done(), observe):
                 yield progress
@@ -117,8 +116,8 @@ def work_off_queue(
         yield
 
 
-def _copy(config: Config, cards: Sequence[Card], in_place: bool, progress: Copying) -> None:
-    with Workspace(config) as workspace:
+def _copy(opened: Workspace, cards: Sequence[Card], in_place: bool, progress: Copying) -> None:
+    with Workspace(opened.config, opened.apply_decisions) as workspace:
         imports = [CardImport(workspace, card, in_place) for card in cards]
         for card, one in zip(cards, imports, strict=True):
             one.note(card.list())

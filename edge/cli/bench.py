@@ -26,6 +26,7 @@ from edge.render.card import catalogue_shots, shoot
 from edge.render.scene import render_scene
 from edge.render.seal import Pose, render_seal
 from edge.render.season import plan_visits, shoot_day
+from edge.review.workspace import open_workspace
 from edge.store import tallies
 
 _STATIONS = 2
@@ -51,7 +52,7 @@ def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
     with tempfile.TemporaryDirectory(prefix=".bench-", dir=config.data) as name:
         scratch = Path(name)
         config = config.model_copy(update={"data": scratch / "data", "archive": None})
-        with Workspace(config) as workspace:
+        with open_workspace(config) as workspace:
             with Workers.of(config) as workers:
                 list(workers.each(shoot, catalogue_shots(scratch / "known")))
                 days = (

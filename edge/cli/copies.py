@@ -16,7 +16,7 @@ from edge.cli.run import follow_queue
 from edge.cli.settings import with_config
 from edge.config import CONFIG_FILE, Config, settings_in
 from edge.errors import EdgeError
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store.copies import snapshot_of
 from edge.store.originals import count_originals
 from edge.text import counted
@@ -32,7 +32,7 @@ def backup(config: Config, target: Path) -> None:
     Example:
       edge backup /mnt/second-disk/seals
     """
-    with Workspace(config, must_exist=True) as workspace:
+    with open_workspace(config, must_exist=True) as workspace:
         _say_outcomes(
             copies.back_up(workspace, target),
             f"Backed up to {target}",
@@ -63,7 +63,7 @@ def verify(config: Config, repair_from: Path | None) -> None:
     Example:
       edge verify --repair-from /mnt/second-disk/seals
     """
-    with Workspace(config, must_exist=True) as workspace:
+    with open_workspace(config, must_exist=True) as workspace:
         _say_outcomes(
             copies.verify(workspace, repair_from), "Checked", count_originals(workspace.store)
         )
@@ -98,7 +98,7 @@ def merge(
       edge merge /mnt/field-disk/seal-edge
     """
     damaged = 0
-    with Workspace(config) as workspace, Workers.of(config) as workers:
+    with open_workspace(config) as workspace, Workers.of(config) as workers:
         for folder in folders:
             if folder.samefile(config.data):
                 raise EdgeError(f"{folder} is this data folder itself")

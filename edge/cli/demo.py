@@ -17,8 +17,8 @@ from edge.cli.settings import given_data
 from edge.config import Config
 from edge.errors import EdgeError
 from edge.intake.summary import card_summary
-from edge.intake.workspace import Workspace
 from edge.render.card import STATION, card_shots, catalogue_shots, shoot
+from edge.review.workspace import open_workspace
 from edge.store import imports
 from edge.store.database import DATABASE_FILE
 
@@ -35,7 +35,7 @@ def demo(output: Path, data: Path | None) -> None:
     """
     config = Config(data=given_data(data) or output / "data", reserve_gb=0)
     fresh = not (config.data / DATABASE_FILE).exists()
-    with Workspace(config) as workspace:
+    with open_workspace(config) as workspace:
         if not fresh and not workspace.store.meta("demo"):
             raise EdgeError(
                 f"{config.data} holds real data, which rendered seals must not mix with"
@@ -56,7 +56,7 @@ def demo(output: Path, data: Path | None) -> None:
         numbers = run_cards(workspace, [output / STATION])
         say_card(card_summary(workspace, imports.get_import(workspace.store, numbers[0])))
         say_sightings(workspace.store, numbers)
-    with open_catalogue(config) as known:
+        known = open_catalogue(workspace)
         list(inspect(config, [output / STATION], output / "outlines", known))
     visits = {one.visit: one for one in reversed(card) if one.seals}
     say(

@@ -61,8 +61,10 @@ def identify(
       edge identify IMG_0412.JPG
     """
     from edge.analysis.known import open_catalogue
+    from edge.review.workspace import open_workspace
 
-    with open_catalogue(config) as known:
+    with open_workspace(config, must_exist=True) as workspace:
+        known = open_catalogue(workspace)
         _say_all(inspect(config, paths, draw, known, cut_outs), as_json)
 
 

@@ -18,6 +18,7 @@ from edge.cli.run import follow_queue
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store import catalogue, tallies
 from edge.text import counted
 
@@ -37,7 +38,7 @@ def enroll(config: Config, source: Path, cut_outs: bool) -> None:
       edge enroll known-seals
     """
     Models.of(config).require()
-    with Workspace(config) as workspace:
+    with open_workspace(config) as workspace:
         failed = enroll_from(workspace, source, cut_outs)
     if failed:
         raise SystemExit(SOME_FILES_FAILED)

@@ -15,6 +15,7 @@ from edge.intake.filing import assign_import, load_stations, shift_import
 from edge.intake.workspace import Workspace
 from edge.parsing.stations import read_deployments
 from edge.parsing.typed import parse_shift
+from edge.review.workspace import open_workspace
 from edge.store import imports
 from edge.store.stations import Stations
 from edge.text import counted
@@ -35,7 +36,7 @@ def stations(config: Config, file: Path | None) -> None:
       edge stations stations.csv
     """
     deployments = read_deployments(file) if file else []
-    with Workspace(config, must_exist=not file) as workspace:
+    with open_workspace(config, must_exist=not file) as workspace:
         queued = load_stations(workspace, deployments)
         known = [one for own in Stations(workspace.store).deployments.values() for one in own]
     columns = (
@@ -71,7 +72,7 @@ def assign(config: Config, number: int, station: str | None, survey: bool | None
     """
     if not (station and station.strip()) and survey is None:
         raise click.UsageError("name a station, or give --survey or --camera")
-    with Workspace(config, must_exist=True) as workspace:
+    with open_workspace(config, must_exist=True) as workspace:
         assign_import(workspace, number, station, survey)
         source = imports.get_import(workspace.store, number)
         _catch_up(workspace)
@@ -102,7 +103,7 @@ def shift_clock(
         length = parse_shift(shift)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="SHIFT") from None
-    with Workspace(config, must_exist=True) as workspace:
+    with open_workspace(config, must_exist=True) as workspace:
         shifted = shift_import(workspace, number, length, first, last)
         _catch_up(workspace)
     say(f"Set to the camera's time{f' {shift}' if length else ''}: {counted(shifted, 'photo')}")

@@ -12,7 +12,7 @@ from edge.cli.run import follow_queue, open_workers, scheduler_option
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.intake.summary import card_summary
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store import imports, photos, queue, tallies
 from edge.store.stations import spelling_of
 from edge.text import counted
@@ -30,7 +30,7 @@ def retry(config: Config, number: int | None) -> None:
     Example:
       edge retry
     """
-    with Workspace(config, must_exist=True) as workspace, Workers.of(config) as workers:
+    with open_workspace(config, must_exist=True) as workspace, Workers.of(config) as workers:
         store = workspace.store
         sources = [imports.get_import(store, number)] if number else imports.all_imports(store)
         troubled = [
@@ -76,7 +76,7 @@ def reanalyse(
     """
     Models.of(config).require()
     with (
-        Workspace(config, must_exist=True) as workspace,
+        open_workspace(config, must_exist=True) as workspace,
         open_workers(config, scheduler) as workers,
     ):
         store = workspace.store

@@ -9,10 +9,10 @@ import click
 from edge.cli.console import say
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.intake.workspace import Workspace
 from edge.parsing.typed import parse_moment
 from edge.reports.formats import FORMATS, write_report
 from edge.reports.request import Request
+from edge.review.workspace import open_workspace
 from edge.store.stations import spelling_of
 from edge.store.survey import Selection
 from edge.vocabulary import KNOWN_VIEWS
@@ -83,7 +83,7 @@ def report(
     """
     if first and last and first > last:
         raise click.UsageError("--from is after --to")
-    with Workspace(config, must_exist=True) as workspace:
+    with open_workspace(config, must_exist=True) as workspace:
         spelt = tuple(spelling_of(workspace.store, one) for one in stations)
         request = Request(workspace, Selection(spelt, first, last, include_people), **options)
         written = write_report(request, name, output)

@@ -18,6 +18,7 @@ from edge.config import Config
 from edge.errors import EdgeError
 from edge.intake.summary import card_summary
 from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store import imports, queue
 from edge.text import counted
 
@@ -55,7 +56,7 @@ def run(
     """
     started = time.monotonic()
     Models.of(config).require()
-    with Workspace(config) as workspace:
+    with open_workspace(config) as workspace:
         numbers = run_cards(workspace, paths, station, survey, in_place, scheduler)
         known = [one for one in imports.all_imports(workspace.store) if one.id in numbers]
         summaries = [card_summary(workspace, one) for one in known]

@@ -8,7 +8,7 @@ from edge.cli.options import json_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.intake.summary import card_summary
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store import imports, queue, tallies
 from edge.store.database import DATABASE_FILE
 from edge.text import counted
@@ -31,7 +31,7 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
     if not (numbers or as_json or (config.data / DATABASE_FILE).exists()):
         say(f"{config.data} holds no data yet. Start with `edge enroll` or `edge run`.")
         return
-    with Workspace(config, must_exist=True) as workspace:
+    with open_workspace(config, must_exist=True) as workspace:
         store = workspace.store
         known = [imports.get_import(store, one) for one in numbers] or imports.all_imports(store)
         shown = [

@@ -13,7 +13,7 @@ from edge.intake.clock import OUTSIDE, flag_times
 from edge.intake.workspace import Workspace
 from edge.parsing.stations import Deployment
 from edge.segment.framing import Framing
-from edge.store import catalogue, corrections, imports, originals, photos, poses, rulings
+from edge.store import catalogue, corrections, imports, originals, photos, poses
 from edge.store.database import Row, Store
 from edge.store.stations import Stations, save_deployments, spelling_of
 from edge.vocabulary import AHEAD
@@ -51,7 +51,7 @@ def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> in
         for source in imports.all_imports(store):
             if source.station in named:
                 check_clock(store, source.id)
-                rulings.apply_decisions(store, photos.with_detections(store, source.id))
+                workspace.apply_decisions(store, photos.with_detections(store, source.id))
     after = Stations(store)
     times = (
         (name, row["taken_at"])
@@ -109,7 +109,7 @@ def refiling(workspace: Workspace, number: int) -> Iterator[None]:
         _plan_moves(store, number)
         check_clock(store, number)
         poses.unlink_import(store, number)
-        rulings.apply_decisions(store, photos.with_detections(store, number))
+        workspace.apply_decisions(store, photos.with_detections(store, number))
     workspace.move_files()
 
 

@@ -1,7 +1,7 @@
 """A data folder that is open: its settings, its database and its archive."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,18 +14,23 @@ from edge.store.locks import locked
 from edge.store.originals import find_original, finish_moves, planned_moves
 
 _MOVES_AT_ONCE = 500
+ApplyDecisions = Callable[[Store, Iterable[str]], None]  # to the photos with these checksums
 
 
 class Workspace:
-    """For one thread."""
+    """For one thread. `edge.review.workspace.open_workspace` opens it, and supplies
+    `apply_decisions`, which analysis and refiling call inside their own transactions."""
 
-    def __init__(self, config: Config, must_exist: bool = False) -> None:
+    def __init__(
+        self, config: Config, apply_decisions: ApplyDecisions, must_exist: bool = False
+    ) -> None:
         if must_exist and not (config.data / DATABASE_FILE).exists():
             raise EdgeError(
                 f"{config.data} holds no data yet. Start with `edge enroll` or `edge run`, "
                 "or name another folder with --data"
             )
         self.config = config
+        self.apply_decisions = apply_decisions
         self.store = Store(config.data)
         reserve = int(config.reserve_gb * 1e9)
         self.archive = Archive(config.archive_folder, self.store.meta("folder_id"), reserve)

@@ -11,6 +11,7 @@ from edge.analysis.runner import ANALYSIS_LOCK, Analysis, Observer
 from edge.analysis.workers import Workers
 from edge.config import CONFIG_FILE, Config, load_config
 from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store.locks import locked
 from edge.web.health import Health
 
@@ -44,7 +45,7 @@ class Analyst:
             self._settings_seen, self._models_seen = stamp, saved
         models = Models.of(self.config)
         models.require()
-        with Workspace(self.config) as workspace, Workers.of(self.config) as workers:
+        with open_workspace(self.config) as workspace, Workers.of(self.config) as workers:
             for _ in range(workers.count if warm else 0):
                 workers.submit(jobs.warm_up, models)
             analysis = Analysis(workspace, workers, self._progressed)

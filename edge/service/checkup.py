@@ -13,7 +13,7 @@ from edge.analysis import jobs
 from edge.analysis.models import Models
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.service.service import SERVICE_LOCK
 from edge.store import tallies
 from edge.store.database import DATABASE_FILE
@@ -92,7 +92,7 @@ def _stored(config: Config) -> Iterator[Finding]:
     copied, days = 0, 0.0
     if (config.data / DATABASE_FILE).exists():
         try:
-            with Workspace(config) as workspace:
+            with open_workspace(config) as workspace:
                 if (verdict := workspace.store.value("PRAGMA quick_check(1)")) != "ok":
                     raise EdgeError(verdict)
                 yield Finding("Database", "sound")

@@ -6,7 +6,7 @@ import time
 from datetime import date
 
 from edge.config import Config
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store.copies import copy_database, write_summary
 from edge.store.database import Store
 from edge.web.health import Health
@@ -18,7 +18,7 @@ _BUSY_SHARE = 0.02  # of a core
 
 
 def do_chores(config: Config, health: Health, stop: threading.Event) -> None:
-    with Workspace(config) as workspace:
+    with open_workspace(config) as workspace:
         store, summed_up, snapped = workspace.store, None, None
         while not stop.is_set():
             started, state = time.thread_time(), store.value("PRAGMA data_version")

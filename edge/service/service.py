@@ -15,7 +15,7 @@ from pathlib import Path
 from edge.analysis.models import Models
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.service.analyst import Analyst
 from edge.service.chores import do_chores
 from edge.service.metrics import Metrics
@@ -50,7 +50,7 @@ class Service:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self._stop.set())
         with ExitStack() as stack:
-            stack.enter_context(Workspace(self._config))
+            stack.enter_context(open_workspace(self._config))
             if self._folders:
                 self._claim_data_folder(stack)
             site = Site(self._config, self._health, lambda: Models.of(analyst.config))
@@ -109,7 +109,7 @@ class Service:
                 self._stop.wait(_RETRY_SECONDS)
 
     def _scan(self) -> None:
-        with Workspace(self._config) as workspace:
+        with open_workspace(self._config) as workspace:
             scanner = Scanner(workspace, self._folders, self._in_place, self._health)
             try:
                 while not self._stop.is_set():

@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 from edge.config import SamplingDesign
 from edge.errors import EdgeError
-from edge.intake.workspace import Workspace
 from edge.parsing.typed import parse_moment
 from edge.reports.formats import FORMATS, write_report
 from edge.reports.request import Request
+from edge.review.workspace import open_workspace
 from edge.store import tallies
 from edge.store.survey import Selection
 from edge.vocabulary import KnownView
@@ -74,7 +74,7 @@ def download() -> Response:
     )
     with (
         tempfile.TemporaryDirectory(prefix=".download-", dir=config.data) as scratch,
-        Workspace(config) as workspace,
+        open_workspace(config) as workspace,
     ):
         wanted = Request(workspace, selection, **_Options.model_validate(given).model_dump())
         output = Path(scratch, f"seal-edge-{name}{suffix}")

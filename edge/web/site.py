@@ -9,6 +9,7 @@ from flask import abort, current_app
 from edge.analysis.models import Models
 from edge.config import Config
 from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store.database import Store
 from edge.web.health import Health
 
@@ -25,7 +26,7 @@ class Site:
     def workspace(self) -> Workspace:
         """Each of the server's threads keeps one open."""
         if not hasattr(self._own, "workspace"):
-            self._own.workspace = Workspace(self.config)
+            self._own.workspace = open_workspace(self.config)
         workspace: Workspace = self._own.workspace
         return workspace
 

@@ -15,7 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from edge.config import Config
-from edge.intake.workspace import Workspace
+from edge.review.workspace import open_workspace
 from edge.store import rulings, sightings
 from tests.kit import Edge
 
@@ -94,7 +94,7 @@ def grow(edge, photos):
     sqlite3.connect(edge.data / "edge.db", isolation_level=None).executescript(
         GROW.format(photos=photos)
     ).connection.close()
-    with Workspace(Config(data=edge.data)) as workspace, workspace.store.writing():
+    with open_workspace(Config(data=edge.data)) as workspace, workspace.store.writing():
         store = workspace.store
         rulings.apply_decisions(store, store.column("SELECT sha256 FROM regions"))
         sightings.sum_up(store, store.column("SELECT id FROM sightings"))

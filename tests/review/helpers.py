@@ -1,15 +1,15 @@
 from contextlib import contextmanager
 
 from edge.config import Config
-from edge.intake.workspace import Workspace
 from edge.review.reviewer import Reviewer
 from edge.review.sightings import Seen
+from edge.review.workspace import open_workspace
 from edge.store import individuals, review
 
 
 @contextmanager
 def reviewing(edge, name="Aino"):
-    with Workspace(Config(data=edge.data)) as workspace:
+    with open_workspace(Config(data=edge.data)) as workspace:
         yield Reviewer(workspace.store, name)
 
 

@@ -1,0 +1,9 @@
+"""Open a data folder, handing the rules of review to the folders that lie below this one."""
+
+from edge.config import Config
+from edge.intake.workspace import Workspace
+from edge.store.rulings import apply_decisions
+
+
+def open_workspace(config: Config, must_exist: bool = False) -> Workspace:
+    return Workspace(config, apply_decisions, must_exist)
