@@ -13,7 +13,7 @@ from edge.store import corrections, imports, individuals, poses, results, ruling
 from edge.store.database import Store
 from edge.store.imports import Import
 from edge.store.merging import Merging
-from edge.store.originals import find_original, save_original
+from edge.store.originals import damaged_checksums, find_original, mark_damaged, save_original
 from edge.store.stations import Stations, save_deployments, spelling_of
 from edge.text import folder_name, name_key
 
@@ -114,7 +114,12 @@ class Merge:
         ours = imports.get_import(store, ours.id)
         known = imports.files_of(store, ours.id)
         records = list(imports.files_of(self.theirs, theirs.id).values())
-        have = {(one.path, one.sha256) for one in known.values() if one.accounted_for}
+        damaged = damaged_checksums(store)
+        have = {
+            (one.path, one.sha256)
+            for one in known.values()
+            if one.accounted_for and one.sha256 not in damaged
+        }
         new = [
             one
             for one in sorted(records, key=lambda one: one.reason == imports.REPLACED)
@@ -125,11 +130,10 @@ class Merge:
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
             here = self._take_files({one.sha256: ours for one in batch if one.sha256})
+            here |= damaged  # the ledger names these, and they keep it unsafe
             with store.writing():
                 for one in batch:
-                    if one.sha256 not in here and imports.is_lost(store, one.sha256 or ""):
-                        one = replace(one, state="failed", reason=imports.LOST)
-                    elif one.sha256 and one.sha256 not in here:
+                    if one.sha256 and one.sha256 not in here:
                         one = replace(
                             one,
                             state="failed",
@@ -178,7 +182,7 @@ class Merge:
         here, copies, originals = set(), {}, {}
         for sha256, source in wanted.items():
             ours, theirs = find_original(store, sha256), find_original(self.theirs, sha256)
-            if theirs and ours and ours.archived and imports.is_lost(store, sha256):
+            if theirs and ours and ours.damaged:
                 copies[sha256] = theirs.location(self.their_archive), ours.path
             elif theirs and theirs.archived and not (ours and ours.archived):
                 place = (
@@ -188,7 +192,7 @@ class Merge:
                 )
                 copies[sha256], originals[sha256] = (
                     (theirs.location(self.their_archive), place),
-                    replace(theirs, path=place, moving_to=None),
+                    replace(theirs, path=place, moving_to=None, damaged=False),
                 )
             elif theirs:
                 here.add(sha256)
@@ -200,6 +204,6 @@ class Merge:
             for sha256 in here & originals.keys():
                 save_original(store, originals[sha256])
             for sha256 in here & copies.keys():
-                imports.mark_found(store, sha256)
+                mark_damaged(store, sha256, False)
         self.damaged |= wanted.keys() - here
         return here

@@ -18,7 +18,14 @@ from edge.store import imports
 from edge.store.copies import copy_database, moved_since, only_in, snapshot_of
 from edge.store.database import DATABASE_FILE, Store
 from edge.store.locks import locked
-from edge.store.originals import Original, all_originals, find_original, plan_moves, save_original
+from edge.store.originals import (
+    Original,
+    all_originals,
+    find_original,
+    mark_damaged,
+    plan_moves,
+    save_original,
+)
 from edge.text import counted, storable
 
 BACKUP_MARK = ".seal-edge-backup"
@@ -103,10 +110,8 @@ def verify(workspace: Workspace, backup: Path | None) -> Iterator[Outcome]:
                         {original.sha256: (spare.location(backup / "archive"), original.path)}
                     ):
                         outcome = "repaired"
-            if original.archived and outcome == "damaged":
-                imports.mark_lost(store, original.sha256)
-            elif imports.is_lost(store, original.sha256):
-                imports.mark_found(store, original.sha256)
+            if original.damaged != (outcome == "damaged"):
+                mark_damaged(store, original.sha256, outcome == "damaged")
             yield original, outcome
 
 
@@ -186,7 +191,7 @@ def _mirror(store: Store, source: Path, target: Archive, before: Store | None) -
         wanted = {}
         for one in (one for one in batch if one.archived):
             old = find_original(before, one.sha256) if before else None
-            trusted = before and old and not imports.is_lost(before, one.sha256)
+            trusted = old and not old.damaged
             path = target.root / one.path
             if not (_is_whole(path, one) if trusted else has_checksum(path, one.sha256)):
                 wanted[one.sha256] = one.location(source), one.path

@@ -66,8 +66,9 @@ class Workspace:
         copies = tallies.archived_copies(self.store, number)
         return {
             sha256
-            for sha256, place, size in copies
-            if _size_of(root + place) != size and _size_of(self.location_of(sha256)) != size
+            for sha256, place, size, damaged in copies
+            if damaged
+            or (_size_of(root + place) != size and _size_of(self.location_of(sha256)) != size)
         }
 
     def settled_location(self, sha256: str) -> Path | None:

@@ -12,7 +12,6 @@ from edge.store.database import Row, Store
 State = Literal["waiting", "stored", "duplicate", "skipped", "failed"]
 STATES: tuple[State, ...] = ("stored", "duplicate", "skipped", "failed", "waiting")
 REPLACED = "another file has since taken its name"
-LOST = "its copy in the archive is damaged or missing"
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,8 @@ class Import:
     present: bool
     unsettled: int
     problem: str | None
+    quiet_at: float | None
+    closed_at: str | None
 
     @property
     def shelf(self) -> tuple[str, ...]:
@@ -134,38 +135,6 @@ def mark_second_copy(store: Store, backed_up: Import, where: str) -> None:
     store.change(query, [where, backed_up.id, backed_up.copied_at])
 
 
-def mark_lost(store: Store, sha256: str) -> None:
-    """Its imports are not safe any more, and copy it again if their card returns."""
-    with store.writing():
-        store.change(
-            """UPDATE imports SET copied_at = NULL
-            WHERE NOT in_place AND id IN (SELECT import_id FROM files WHERE sha256 = ?)""",
-            [sha256],
-        )
-        store.change(
-            "UPDATE files SET state = 'failed', reason = ? WHERE sha256 = ?", [LOST, sha256]
-        )
-
-
-def is_lost(store: Store, sha256: str) -> bool:
-    return bool(store.value("SELECT 1 FROM files WHERE sha256 = ? AND reason = ?", [sha256, LOST]))
-
-
-def mark_found(store: Store, sha256: str) -> None:
-    with store.writing():
-        for row in store.rows(
-            "SELECT import_id, path FROM files WHERE sha256 = ? AND reason = ?", [sha256, LOST]
-        ):
-            store.change(
-                """UPDATE files SET reason = NULL, state = iif(
-                    EXISTS (SELECT 1 FROM files WHERE sha256 = ?1
-                    AND state = 'stored'), 'duplicate', 'stored')
-                WHERE import_id = ?2 AND path = ?3""",
-                [sha256, row["import_id"], row["path"]],
-            )
-            mark_copied_if_whole(store, row["import_id"])
-
-
 def files_of(store: Store, number: int) -> dict[str, FileRecord]:
     query = "SELECT path, kind, size, stamp, state, reason, sha256 FROM files WHERE import_id = ?"
     records = (
@@ -177,7 +146,7 @@ def files_of(store: Store, number: int) -> dict[str, FileRecord]:
 def save_files(store: Store, number: int, records: Iterable[FileRecord]) -> None:
     with store.writing():
         store.db.conn.executemany(
-            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
             (
                 (
                     number,

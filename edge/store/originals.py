@@ -16,6 +16,7 @@ class Original:
     archived: bool
     path: PurePosixPath  # within the archive, or absolute for a file that was indexed in place
     moving_to: PurePosixPath | None = None
+    damaged: bool = False  # the archive's copy was found to be damaged or missing
 
     def location(self, archive: Path) -> Path:
         """A move that was cut short may have left it in either place."""
@@ -28,7 +29,8 @@ def find_original(store: Store, sha256: str) -> Original | None:
     if row is None:
         return None
     moving_to = row["moving_to"] and _place(row["moving_to"])
-    return Original(sha256, row["size"], bool(row["archived"]), _place(row["path"]), moving_to)
+    archived, damaged = bool(row["archived"]), bool(row["damaged"])
+    return Original(sha256, row["size"], archived, _place(row["path"]), moving_to, damaged)
 
 
 def _place(stored: bytes) -> PurePosixPath:
@@ -36,11 +38,22 @@ def _place(stored: bytes) -> PurePosixPath:
 
 
 def save_original(store: Store, original: Original) -> None:
+    place = os.fsencode(original.path)
     store.change(
-        """INSERT INTO originals VALUES (?1, ?2, ?3, ?4, NULL)
-        ON CONFLICT DO UPDATE SET archived = ?3, path = ?4""",
-        [original.sha256, original.size, original.archived, os.fsencode(original.path)],
+        """INSERT INTO originals VALUES (?1, ?2, ?3, ?4, NULL, ?5)
+        ON CONFLICT DO UPDATE SET archived = ?3, path = ?4, damaged = ?5""",
+        [original.sha256, original.size, original.archived, place, original.damaged],
     )
+
+
+def mark_damaged(store: Store, sha256: str, damaged: bool = True) -> None:
+    """No card with a damaged copy is safe to wipe, and importing the card again mends the copy."""
+    query = "UPDATE originals SET damaged = ?1 WHERE sha256 = ?2 AND archived AND damaged != ?1"
+    store.change(query, [damaged, sha256])
+
+
+def damaged_checksums(store: Store) -> frozenset[str]:
+    return frozenset(store.column("SELECT sha256 FROM originals WHERE damaged"))
 
 
 def forget_if_unused(store: Store, sha256: str) -> Original | None:

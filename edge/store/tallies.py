@@ -62,9 +62,9 @@ def uncopied_files(store: Store, number: int) -> int:
     return int(store.value(query, [number]))
 
 
-def archived_copies(store: Store, number: int) -> list[tuple[str, bytes, int]]:
+def archived_copies(store: Store, number: int) -> list[tuple[str, bytes, int, bool]]:
     """Each copy's checksum, where it should be, and its size."""
-    query = """SELECT sha256, originals.path, originals.size FROM files
+    query = """SELECT sha256, originals.path, originals.size, damaged FROM files
     JOIN originals USING (sha256)
         WHERE import_id = ?"""
     return store.db.execute(query, [number]).fetchall()

@@ -30,9 +30,9 @@ SELECT i, printf('%064x', i) AS sha, i / 2000 AS card, 'Station-' || (i / 2000 %
 INSERT INTO imports (id, source, station, kind, in_place, copied_at, present)
 SELECT DISTINCT card, CAST('/media/' || card AS BLOB), station, 'camera', 0, '2026-07-01T00:00:00Z',
 0 FROM n;
-INSERT INTO originals SELECT sha, size, 1, path, NULL FROM n, (SELECT size, path FROM originals
+INSERT INTO originals SELECT sha, size, 1, path, NULL, 0 FROM n, (SELECT size, path FROM originals
 JOIN photos USING (sha256) WHERE id = 2);
-INSERT INTO files SELECT card, CAST(i || '.JPG' AS BLOB), 'photo', 1, '', 'stored', NULL, sha
+INSERT INTO files SELECT card, CAST(i || '.JPG' AS BLOB), 'photo', 1, '', 'stored', NULL, sha, NULL
 FROM n;
 INSERT INTO photos (id, sha256, source_path, import_id, station, kind, raw_taken_at, taken_at, run,
 status, width, height, model_count, seal_count)

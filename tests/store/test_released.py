@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 
-from edge.store.database import MIGRATIONS
 from tests.reports.test_reports import table
 from tests.review.helpers import reviewing
 from tests.store.write_release import RELEASES
@@ -13,9 +12,9 @@ DECIDED = """SELECT substr(source_path, -12), review, confirmed_individual FROM 
 WHERE review != 'pending' ORDER BY 1"""
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
+@pytest.fixture(params=sorted(RELEASES.iterdir()), ids=lambda folder: folder.name)
 def release(request, edge):
-    folder = RELEASES / f"schema-{request.param}"
+    folder = request.param
     shutil.copytree(folder / "data", edge.data)
     return folder
 
