@@ -66,6 +66,7 @@ class Config(Strict):
 
     watch: tuple[Place, ...] = ()
     settle_seconds: Decimal = Field(1, ge=0)  # a file must stay unchanged this long to be taken
+    quiet_seconds: Decimal = Field(30, ge=0, le=3600)  # a watched folder may still grow this long
     rescan_seconds: float = Field(30, gt=0)
     stall_seconds: float = Field(300, gt=0)  # work that stands still this long fails /healthz
     host: str = "127.0.0.1"

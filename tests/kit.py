@@ -184,7 +184,7 @@ def copy(workspace, folder, batches=None):
     """Import without analysing, perhaps only so many batches."""
     card = Card(folder, "Kivi")
     job = CardImport(workspace, card)
-    job.note(card.list())
+    job.note(card.take_inventory())
     for number, _ in enumerate(job.copy(), 1):
         if number == batches:
             break

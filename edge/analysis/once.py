@@ -14,8 +14,7 @@ from edge.analysis.workers import Pool
 from edge.errors import EdgeError
 from edge.intake.cards import Card, CardFinder
 from edge.intake.importer import CardImport
-from edge.intake.recognise import earlier_import
-from edge.intake.stamps import records_of
+from edge.intake.wipe_status import wipe_status
 from edge.intake.workspace import Workspace
 from edge.store import queue
 from edge.store.imports import Import, present_imports
@@ -52,15 +51,12 @@ def cards_in(
 
 
 def unfinished_card(workspace: Workspace, source: Import) -> Card | None:
-    """If it is still at its path, and no other card has taken its place."""
-    if source.copied_at or not (source.present and source.source.exists()):
+    """If it is still at its path, and some of its files are not safely in the archive."""
+    status = wipe_status(workspace, source)
+    if not status.present or status.safe or (source.in_place and source.copied_at):
         return None
-    others = (one.source for one in present_imports(workspace.store))
-    inner = (one for one in others if one != source.source)
-    card = Card(source.source, source.station, inner=(*inner, *card_finder(workspace).leave_out))
-    found = records_of(card.root, card.list())
-    same = earlier_import(workspace.store, card.root, found, source.in_place)
-    return card if same and same[0].id == source.id else None
+    others = (other.source for other in present_imports(workspace.store) if other.id != source.id)
+    return Card(source.source, source.station, inner=(*others, *card_finder(workspace).leave_out))
 
 
 @dataclass
@@ -118,13 +114,13 @@ def work_off_queue(
 
 def _copy(opened: Workspace, cards: Sequence[Card], in_place: bool, progress: Copying) -> None:
     with Workspace(opened.config, opened.apply_decisions) as workspace:
-        imports = [CardImport(workspace, card, in_place) for card in cards]
-        for card, one in zip(cards, imports, strict=True):
-            one.note(card.list())
-            progress.files += len(one.to_copy)
-            progress.imports += [one.number] if one.number else []
-        for one in imports:
-            for count in one.copy():
+        jobs = [CardImport(workspace, card, in_place) for card in cards]
+        for card, job in zip(cards, jobs, strict=True):
+            job.note(card.take_inventory())
+            progress.files += len(job.to_copy)
+            progress.imports += [job.import_id] if job.import_id else []
+        for job in jobs:
+            for count in job.copy():
                 progress.copied += count
                 if progress.stop.is_set():
                     return

@@ -1,10 +1,9 @@
 """How commands print an import and its sightings."""
 
-from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
 
 from edge.cli.console import say, say_table
+from edge.intake.summary import CardSummary
 from edge.match.ranking import CANNOT_TELL
 from edge.store import tallies
 from edge.store.database import Row, Store
@@ -14,46 +13,45 @@ from edge.text import counted
 _MOST_LINES = 12
 
 
-def say_card(summary: dict[str, Any], whole: bool = False) -> None:
+def say_card(card: CardSummary, whole: bool = False) -> None:
     """Unless `whole`, long lists are cut short."""
-    number, files, photos = summary["import"], summary["files"], summary["photos"]
-    station = summary["station"] or f"none yet (edge assign {number} STATION)"
-    say(f"Import {number}: {summary['source']}")
-    say(f"  Station: {station}{', survey' if summary['kind'] == 'survey' else ''}")
-    say(
-        f"  Files:   {files['found']:,} found ="
-        f" {' + '.join(f'{files[one]:,} {one}' for one in STATES)}"
-    )
-    if photos["photos"]:
-        more = "".join(f", {photos[one]:,} {one}" for one in ("unusable", "waiting") if photos[one])
-        say(f"  Photos:  {photos['photos']:,}, {photos['with_seals']:,} with seals{more}")
-    _say_lines(
-        "Failed:", [f"{one['file']}: {one['reason']}" for one in summary["troubles"]], number, whole
-    )
-    _say_lines(
-        "Other:", [f"{path}: not analysed" for path in summary["not_analysed"]], number, whole
-    )
-    for one in summary["elsewhere"]:
+    station = card.station or f"none yet (edge assign {card.import_id} STATION)"
+    say(f"Import {card.import_id}: {card.source}")
+    say(f"  Station: {station}{', survey' if card.kind == 'survey' else ''}")
+    counts = " + ".join(f"{card.files[state]:,} {state}" for state in STATES)
+    say(f"  Files:   {card.files['found']:,} found = {counts}")
+    if (photos := card.photos).photos:
+        others = {"unusable": photos.unusable, "waiting": photos.waiting}
+        more = "".join(f", {count:,} {status}" for status, count in others.items() if count)
+        say(f"  Photos:  {photos.photos:,}, {photos.with_seals:,} with seals{more}")
+    lists = {
+        "Missing:": [f"{trouble.file}: {trouble.reason}" for trouble in card.failed_to_copy],
+        "Damaged:": [f"{file.file}: archived, but damaged: {file.reason}" for file in card.damaged],
+        "Other:": [f"{path}: archived, but not analysed" for path in card.not_analysed],
+        "Trash:": [f"{path}: archived, but not analysed" for path in card.discarded],
+    }
+    for heading, lines in lists.items():
+        for line in lines if whole else lines[:_MOST_LINES]:
+            say(f"  {heading:8} {line}")
+        if lines[_MOST_LINES:] and not whole:
+            say(f"  {heading:8} {len(lines) - _MOST_LINES:,} more (edge status {card.import_id})")
+    if card.damaged:
+        say("  Advice:  If this folder is a copy of a card, copy the damaged files again first")
+    for earlier in card.elsewhere:
         say(
-            f"  Filed:   {counted(one['photos'], 'photo')} under {one['station'] or 'no station'},"
-            f" by an earlier import (edge assign {one['import']} STATION)"
+            f"  Filed:   {counted(earlier.photos, 'photo')} under"
+            f" {earlier.station or 'no station'}, by an earlier import"
+            f" (edge assign {earlier.import_id} STATION)"
         )
-    for flag in summary["clock"]:
-        first, last = (PurePath(flag[end]).name for end in ("first", "last"))
-        photos_named = (
-            first
-            if flag["photos"] == 1
-            else f"{counted(flag['photos'], 'photo')}, {first} to {last}"
-        )
-        say(f"  Clock:   {flag['flag']}: {photos_named} (see edge shift-clock)")
-    if summary["copies"]:
-        second = (
-            f", the second on {summary['second_copy']}"
-            if summary["second_copy"]
-            else " (edge backup makes a second)"
-        )
-        say(f"  Copies:  {summary['copies']}{second}")
-    say(f"  {summary['verdict']}\n")
+    for flag in card.clock:
+        first, last = PurePath(flag.first).name, PurePath(flag.last).name
+        named = first if flag.photos == 1 else f"{flag.photos:,} photos, {first} to {last}"
+        say(f"  Clock:   {flag.flag}: {named} (see edge shift-clock)")
+    if card.second_copy and card.copies:
+        say(f"  Copies:  {card.copies}, the second on {card.second_copy}")
+    elif card.copies:
+        say(f"  Copies:  {card.copies} (edge backup makes a second)")
+    say(f"  {card.verdict}\n")
 
 
 def say_sightings(store: Store, imports: list[int]) -> None:
@@ -82,11 +80,3 @@ def _verdict_in(row: Row) -> str | None:
         return f"{CANNOT_TELL}: {row['reason']}"
     again = row["best_candidate"] == row["provisional"] and row["candidate_score"]
     return f"{row['verdict']}, seen twice or more" if again else row["verdict"]
-
-
-def _say_lines(heading: str, lines: Sequence[str], number: int, whole: bool) -> None:
-    shown = lines if whole else lines[:_MOST_LINES]
-    for line in shown:
-        say(f"  {heading:8} {line}")
-    if len(lines) > len(shown):
-        say(f"  {heading:8} {len(lines) - len(shown):,} more (edge status {number})")

@@ -16,6 +16,7 @@ COMMANDS = {
     "enroll": ("edge.cli.enroll", "Add known seals to the catalogue."),
     "run": ("edge.cli.run", "Import photos, count the seals and propose who they are."),
     "status": ("edge.cli.status", "Say whether each card is safe to wipe."),
+    "close": ("edge.cli.status", "Stop waiting for a card that will never return."),
     "detect": ("edge.cli.detect", "Count and outline seals, and store nothing."),
     "identify": ("edge.cli.detect", "The same, with candidates from the catalogue."),
     "watch": ("edge.cli.serve", "Do the main job on each card that arrives, as a service."),

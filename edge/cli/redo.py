@@ -12,6 +12,7 @@ from edge.cli.run import follow_queue, open_workers, scheduler_option
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.intake.summary import card_summary
+from edge.intake.wipe_status import wipe_status
 from edge.review.workspace import open_workspace
 from edge.store import imports, photos, queue, tallies
 from edge.store.stations import spelling_of
@@ -34,9 +35,11 @@ def retry(config: Config, number: int | None) -> None:
         store = workspace.store
         sources = [imports.get_import(store, number)] if number else imports.all_imports(store)
         troubled = [
-            one
-            for one in sources
-            if not (one.copied_at or one.in_place) or tallies.troubles(store, one.id)
+            source
+            for source in sources
+            if wipe_status(workspace, source).needs_attention
+            or not (source.copied_at or source.closed_at)
+            or tallies.troubles(store, source.id)
         ]
         photos.requeue_failed(store, number)
         queue.requeue_unreadable(store)
@@ -47,8 +50,8 @@ def retry(config: Config, number: int | None) -> None:
         summaries = [card_summary(workspace, imports.get_import(store, one.id)) for one in troubled]
     for summary in summaries:
         say_card(summary)
-    failed = sum(len(one["troubles"]) for one in summaries)
-    unfinished = sum(not one["safe_to_wipe"] and one["state"] != "in_place" for one in summaries)
+    failed = sum(len(card.troubles) for card in summaries)
+    unfinished = sum(card.state not in ("safe", "in_place") for card in summaries)
     if failed:
         say(f"{counted(failed, 'file')} failed again")
     else:

@@ -63,15 +63,15 @@ def run(
         if not summaries:
             raise EdgeError(f"found no files in {', '.join(map(str, paths))}")
         for summary in summaries:
-            (say_json if as_json else say_card)(summary)
+            say_json(summary.as_json()) if as_json else say_card(summary)
         if not as_json:
             say_sightings(workspace.store, numbers)
-            files = counted(sum(one["files"]["found"] for one in summaries), "file")
+            files = counted(sum(card.files["found"] for card in summaries), "file")
             say(
                 f"{files} in {time.monotonic() - started:.1f} s. Results are in"
                 f" {workspace.store.path}"
             )
-    if any(one["troubles"] or one["state"] not in ("safe", "in_place") for one in summaries):
+    if any(card.troubles or card.state not in ("safe", "in_place") for card in summaries):
         raise SystemExit(SOME_FILES_FAILED)
 
 

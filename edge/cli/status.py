@@ -1,4 +1,4 @@
-"""`edge status`."""
+"""`edge status` and `edge close`."""
 
 import click
 
@@ -8,6 +8,7 @@ from edge.cli.options import json_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.intake.summary import card_summary
+from edge.intake.wipe_status import close_import, recorded_statuses
 from edge.review.workspace import open_workspace
 from edge.store import imports, queue, tallies
 from edge.store.database import DATABASE_FILE
@@ -33,16 +34,17 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
         return
     with open_workspace(config, must_exist=True) as workspace:
         store = workspace.store
-        known = [imports.get_import(store, one) for one in numbers] or imports.all_imports(store)
+        recorded = recorded_statuses(workspace)
+        known = [imports.get_import(store, import_id) for import_id in numbers] or list(recorded)
         shown = [
-            one
-            for one in known
+            source
+            for source in known
             if everything
             or numbers
-            or one in known[-_RECENT:]
-            or not (one.copied_at or one.in_place)
+            or source in known[-_RECENT:]
+            or recorded[source].needs_attention
         ]
-        cards = [card_summary(workspace, one) for one in shown]
+        cards = [card_summary(workspace, source) for source in shown]
         photos, catalogue = tallies.photos_by_status(store), tallies.catalogue_size(store)
         stations, sightings = tallies.stations(store), tallies.sightings_by_verdict(store)
         waiting = queue.depths(store)
@@ -53,7 +55,14 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
             "sightings": sightings,
             "queue": waiting,
         }
-        say_json({"data": str(config.data), **totals, "stations": stations, "imports": cards})
+        say_json(
+            {
+                "data": str(config.data),
+                **totals,
+                "stations": stations,
+                "imports": [card.as_json() for card in cards],
+            }
+        )
         return
     for card in cards:
         say_card(card, whole=bool(numbers))
@@ -74,6 +83,24 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
         f" {counted(catalogue['photos'], 'photo')}"
     )
     say(f"Queue:     {_listed({f'to {stage}': depth for stage, depth in waiting.items()})}")
+
+
+@click.command()
+@click.argument("import_id", metavar="IMPORT", type=int)
+@click.option("--reopen", is_flag=True, help="Undo the closing.")
+@with_config()
+def close(config: Config, import_id: int, reopen: bool) -> None:
+    """Stop waiting for a card, or for files, that will never return.
+
+    What was copied is kept, and the alerts end. If the card does return, its import resumes.
+
+    \b
+    Example:
+      edge close 12
+    """
+    with open_workspace(config, must_exist=True) as workspace:
+        close_import(workspace, import_id, not reopen)
+        say_card(card_summary(workspace, imports.get_import(workspace.store, import_id)))
 
 
 def _listed(counts: dict[str, int]) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from edge.media.listing import DATA_MARKS, DEEPEST_FOLDER, Listing, kind_of, list_files
+from edge.intake.inventory import Inventory, take_inventory
+from edge.media.listing import DATA_MARKS, DEEPEST_FOLDER, kind_of
 from edge.text import name_key, tidy_name
 
 STATION_FILES = ("station.txt", "station.txt.txt")  # Windows hides the ending that it adds
@@ -45,8 +46,8 @@ class Card:
     told_station: bool = False  # by an option, rather than by the card
     told_survey: bool = False
 
-    def list(self) -> Listing:
-        return list_files(self.root, self.inner)
+    def take_inventory(self) -> Inventory:
+        return take_inventory(self.root, self.inner)
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ def _looks_like_card(folder: Path) -> bool:
 
 def _marker(folder: Path) -> list[str]:
     for name in _names(folder):
-        if name.lower() in STATION_FILES and (folder / name).is_file():
+        if name.lower() in STATION_FILES and os.path.isfile(folder / name):  # noqa: PTH113
             try:
                 with (folder / name).open("rb") as file:
                     content = file.read(4096)
@@ -146,7 +147,7 @@ def _names(folder: Path) -> list[str]:
 def _folders(parent: Path) -> list[Path]:
     try:
         with os.scandir(parent) as entries:
-            names = [one.name for one in entries if one.is_dir(follow_symlinks=False)]
+            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
     except OSError:
         return []
     return [parent / name for name in sorted(names) if kind_of(name) != "litter"]

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from edge.errors import UnreadableError
 from edge.intake.archive import checksum, place_for
-from edge.intake.stamps import current_stamp, medium_of
+from edge.intake.inventory import Stamper
 from edge.intake.workspace import Workspace
 from edge.media.capture import Capture, read_capture
 from edge.store import imports, photos
@@ -24,19 +24,21 @@ class _Taken:
     completes: tuple[tuple[int, str], ...] = ()  # imports that hold its start, with that checksum
 
 
-def copy_files(workspace: Workspace, number: int, records: list[FileRecord]) -> None:
-    in_place = imports.get_import(workspace.store, number).in_place
+def copy_files(workspace: Workspace, import_id: int, records: list[FileRecord]) -> None:
+    """If the card is pulled or swapped meanwhile, this raises, and nothing of the batch counts."""
+    in_place = imports.get_import(workspace.store, import_id).in_place
     with nullcontext() if in_place else workspace.archiving():
-        source = imports.get_import(workspace.store, number)  # it may have moved while we waited
-        medium = medium_of(source.source)
+        source = imports.get_import(workspace.store, import_id)  # it may have moved while we waited
+        stamper = Stamper()
         places: dict[str, PurePosixPath] = {}
-        batch = [_take(workspace, source, medium, record, places) for record in records]
+        batch = [_take(workspace, source, stamper, record, places) for record in records]
+        stamper.require_same_insertion()
         true = workspace.archive.commit(places) if places else set()
         partial = []
         with workspace.store.writing():
             for before, taken in zip(records, batch, strict=True):
                 if taken.staged and taken.record.sha256 not in true:
-                    taken = _Taken(_failed(taken.record, "its copy did not read back the same"))
+                    taken = _Taken(_failed(before, "its copy did not read back the same"))
                 _record(workspace, source, taken)
                 partial += _forget_starts(workspace, source, taken)
                 _keep_replaced(workspace, source, before, taken)
@@ -49,20 +51,20 @@ def copy_files(workspace: Workspace, number: int, records: list[FileRecord]) -> 
 def _take(
     workspace: Workspace,
     source: Import,
-    medium: str,
+    stamper: Stamper,
     record: FileRecord,
     places: dict[str, PurePosixPath],
 ) -> _Taken:
     path = source.source / record.path
     try:
-        if current_stamp(path, medium) != record.stamp:
+        if stamper.stamp(path, path.stat()) != record.stamp:
             return _Taken(_changed(record))
         taken = _read(workspace, source, path, record, places)
-        if current_stamp(path, medium) != record.stamp:
+        if stamper.stamp(path, path.stat()) != record.stamp:
             places.pop(taken.record.sha256 or "", None)
             return _Taken(_changed(record))
     except FileNotFoundError:
-        return _Taken(replace(record, reason="it went before it was copied"))
+        return _Taken(replace(record, reason=imports.VANISHED))
     except OSError as error:
         return _Taken(_failed(record, error.strerror or str(error)))
     except UnreadableError as error:
@@ -82,9 +84,9 @@ def _read(
     taken = _Taken(replace(record, sha256=sha256, state="stored", reason=None))
     taken.capture = read_capture(path) if record.kind == "photo" else Capture()
     taken.completes = tuple(
-        (earlier["import_id"], earlier["sha256"])
+        (earlier.import_id, earlier.sha256)
         for earlier in imports.shorter_versions(store, source.source, record)
-        if checksum(path, earlier["size"]) == earlier["sha256"]
+        if checksum(path, earlier.size) == earlier.sha256
     )
     known = find_original(store, sha256)
     if source.in_place:
@@ -128,13 +130,13 @@ def _forget_starts(workspace: Workspace, source: Import, taken: _Taken) -> list[
     finished file, so it can go."""
     store = workspace.store
     forgotten = []
-    for number, sha256 in taken.completes:
-        if number != source.id:
-            imports.remove_file(store, number, taken.record.path)
+    for import_id, sha256 in taken.completes:
+        if import_id != source.id:
+            imports.remove_file(store, import_id, taken.record.path)
         known = find_original(store, sha256)
         if known and not (known.archived and source.in_place) and forget_if_unused(store, sha256):
             forgotten.append(known)
-        imports.remove_if_empty(store, number)
+        imports.remove_if_empty(store, import_id)
     return forgotten
 
 
@@ -146,7 +148,7 @@ def _keep_replaced(workspace: Workspace, source: Import, before: FileRecord, tak
     old = find_original(store, sha256)
     if taken.original and old and old.archived:
         path = f".replaced-{sha256[:12]}/{before.path}"
-        record = replace(before, path=path, size=old.size, state="stored", reason=imports.REPLACED)
+        record = FileRecord(path, before.kind, old.size, "", "stored", imports.REPLACED, sha256)
         if imports.is_duplicate(store, source.id, record):
             record = replace(record, state="duplicate")
         imports.save_files(store, source.id, [record])
@@ -157,4 +159,4 @@ def _changed(record: FileRecord) -> FileRecord:
 
 
 def _failed(record: FileRecord, cause: str) -> FileRecord:
-    return replace(record, state="failed", reason=f"not copied: {cause}", sha256=None)
+    return replace(record, state="failed", reason=f"not copied: {cause}")

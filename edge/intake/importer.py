@@ -1,6 +1,8 @@
 """Take in a card: note every file in the ledger, then copy and queue what is new."""
 
 import os
+import re
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -8,95 +10,129 @@ from edge.errors import EdgeError
 from edge.intake.cards import STATION_FILES, Card
 from edge.intake.copier import copy_files
 from edge.intake.filing import assign_import, check_clock
-from edge.intake.recognise import Files, earlier_import
-from edge.intake.stamps import records_of
+from edge.intake.inventory import Files, Inventory
+from edge.intake.medium import StaleMountError
+from edge.intake.recognise import earlier_import, fingerprints
 from edge.intake.workspace import Workspace
-from edge.media.listing import Listing
+from edge.media.listing import is_discarded
 from edge.store import imports
-from edge.store.imports import FileRecord, Import
+from edge.store.imports import VANISHED, FileRecord, Import
 from edge.store.stations import Stations, spelling_of
 from edge.text import storable
 
 _BATCH_FILES = 32
 _BATCH_BYTES = 128_000_000
+# What rsync, browsers, Syncthing, WinSCP and file managers call a file while they write it.
+_TEMPORARY = re.compile(r"(?i)(.*/)?(\.[^/]*|[^/]*\.(part|partial|filepart|crdownload|tmp))")
 
 
 class CardImport:
-    def __init__(self, workspace: Workspace, card: Card, in_place: bool = False) -> None:
+    def __init__(
+        self, workspace: Workspace, card: Card, in_place: bool = False, watched: bool = False
+    ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._card = card
         self._in_place = in_place
-        self.number: int | None = None  # stays None for a folder that holds nothing
+        self._watched = watched
+        self.import_id: int | None = None  # stays None for a folder that holds nothing
         self.to_copy: list[FileRecord] = []
 
     def note(
-        self, listing: Listing, unsettled: frozenset[str] = frozenset(), recheck: bool = True
+        self, inventory: Inventory, unsettled: frozenset[str] = frozenset(), recheck: bool = True
     ) -> None:
-        """Bring the ledger up to date with a listing. `unsettled` files are left for later.
-        With `recheck`, a file whose copy has gone from the archive is to be copied again."""
+        """Bring the ledger up to date with what is on the card. `unsettled` files are left for
+        later. With `recheck`, a file whose archived copy is lost is to be copied again."""
         root, store = self._card.root, self._store
-        found = records_of(root, listing)
-        problem = storable(f"cannot list {listing.errors[0]}") if listing.errors else None
-        with store.writing():
-            earlier = earlier_import(store, root, found, self._in_place)
-            if (
-                not (earlier and earlier[1])
-                and not problem
-                and all(one.kind == "litter" or one.path in unsettled for one in found.values())
-            ):
-                for gone in imports.imports_from(store, root):
-                    imports.mark_absent(store, gone.id)
+        settled = {path: file for path, file in inventory.files.items() if path not in unsettled}
+        problem = storable(f"cannot list {inventory.errors[0]}") if inventory.errors else None
+        # Commands and the service may see one card at once, and must agree on its import.
+        with self._workspace.noting():
+            earlier, ledger = earlier_import(store, root, inventory.files, self._in_place)
+            if not (ledger or problem or any(file.kind != "litter" for file in settled.values())):
+                imports.mark_absent(store, root)
                 return
-            known = earlier[1] if earlier else {}
-            self.number = earlier[0].id if earlier else self._add_import()
-            lost = (
-                self._workspace.missing_copies(self.number)
-                if recheck and not self._in_place
-                else set()
-            )
-            known = {
-                path: replace(one, state="waiting") if one.sha256 in lost else one
-                for path, one in known.items()
-            }
-            changed = [
-                _to_do(one, known.get(one.path))
-                for one in found.values()
-                if one.path not in unsettled and not _is_done(one, known.get(one.path))
-            ]
-            vanished = [] if problem or not earlier else _vanished(earlier[1], found)
-            self.to_copy = [one for one in changed if one.state == "waiting"]
-            settled_before = earlier and earlier[0].copied_at and earlier[0].present
-            if changed or problem or unsettled or not settled_before:
-                imports.mark_present(store, self.number, root, len(unsettled), problem)
-                imports.save_files(store, self.number, changed + vanished)
+            to_do = self._to_do(inventory, settled, earlier if recheck else None, ledger)
+            with store.writing():
+                self.import_id = earlier.id if earlier else self._add_import()
+                unchanged = (
+                    earlier and earlier.present and earlier.copied_at and not earlier.unsettled
+                )
+                if to_do or problem or unsettled or not unchanged:
+                    imports.mark_present(store, self.import_id, root, len(unsettled), problem)
+                    imports.save_files(store, self.import_id, to_do)
+                if to_do or unsettled:
+                    imports.mark_growing(store, self.import_id, self._quiet_at(inventory))
+                if not problem:
+                    self._note_vanished(self.import_id, ledger, inventory.files)
+        # What the archive lacks goes first, in case the card is pulled again.
+        self.to_copy = sorted(
+            (file for file in to_do if file.state == "waiting"),
+            key=lambda file: (file.sha256 is not None, is_discarded(file.path)),
+        )
         if earlier:
             # The marker is often the last file of a folder to arrive.
-            marked = any(one.path.lower() in STATION_FILES for one in changed)
-            self._refile(earlier[0], marked or not known)
+            marked = any(file.path.lower() in STATION_FILES for file in to_do)
+            self._refile(earlier, marked or not ledger)
 
     def copy(self) -> Iterator[int]:
         """Yields the number of files in each batch, once that batch is safely recorded."""
-        if self.number is None:
+        if self.import_id is None:
             return
+        store = self._store
         try:
             if self.to_copy and not self._in_place:
                 self._require_room()
             for batch in _batches(self.to_copy):
                 if not os.path.exists(self._card.root):  # noqa: PTH110 - a pulled card can raise
-                    imports.mark_absent(self._store, self.number)
-                    return
-                copy_files(self._workspace, self.number, batch)
+                    raise StaleMountError(self._card.root)
+                copy_files(self._workspace, self.import_id, batch)
                 yield len(batch)
+        except StaleMountError:
+            imports.mark_absent(store, self._card.root)
+            return
         except EdgeError as error:
-            imports.set_problem(self._store, self.number, storable(str(error)))
+            imports.set_problem(store, self.import_id, storable(str(error)))
             raise
-        source = imports.get_import(self._store, self.number)
+        source = imports.get_import(store, self.import_id)
         if source.copied_at is None:
-            for same in imports.unassigned_within(self._store, source.id) if source.station else ():
+            for same in imports.unassigned_within(store, source.id) if source.station else ():
                 assign_import(self._workspace, same, source.station, None)
-            check_clock(self._store, self.number)
-            imports.mark_copied_if_whole(self._store, self.number)
+            check_clock(store, source.id)
+            imports.mark_copied_if_whole(store, source.id)
+
+    def _to_do(
+        self, inventory: Inventory, settled: Files, rechecked: Import | None, ledger: Files
+    ) -> list[FileRecord]:
+        """The ledger's new rows."""
+        unread = {file.path for file in inventory.unread(ledger)}
+        if rechecked and not self._in_place:
+            lost = self._workspace.lost_copies(rechecked.id)
+            unread |= {file.path for file in ledger.values() if file.sha256 in lost}
+        to_do = {
+            path: _to_do(file, ledger.get(path)) for path, file in settled.items() if path in unread
+        }
+        for path, fingerprint in fingerprints(self._card.root, inventory.files, to_do).items():
+            to_do[path] = replace(to_do[path], fingerprint=fingerprint)
+        return list(to_do.values())
+
+    def _note_vanished(self, import_id: int, ledger: Files, found: Files) -> None:
+        """A file that went before it was copied stays in the ledger as not copied, unless it was
+        a copying program's own, or now belongs to a card inside this one."""
+        for file in ledger.values():
+            if file.accounted_for or file.path in found:
+                continue
+            path = self._card.root / file.path
+            moved_inside = any(map(path.is_relative_to, self._card.inner)) and path.exists()
+            if moved_inside or (file.kind == "other" and _TEMPORARY.fullmatch(file.path)):
+                imports.remove_file(self._store, import_id, file.path)
+            elif file.reason != VANISHED:
+                imports.save_files(self._store, import_id, [replace(file, reason=VANISHED)])
+
+    def _quiet_at(self, inventory: Inventory) -> float | None:
+        """Nothing tells a copy into a watched folder that has ended from one that has paused."""
+        may_grow = self._watched and not inventory.insertion
+        return time.time() + self._workspace.config.quiet_seconds if may_grow else None
 
     def _refile(self, earlier: Import, afresh: bool) -> None:
         """A folder's name never overrules where a person has moved an import."""
@@ -111,46 +147,27 @@ class CardImport:
         card = self._card
         station = card.station and spelling_of(self._store, card.station)
         deployments = Stations(self._store).deployments.get(station or "", [])
-        survey = card.survey or any(one.trigger == "survey" for one in deployments)
+        survey = card.survey or any(deployment.trigger == "survey" for deployment in deployments)
         return imports.add_import(self._store, card.root, station, survey, self._in_place)
 
     def _require_room(self) -> None:
         with self._workspace.archiving() as archive:
             # A file of the same name and size as an archived one is most likely a duplicate.
-            new = imports.unfamiliar(self._store, self.to_copy)
-            if needed := sum(one.size for one in new):
+            if needed := sum(file.size for file in imports.unfamiliar(self._store, self.to_copy)):
                 archive.require_room(needed)
 
 
-def _is_done(found: FileRecord, known: FileRecord | None) -> bool:
-    return known is not None and known.stamp == found.stamp and known.accounted_for
-
-
-def _to_do(found: FileRecord, known: FileRecord | None) -> FileRecord:
+def _to_do(found: FileRecord, recorded: FileRecord | None) -> FileRecord:
     if found.kind == "litter":
         return replace(found, state="skipped", reason="a file of the operating system")
-    return replace(found, sha256=known.sha256 if known else None)
+    return replace(found, sha256=recorded.sha256) if recorded else found
 
 
-def _vanished(known: Files, found: Files) -> list[FileRecord]:
-    """A copying program's temporary file is given up. A photo is waited for, unless renamed."""
-    arrivals = {one.size for one in found.values() if one.path not in known}
-    return [
-        replace(
-            one,
-            state="skipped" if one.kind == "other" or one.size in arrivals else "waiting",
-            reason="it went before it was copied",
-        )
-        for one in known.values()
-        if one.path not in found and one.state == "waiting"
-    ]
-
-
-def _batches(records: list[FileRecord]) -> Iterator[list[FileRecord]]:
+def _batches(files: list[FileRecord]) -> Iterator[list[FileRecord]]:
     batch: list[FileRecord] = []
-    for record in records:
-        batch.append(record)
-        if len(batch) == _BATCH_FILES or sum(one.size for one in batch) > _BATCH_BYTES:
+    for file in files:
+        batch.append(file)
+        if len(batch) == _BATCH_FILES or sum(file.size for file in batch) > _BATCH_BYTES:
             yield batch
             batch = []
     if batch:

@@ -1,55 +1,89 @@
-"""Whether a card carries on an earlier import, or starts one. In doubt it starts one."""
+"""Whether a card carries on an earlier import, or starts a new one. In doubt it starts a new one.
 
+A card is known by an untouched file or by its content, never by names, sizes or dates.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from edge.intake.archive import checksum
+from edge.intake.inventory import Files, Stamper, is_untouched
+from edge.intake.medium import StaleMountError
+from edge.store import imports
 from edge.store.database import Store
-from edge.store.imports import (
-    REPLACED,
-    FileRecord,
-    Import,
-    files_of,
-    imports_from,
-    unfinished_imports,
-)
+from edge.store.imports import REPLACED, FileRecord, Import
 
-Files = dict[str, FileRecord]
+_SAMPLES = 3  # the first, the middle and the last
 
 
 def earlier_import(
     store: Store, root: Path, found: Files, in_place: bool
-) -> tuple[Import, Files] | None:
-    for earlier in imports_from(store, root)[:1]:
-        known = files_of(store, earlier.id)
-        if earlier.in_place == in_place and is_same_folder(known, found):
-            return earlier, known
-    for earlier in unfinished_imports(store):
-        if earlier.in_place == in_place and (earlier.source == root or not _still_there(earlier)):
-            known = files_of(store, earlier.id)
-            if _has_returned(known, found):
-                return earlier, known
-    return None
+) -> tuple[Import | None, Files]:
+    """With its ledger."""
+    for earlier in imports.imports_from(store, root)[:1]:
+        ledger = imports.files_of(store, earlier.id)
+        if earlier.in_place == in_place and is_same_folder(earlier, ledger, found):
+            return earlier, ledger
+    for earlier in imports.unfinished_imports(store):
+        ledger = imports.files_of(store, earlier.id)
+        if (
+            earlier.in_place == in_place
+            and _has_returned(root, ledger, found)
+            and not _is_still_there(earlier, ledger)
+        ):
+            return earlier, ledger
+    return None, {}
 
 
-def is_same_folder(known: Files, found: Files) -> bool:
-    """One untouched photo shows that it was not wiped. A marker file outlives a wipe."""
-    anchors = [one for one in known.values() if one.kind in ("photo", "video")]
-    if not anchors and not any(one.kind in ("photo", "video") for one in found.values()):
-        anchors = list(known.values())
-    elif not anchors:
-        return all(path in found for path in known)
-    return not known or any(
-        one.path in found and found[one.path].stamp == one.stamp for one in anchors
-    )
+def is_same_folder(earlier: Import, ledger: Files, found: Files) -> bool:
+    """One untouched photo shows that the folder was not wiped."""
+    if telling := _telling(ledger):
+        return any(is_untouched(file, found.get(file.path)) for file in telling)
+    return earlier.present
 
 
-def _has_returned(known: Files, found: Files) -> bool:
-    """A card that was pulled early has all its files still. Each is checked by content again."""
-    own = [one for one in known.values() if one.state != "skipped" and one.reason != REPLACED]
-    return bool(own) and all(one.path in found and found[one.path].size == one.size for one in own)
+def fingerprints(root: Path, found: Files, unread: Files) -> dict[str, str]:
+    """Checksums of a few files, by path, so that even a card that is pulled at once is known."""
+    checksums = {}
+    for file in _spread([file for file in _telling(found) if file.size and file.path in unread]):
+        with suppress(OSError):  # copying the file will report it
+            checksums[file.path] = checksum(root / file.path, file.size)
+    return checksums
 
 
-def _still_there(earlier: Import) -> bool:
+def _has_returned(root: Path, ledger: Files, found: Files) -> bool:
+    telling = [file for file in _telling(ledger) if file.size]
+    samples = {file: file.fingerprint for file in telling if file.fingerprint}
+    copied = [file for file in telling if file.accounted_for]
+    samples |= {file: file.sha256 or "" for file in _spread(copied)}
+    shrunk = any(file.path in found and found[file.path].size < file.size for file in telling)
     try:
-        return earlier.present and any(earlier.source.iterdir())
+        return (bool(samples) and not shrunk) and all(
+            file.path in found and checksum(root / file.path, file.size) == sha256
+            for file, sha256 in samples.items()
+        )
     except OSError:
         return False
+
+
+def _is_still_there(earlier: Import, ledger: Files) -> bool:
+    """If so, what looks like its return is a copy of it."""
+    for file in _spread(_telling(ledger)) if earlier.present else ():
+        path = earlier.source / file.path
+        with suppress(OSError, StaleMountError):
+            if is_untouched(file, replace(file, stamp=Stamper().stamp(path, path.stat()))):
+                return True
+    return False
+
+
+def _telling(files: Files) -> list[FileRecord]:
+    """The photos and videos if there are any, since a marker file or a log outlives a wipe."""
+    own = [file for file in files.values() if file.kind != "litter" and file.reason != REPLACED]
+    return [file for file in own if file.kind != "other"] or own
+
+
+def _spread(files: Sequence[FileRecord]) -> list[FileRecord]:
+    places = {(len(files) - 1) * step // (_SAMPLES - 1) for step in range(_SAMPLES)}
+    return [files[place] for place in sorted(places)] if files else []

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from edge.config import Config
@@ -54,21 +54,28 @@ class Workspace:
             finally:
                 self.archive.discard_staged()
 
+    def noting(self) -> AbstractContextManager[bool]:
+        """The sole right to decide which import a card belongs to."""
+        return locked(self.config.data / "noting.lock")
+
     def location_of(self, sha256: str) -> Path:
         original = find_original(self.store, sha256)
         if original is None:
             raise EdgeError(f"no file with the checksum {sha256} is known")
         return original.location(self.archive.root)
 
-    def missing_copies(self, number: int) -> set[str]:
-        """The checksums of an import's files that the archive lacks, or has at another size."""
+    def lost_copies(self, import_id: int) -> set[str]:
+        """The checksums of an import's files whose archived copies are known to be damaged, are
+        missing, or have another size."""
         root = os.fsencode(self.archive.root) + b"/"
-        copies = tallies.archived_copies(self.store, number)
         return {
-            sha256
-            for sha256, place, size, damaged in copies
-            if damaged
-            or (_size_of(root + place) != size and _size_of(self.location_of(sha256)) != size)
+            copy.sha256
+            for copy in tallies.archived_copies(self.store, import_id)
+            if copy.damaged
+            or (
+                _size_of(root + copy.path) != copy.size
+                and _size_of(self.location_of(copy.sha256)) != copy.size  # it may just have moved
+            )
         }
 
     def settled_location(self, sha256: str) -> Path | None:

@@ -1,11 +1,13 @@
 """Which files a folder holds, and of what kind."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from stat import S_ISREG
-from typing import Literal
+from stat import S_ISDIR, S_ISREG
+from typing import Literal, NamedTuple
 
 from edge.errors import EdgeError
 
@@ -14,19 +16,18 @@ DEEPEST_FOLDER = 64
 DATA_MARKS = frozenset({".seal-edge-archive", ".seal-edge-backup", "edge.db"})
 _PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff"}
 _VIDEO_SUFFIXES = {".avi", ".mp4", ".mov", ".m4v", ".tls", ".mkv", ".asf", ".wmv", ".mts"}
-_LITTER = {
-    *(".ds_store", "thumbs.db", "desktop.ini", ".fseventsd", ".spotlight-v100", ".temporaryitems"),
-    *(".trashes", "system volume information", "$recycle.bin", "lost+found", "__macosx", "@eadir"),
-}
+# Deleted and recovered files lie in these folders. They are archived, but not analysed.
+_TRASH = re.compile(r"(?i)\.trash(es|-.*)?|\$recycle\.bin|lost\+found|\._.*")
+_OF_THE_SYSTEM = re.compile(
+    r"""(?ix) \.ds_store | thumbs\.db | desktop\.ini | \._.* | syno(photo|file)_.* | @eadir
+    | \.fseventsd | \.spotlight-v100 | \.temporaryitems | __macosx | system.volume.information"""
+)
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     path: str
-    size: int
-    modified_ns: int
-    changed_ns: int
     kind: Kind
+    stat: os.stat_result
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Listing:
 
 def kind_of(name: str) -> Kind:
     name = name.lower()
-    if name in _LITTER or name.startswith(("._", ".trash-")):
+    if _OF_THE_SYSTEM.fullmatch(name) or _TRASH.fullmatch(name):
         return "litter"
     suffix = name[name.rfind(".") :]
     return (
@@ -46,13 +47,22 @@ def kind_of(name: str) -> Kind:
     )
 
 
+def is_discarded(path: str) -> bool:
+    """Whether a path within a card leads through a trash folder or a folder of the system."""
+    return any(kind_of(folder) == "litter" for folder in path.split(os.sep)[:-1])  # noqa: PTH206
+
+
 def list_files(
     root: Path, leave_out: Iterable[Path] = (), refused: frozenset[str] = DATA_MARKS
 ) -> Listing:
     """Every file under `root`, in order of name. Linked folders are entered once."""
     listing = Listing(refused)
-    seen = {(stat.st_dev, stat.st_ino) for stat in (p.stat() for p in leave_out if p.exists())}
-    _visit(str(root), 0, seen, listing)
+    seen = set()
+    for folder in leave_out:
+        with suppress(OSError):  # it may be a card that has just been pulled
+            stat = folder.stat()
+            seen.add((stat.st_dev, stat.st_ino))
+    _visit(str(root), 0, seen, listing, None)
     return listing
 
 
@@ -69,14 +79,22 @@ def find_photos(
         yield from (Path(entry.path) for entry in listing.entries if named or entry.kind in kinds)
 
 
-def _visit(path: str, depth: int, seen: set[tuple[int, int]], listing: Listing) -> None:
-    kind = kind_of(path.rpartition(os.sep)[2])
+def _visit(
+    path: str, depth: int, seen: set[tuple[int, int]], listing: Listing, aside: str | None
+) -> None:
+    """`aside` names the trash or system folder that the path lies in, if any."""
+    name = path.rpartition(os.sep)[2]
+    kind = kind_of(name)
+    if depth and kind == "litter":
+        aside = aside or name
     try:
         stat = os.stat(path)  # noqa: PTH116 - Path objects triple the time of a large listing
         if S_ISREG(stat.st_mode):
-            entry = Entry(path, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, kind)
-            listing.entries.append(entry)
-        elif (kind != "litter" or not depth) and os.path.isdir(path):  # noqa: PTH112
+            if not aside or aside == name:
+                listing.entries.append(Entry(path, kind, stat))
+            elif kind != "litter" and (kind != "other" or _TRASH.fullmatch(aside)):
+                listing.entries.append(Entry(path, "other", stat))
+        elif S_ISDIR(stat.st_mode):
             if depth > DEEPEST_FOLDER:
                 listing.errors.append(f"{path}: over the limit of {DEEPEST_FOLDER} nested folders")
             elif (stat.st_dev, stat.st_ino) not in seen:
@@ -85,7 +103,11 @@ def _visit(path: str, depth: int, seen: set[tuple[int, int]], listing: Listing) 
                 if listing.refused.intersection(names):
                     listing.errors.append(f"{path}: it is seal-edge's own data. See `edge merge`")
                     return
-                for name in names:
-                    _visit(f"{path.rstrip(os.sep)}{os.sep}{name}", depth + 1, seen, listing)
+                for inside in names:
+                    _visit(
+                        f"{path.rstrip(os.sep)}{os.sep}{inside}", depth + 1, seen, listing, aside
+                    )
     except OSError as error:
-        listing.errors.append(f"{path}: {error.strerror}")
+        # The system keeps its own folders closed to users, and leaves dead links in them.
+        if not (aside and isinstance(error, PermissionError | FileNotFoundError)):
+            listing.errors.append(f"{path}: {error.strerror}")

@@ -14,10 +14,10 @@ from prometheus_client.registry import Collector
 
 from edge.analysis.models import Models
 from edge.errors import EdgeError
-from edge.intake.wipe_status import CARD_STATES, recorded_state
+from edge.intake.wipe_status import CARD_STATES, recorded_statuses
 from edge.intake.workspace import Workspace
 from edge.match.ranking import VERDICTS
-from edge.store import imports, queue, tallies
+from edge.store import queue, tallies
 from edge.web.health import Health
 
 MOST_STATIONS = 200  # further ones share the label "other"
@@ -97,8 +97,8 @@ def _survey_metrics(workspace: Workspace) -> Iterator[Metric]:
 
 
 def _card_metrics(workspace: Workspace) -> Iterator[Metric]:
-    sources = imports.all_imports(workspace.store)
-    states = Counter(recorded_state(workspace, one).state for one in sources)
+    sources = recorded_statuses(workspace)
+    states = Counter(status.state for status in sources.values())
     yield _gauge("cards", "Imports by state.", ["state"], {one: states[one] for one in CARD_STATES})
     times = [datetime.fromisoformat(one.copied_at).timestamp() for one in sources if one.copied_at]
     yield _gauge(

@@ -10,12 +10,13 @@ from edge.errors import EdgeError
 from edge.intake.archive import on_progress
 from edge.intake.cards import Card
 from edge.intake.importer import CardImport
-from edge.intake.stamps import medium_of
-from edge.intake.wipe_status import recorded_state
+from edge.intake.inventory import Inventory
+from edge.intake.wipe_status import wipe_status
 from edge.intake.workspace import Workspace
-from edge.media.listing import Entry, Listing
 from edge.service.changes import Changes
 from edge.store import imports
+from edge.store.imports import FileRecord
+from edge.store.originals import damaged_checksums
 from edge.text import printable
 from edge.web.health import Health, log
 
@@ -26,7 +27,9 @@ _MOUNT_POLL = 1.0  # seconds
 @dataclass
 class _Tracked:
     done_with: int | None = None  # a hash of the last listing that left nothing to do
-    young: dict[Entry, float] = field(default_factory=dict)  # when each was first seen as it is
+    young: dict[FileRecord, float] = field(
+        default_factory=dict
+    )  # when each was first seen as it is
     copying: Iterator[int] | None = None
     look_again: bool = False
     noted: bool = False
@@ -48,7 +51,7 @@ class Scanner:
 
     @property
     def copying(self) -> bool:
-        return any(one.copying for one in list(self._cards.values()))
+        return any(card.copying for card in list(self._cards.values()))
 
     def step(self) -> bool:
         """Returns False when there is nothing to copy."""
@@ -75,20 +78,24 @@ class Scanner:
         finder = card_finder(self._workspace)
         cards = {
             card.root: card
-            for one in self._folders
-            if one.is_dir()
-            for card in finder.find(one, watched=True)
+            for folder in self._folders
+            if folder.is_dir()
+            for card in finder.find(folder, watched=True)
         }
         for source in imports.present_imports(self._workspace.store):
             if source.source not in cards and any(map(source.source.is_relative_to, self._folders)):
-                imports.mark_absent(self._workspace.store, source.id)
+                imports.mark_absent(self._workspace.store, source.source)
         self._troubles = {root: why for root, why in self._troubles.items() if root in cards}
         known, self._cards = (
             self._cards,
             {root: self._cards.get(root, _Tracked()) for root in cards},
         )
         for root, card in cards.items():
-            if changed is None or root not in known or any(_touches(one, card) for one in changed):
+            if (
+                changed is None
+                or root not in known
+                or any(_touches(path, card) for path in changed)
+            ):
                 self._look_at(card, self._cards[root])
                 self._health.beat("Copying")
 
@@ -96,36 +103,44 @@ class Scanner:
         if tracked.copying:
             tracked.look_again = True
             return
-        listing = card.list()
-        content = hash((*listing.entries, *listing.errors, medium_of(card.root)))
+        try:
+            inventory = card.take_inventory()
+        except EdgeError as error:
+            imports.mark_absent(self._workspace.store, card.root)
+            self._troubles[card.root], tracked.done_with = str(error), None
+            return
+        # A copy that is found damaged is made again while its card is still there.
+        damaged = damaged_checksums(self._workspace.store)
+        content = hash((*inventory.files.values(), *inventory.errors, damaged))
         if content == tracked.done_with:
             return
         tracked.done_with = None
-        unsettled = self._unsettled(card, listing, tracked)
+        unsettled = self._unsettled(inventory, tracked)
         if unsettled:
             self.changes.note(str(card.root))
-        job = CardImport(self._workspace, card, self._in_place)
-        job.note(listing, unsettled, recheck=not tracked.noted)
+        job = CardImport(self._workspace, card, self._in_place, watched=True)
+        job.note(inventory, unsettled, recheck=bool(damaged) or not tracked.noted)
         tracked.noted = True
         tracked.copying = self._copy(job, tracked, None if unsettled else content)
 
-    def _unsettled(self, card: Card, listing: Listing, tracked: _Tracked) -> frozenset[str]:
+    def _unsettled(self, inventory: Inventory, tracked: _Tracked) -> frozenset[str]:
         """A camera's clock may be ahead of ours, so a file that looks new is also timed by us."""
         now, recent = time.monotonic(), (time.time() - self._settle) * 1e9
         tracked.young = {
-            one: tracked.young.get(one, now) for one in listing.entries if one.changed_ns > recent
+            file: tracked.young.get(file, now)
+            for file in inventory.files.values()
+            if inventory.changed_ns[file.path] > recent
         }
-        young = (one for one, seen in tracked.young.items() if now - seen < self._settle)
-        return frozenset(str(Path(one.path).relative_to(card.root)) for one in young)
+        young = tracked.young.items()
+        return frozenset(file.path for file, seen in young if now - seen < self._settle)
 
     def _copy(self, job: CardImport, tracked: _Tracked, content: int | None) -> Iterator[int]:
         yield from job.copy()
-        source = job.number and imports.get_import(self._workspace.store, job.number)
-        if not source or source.copied_at:
+        source = job.import_id and imports.get_import(self._workspace.store, job.import_id)
+        if not source or source.copied_at or source.closed_at:
             tracked.done_with = content
         if source and job.to_copy and content:
-            verdict = recorded_state(self._workspace, source)
-            said = "copied" if verdict.safe else verdict.reason
+            said = "copied" if source.copied_at else wipe_status(self._workspace, source).reason
             log.info("Import %d, %s: %s", source.id, printable(str(source.source)), printable(said))
 
     def _copy_a_batch(self, root: Path, card: _Tracked, batches: Iterator[int]) -> None:

@@ -3,14 +3,16 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from edge.errors import EdgeError
 from edge.store.database import Row, Store
 
 State = Literal["waiting", "stored", "duplicate", "skipped", "failed"]
 STATES: tuple[State, ...] = ("stored", "duplicate", "skipped", "failed", "waiting")
+VANISHED = "not copied: it went before it could be read"
 REPLACED = "another file has since taken its name"
 
 
@@ -25,9 +27,9 @@ class Import:
     copied_at: str | None
     second_copy: str | None
     present: bool
-    unsettled: int
+    unsettled: int  # files that were seen on it, and are not in the ledger yet
     problem: str | None
-    quiet_at: float | None
+    quiet_at: float | None  # when a watched folder will have been still for long enough
     closed_at: str | None
 
     @property
@@ -44,7 +46,8 @@ class FileRecord:
     stamp: str  # changes whenever the content may have
     state: State = "waiting"
     reason: str | None = None
-    sha256: str | None = None
+    sha256: str | None = None  # of a file that still waits: what was copied under its name before
+    fingerprint: str | None = None  # its checksum before it was copied, for a few files
 
     @property
     def accounted_for(self) -> bool:
@@ -58,10 +61,10 @@ def add_import(
     return store.insert("imports", row | {"kind": "survey" if survey else "camera"})
 
 
-def get_import(store: Store, number: int) -> Import:
-    row = store.row("SELECT * FROM imports WHERE id = ?", [number])
+def get_import(store: Store, import_id: int) -> Import:
+    row = store.row("SELECT * FROM imports WHERE id = ?", [import_id])
     if row is None:
-        raise EdgeError(f"there is no import {number}. `edge status --all` lists them")
+        raise EdgeError(f"there is no import {import_id}. `edge status --all` lists them")
     return _import(row)
 
 
@@ -70,8 +73,8 @@ def all_imports(store: Store) -> list[Import]:
 
 
 def imports_from(store: Store, source: Path) -> list[Import]:
-    """Newest first."""
-    query = "SELECT * FROM imports WHERE source = ? ORDER BY id DESC"
+    """The one that is there now comes first, and then the newest."""
+    query = "SELECT * FROM imports WHERE source = ? ORDER BY present DESC, id DESC"
     return [_import(row) for row in store.rows(query, [os.fsencode(source)])]
 
 
@@ -85,47 +88,70 @@ def unfinished_imports(store: Store) -> list[Import]:
 
 
 def mark_present(
-    store: Store, number: int, source: Path, unsettled: int, problem: str | None
+    store: Store, import_id: int, source: Path, unsettled: int, problem: str | None
 ) -> None:
     with store.writing():
-        store.change("UPDATE imports SET present = 0 WHERE source = ?", [os.fsencode(source)])
+        mark_absent(store, source)
         store.change(
             """UPDATE imports SET present = 1, copied_at = NULL, second_copy = NULL,
             source = ?, unsettled = ?, problem = ? WHERE id = ?""",
-            [os.fsencode(source), unsettled, problem, number],
+            [os.fsencode(source), unsettled, problem, import_id],
         )
 
 
-def mark_absent(store: Store, number: int) -> None:
-    store.change("UPDATE imports SET present = 0 WHERE id = ?", [number])
+def mark_absent(store: Store, source: Path) -> None:
+    query = "UPDATE imports SET present = 0 WHERE source = ? AND present"
+    store.change(query, [os.fsencode(source)])
 
 
-def set_problem(store: Store, number: int, problem: str) -> None:
-    store.change("UPDATE imports SET problem = ?, copied_at = NULL WHERE id = ?", [problem, number])
+def mark_growing(store: Store, import_id: int, quiet_at: float | None) -> None:
+    query = "UPDATE imports SET closed_at = NULL, quiet_at = coalesce(?, quiet_at) WHERE id = ?"
+    store.change(query, [quiet_at, import_id])
 
 
-def reopen(store: Store, number: int) -> None:
-    store.change("UPDATE imports SET copied_at = NULL, second_copy = NULL WHERE id = ?", [number])
+def note_unread(store: Store, seen: Import, count: int) -> None:
+    """Unless it has been taken up again since it was seen."""
+    query = "UPDATE imports SET unsettled = ? WHERE id = ? AND copied_at = ?"
+    store.change(query, [count, seen.id, seen.copied_at])
 
 
-def unassigned_within(store: Store, number: int) -> list[int]:
+def set_closed(store: Store, import_id: int, closed: bool) -> None:
+    query = (
+        "UPDATE imports SET closed_at = iif(?, strftime('%Y-%m-%dT%H:%M:%SZ'), NULL) WHERE id = ?"
+    )
+    store.change(query, [closed, import_id])
+
+
+def set_problem(store: Store, import_id: int, problem: str) -> None:
+    store.change(
+        "UPDATE imports SET problem = ?, copied_at = NULL WHERE id = ?", [problem, import_id]
+    )
+
+
+def reopen(store: Store, import_id: int) -> None:
+    store.change(
+        "UPDATE imports SET copied_at = NULL, second_copy = NULL WHERE id = ?", [import_id]
+    )
+
+
+def unassigned_within(store: Store, import_id: int) -> list[int]:
     """Imports without a station whose every photo this import has too."""
     return store.column(
         """SELECT id FROM imports WHERE station IS NULL
         AND (SELECT min(EXISTS (SELECT 1 FROM files
             WHERE files.sha256 = photos.sha256 AND +files.import_id = ?))
             FROM photos WHERE import_id = imports.id)""",
-        [number],
+        [import_id],
     )
 
 
-def mark_copied_if_whole(store: Store, number: int) -> None:
+def mark_copied_if_whole(store: Store, import_id: int) -> None:
     store.change(
         """UPDATE imports SET copied_at = strftime('%Y-%m-%dT%H:%M:%SZ')
         WHERE id = ? AND problem IS NULL AND NOT unsettled AND NOT EXISTS (
             SELECT 1 FROM files WHERE import_id = imports.id
             AND state IN ('waiting', 'failed'))""",
-        [number],
+        [import_id],
     )
 
 
@@ -135,53 +161,49 @@ def mark_second_copy(store: Store, backed_up: Import, where: str) -> None:
     store.change(query, [where, backed_up.id, backed_up.copied_at])
 
 
-def files_of(store: Store, number: int) -> dict[str, FileRecord]:
-    query = "SELECT path, kind, size, stamp, state, reason, sha256 FROM files WHERE import_id = ?"
+def files_of(store: Store, import_id: int) -> dict[str, FileRecord]:
+    query = """SELECT path, kind, size, stamp, state, reason, sha256, fingerprint FROM files
+        WHERE import_id = ?"""
     records = (
-        FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, [number])
+        FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, [import_id])
     )
     return {record.path: record for record in records}
 
 
-def save_files(store: Store, number: int, records: Iterable[FileRecord]) -> None:
+def save_files(store: Store, import_id: int, records: Iterable[FileRecord]) -> None:
+    rest = attrgetter("kind", "size", "stamp", "state", "reason", "sha256", "fingerprint")
+    rows = ((import_id, os.fsencode(record.path), *rest(record)) for record in records)
     with store.writing():
-        store.db.conn.executemany(
-            "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            (
-                (
-                    number,
-                    os.fsencode(one.path),
-                    one.kind,
-                    one.size,
-                    one.stamp,
-                    one.state,
-                    one.reason,
-                    one.sha256,
-                )
-                for one in records
-            ),
-        )
+        query = "INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        store.db.conn.executemany(query, rows)
 
 
 def unfamiliar(store: Store, records: Iterable[FileRecord]) -> list[FileRecord]:
     query = """SELECT 1 FROM files JOIN originals USING (sha256)
         WHERE files.path = ? AND files.size = ? AND archived LIMIT 1"""
-    return [one for one in records if not store.value(query, [os.fsencode(one.path), one.size])]
+    return [file for file in records if not store.value(query, [os.fsencode(file.path), file.size])]
 
 
-def is_duplicate(store: Store, number: int, record: FileRecord) -> bool:
+def is_duplicate(store: Store, import_id: int, record: FileRecord) -> bool:
     return bool(
         store.value(
             """SELECT 1 FROM files WHERE sha256 = ? AND state = 'stored'
             AND (import_id, path) != (?, ?) LIMIT 1""",
-            [record.sha256, number, os.fsencode(record.path)],
+            [record.sha256, import_id, os.fsencode(record.path)],
         )
     )
 
 
-def shorter_versions(store: Store, source: Path, record: FileRecord) -> list[Row]:
+class ShorterVersion(NamedTuple):
+    import_id: int
+    size: int
+    sha256: str
+
+
+def shorter_versions(store: Store, source: Path, record: FileRecord) -> list[ShorterVersion]:
     """What was taken from the same place while the file may still have been growing."""
-    return store.rows(
+    return store.records(
+        ShorterVersion,
         """SELECT import_id, originals.size, sha256 FROM imports
         JOIN files ON import_id = imports.id JOIN originals USING (sha256)
         WHERE source = ? AND files.path = ? AND originals.size < ?""",
@@ -189,16 +211,18 @@ def shorter_versions(store: Store, source: Path, record: FileRecord) -> list[Row
     )
 
 
-def remove_file(store: Store, number: int, path: str) -> None:
-    store.change("DELETE FROM files WHERE import_id = ? AND path = ?", [number, os.fsencode(path)])
+def remove_file(store: Store, import_id: int, path: str) -> None:
+    store.change(
+        "DELETE FROM files WHERE import_id = ? AND path = ?", [import_id, os.fsencode(path)]
+    )
 
 
-def remove_if_empty(store: Store, number: int) -> None:
+def remove_if_empty(store: Store, import_id: int) -> None:
     store.change(
         """DELETE FROM imports WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM files
         WHERE import_id = ?1)
         AND NOT EXISTS (SELECT 1 FROM photos WHERE import_id = ?1)""",
-        [number],
+        [import_id],
     )
 
 

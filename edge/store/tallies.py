@@ -2,72 +2,147 @@
 
 import os
 from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from edge.store.database import Row, Store
+from edge.store.imports import VANISHED, Import
+from edge.text import storable
 
 
-def files_by_state(store: Store, number: int) -> Counter[str]:
+@dataclass(frozen=True)
+class Shortfall:
+    """How many of an import's files are not accounted for."""
+
+    not_copied: int = 0
+    to_confirm: int = 0  # copied during an earlier insertion, and not read since
+    failed: int = 0  # of both those, the files whose copying met an error
+    gone: int = 0  # of the first, the files that are no longer on the card
+
+
+@dataclass(frozen=True)
+class PhotoTally:
+    photos: int
+    waiting: int
+    unusable: int
+    with_seals: int
+    seals: int
+
+
+@dataclass(frozen=True)
+class ClockFlag:
+    flag: str
+    photos: int
+    first: str
+    last: str
+
+
+@dataclass(frozen=True)
+class Trouble:
+    file: str  # within its import
+    reason: str
+    archived: bool
+
+
+@dataclass(frozen=True)
+class FiledElsewhere:
+    import_id: int
+    station: str | None
+    photos: int
+
+
+class ArchivedCopy(NamedTuple):
+    sha256: str
+    path: bytes
+    size: int
+    damaged: bool
+
+
+def shortfall(store: Store, source: Import) -> Shortfall:
+    if source.copied_at:
+        return Shortfall(source.unsettled)
+    return store.records(
+        Shortfall,
+        """SELECT count(*) - count(sha256) + ? AS not_copied, count(sha256) AS to_confirm,
+            count(*) FILTER (WHERE state = 'failed') AS failed,
+            count(*) FILTER (WHERE sha256 IS NULL AND reason = ?) AS gone
+        FROM files WHERE import_id = ? AND state IN ('waiting', 'failed')""",
+        [source.unsettled, VANISHED, source.id],
+    )[0]
+
+
+def damaged_copies(store: Store) -> Counter[int]:
+    """By import."""
+    query = """SELECT import_id, count(DISTINCT sha256) FROM originals CROSS JOIN files
+        USING (sha256) WHERE damaged GROUP BY import_id"""
+    return Counter(dict(store.db.execute(query).fetchall()))
+
+
+def outcome_of(store: Store, sha256: str) -> str | None:
+    outcome: str | None = store.value("SELECT status FROM photos WHERE sha256 = ?", [sha256])
+    return outcome
+
+
+def files_by_state(store: Store, import_id: int) -> Counter[str]:
     """A damaged photo is in the archive, but counts as failed."""
     query = "SELECT state, count(*) FROM files WHERE import_id = ? GROUP BY state"
-    states = Counter(dict(store.db.execute(query, [number]).fetchall()))
+    states = Counter(dict(store.db.execute(query, [import_id]).fetchall()))
     damaged = store.value(
         """SELECT count(*) FROM photos CROSS JOIN files USING (sha256)
         WHERE status = 'failed' AND photos.import_id = ?1 AND files.import_id = ?1
         AND state = 'stored'""",
-        [number],
+        [import_id],
     )
     states.update(stored=-damaged, failed=damaged)
     return states
 
 
-def photos_of_import(store: Store, number: int) -> Row:
-    return store.rows(
+def photos_of_import(store: Store, import_id: int) -> PhotoTally:
+    return store.records(
+        PhotoTally,
         """SELECT count(*) AS photos, count(*) FILTER (WHERE status = 'waiting') AS waiting,
             count(*) FILTER (WHERE status = 'unusable') AS unusable,
             count(*) FILTER (WHERE seal_count > 0) AS with_seals, coalesce(sum(seal_count),
             0) AS seals
         FROM photos WHERE import_id = ?""",
-        [number],
+        [import_id],
     )[0]
 
 
-def clock_flags(store: Store, number: int) -> list[Row]:
-    return store.rows(
+def clock_flags(store: Store, import_id: int) -> list[ClockFlag]:
+    return store.records(
+        ClockFlag,
         """SELECT clock_flag AS flag, count(*) AS photos, min(source_path) AS first,
         max(source_path) AS last
         FROM photos WHERE import_id = ? AND clock_flag IS NOT NULL GROUP BY clock_flag""",
-        [number],
+        [import_id],
     )
 
 
-def troubles(store: Store, number: int) -> list[tuple[str, str]]:
-    """Each file that failed or is held up, within its import, and why."""
+def troubles(store: Store, import_id: int) -> list[Trouble]:
+    """Each file that could not be copied, or was copied but cannot be analysed."""
     rows = store.db.execute(
-        """SELECT path, reason FROM files
+        """SELECT path, reason, 0 FROM files
         WHERE import_id = ?1 AND state IN ('failed', 'waiting') AND reason IS NOT NULL
-        UNION SELECT path, photos.reason FROM photos CROSS JOIN files USING (sha256)
-        WHERE status = 'failed' AND files.import_id = ?1 ORDER BY 1""",
-        [number],
+        UNION SELECT path, photos.reason, 1 FROM photos CROSS JOIN files USING (sha256)
+        WHERE status = 'failed' AND files.import_id = ?1
+        AND state IN ('stored', 'duplicate') ORDER BY 1""",
+        [import_id],
     )
-    return [(os.fsdecode(path), reason) for path, reason in rows]
+    return [
+        Trouble(storable(os.fsdecode(path)), why, bool(archived)) for path, why, archived in rows
+    ]
 
 
-def not_analysed(store: Store, number: int) -> list[str]:
+def not_analysed(store: Store, import_id: int) -> list[str]:
     query = "SELECT path FROM files WHERE import_id = ? AND kind = 'other' AND sha256 IS NOT NULL"
-    return [os.fsdecode(path) for path in store.column(query, [number])]
+    return [os.fsdecode(path) for path in store.column(query, [import_id])]
 
 
-def uncopied_files(store: Store, number: int) -> int:
-    query = "SELECT count(*) FROM files WHERE import_id = ? AND state = 'failed'"
-    return int(store.value(query, [number]))
-
-
-def archived_copies(store: Store, number: int) -> list[tuple[str, bytes, int, bool]]:
-    """Each copy's checksum, where it should be, and its size."""
-    query = """SELECT sha256, originals.path, originals.size, damaged FROM files
-    JOIN originals USING (sha256)
-        WHERE import_id = ?"""
-    return store.db.execute(query, [number]).fetchall()
+def archived_copies(store: Store, import_id: int) -> list[ArchivedCopy]:
+    query = """SELECT sha256, originals.path, originals.size, damaged
+        FROM files JOIN originals USING (sha256) WHERE import_id = ?"""
+    return store.records(ArchivedCopy, query, [import_id])
 
 
 def photos_by_status(store: Store) -> Counter[str]:
@@ -132,12 +207,13 @@ def archived_lately(store: Store, days: int) -> tuple[int, float]:
     return int(row[0]), row[1] or 0
 
 
-def filed_elsewhere(store: Store, number: int) -> list[Row]:
+def filed_elsewhere(store: Store, import_id: int) -> list[FiledElsewhere]:
     """Earlier imports that hold this one's photos under another station."""
-    return store.rows(
-        """SELECT photos.import_id AS import, station, count(*) AS photos
+    return store.records(
+        FiledElsewhere,
+        """SELECT photos.import_id, station, count(*) AS photos
         FROM files CROSS JOIN photos USING (sha256)
         WHERE files.import_id = ?1 AND state = 'duplicate'
         AND coalesce(station, '') != (SELECT station FROM imports WHERE id = ?1) GROUP BY 1""",
-        [number],
+        [import_id],
     )

@@ -3,17 +3,17 @@
 import time
 from functools import lru_cache
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request
 
 from edge.intake.summary import card_summary
-from edge.intake.wipe_status import Verdict, recorded_state, verdict_on
-from edge.store import imports, queue, review, tallies
+from edge.intake.wipe_status import WipeStatus, close_import, recorded_statuses, wipe_status
+from edge.store import queue, review, tallies
 from edge.store.imports import Import
 from edge.web.site import Site, site, store
 
 pages = Blueprint("cards", __name__)
 _A_PAGE = 8
-_LOOK_AGAIN_SECONDS = 2
+_LOOK_AGAIN_SECONDS = 1
 
 
 @pages.get("/")
@@ -21,25 +21,20 @@ def cards() -> str:
     """Those that need a person come first, then those that are plugged in, then the newest."""
     page = max(0, request.args.get("page", 0, int))
     workspace = site().workspace()
+    statuses = recorded_statuses(workspace)
     sources = sorted(
-        imports.all_imports(store()),
-        key=lambda one: (bool(one.copied_at or one.in_place), not one.present, -one.id),
+        statuses,
+        key=lambda source: (not statuses[source].needs_attention, not source.present, -source.id),
     )
-    summaries = []
-    for source in sources[page * _A_PAGE :][:_A_PAGE]:
-        # The page is drawn at once from the ledger, and says "safe" only after a second look.
-        verdict = (
-            _looked_at(site(), source, time.monotonic() // _LOOK_AGAIN_SECONDS)
-            if "look" in request.args
-            else recorded_state(workspace, source)
-        )
-        summaries.append(
-            card_summary(workspace, source, verdict)
-            | {"first_photo": review.first_photo(store(), source.id)}
-        )
+    shown = sources[page * _A_PAGE :][:_A_PAGE]
+    # The page is drawn at once from the ledger, and says "safe" only after a second look.
+    if "look" in request.args:
+        moment = time.monotonic() // _LOOK_AGAIN_SECONDS
+        statuses = {source: _looked_at(site(), source, moment) for source in shown}
     return render_template(
         "cards.html",
-        cards=summaries,
+        cards=[card_summary(workspace, source, statuses[source]) for source in shown],
+        first_photos={source.id: review.first_photo(store(), source.id) for source in shown},
         looked="look" in request.args,
         page=page,
         more=len(sources) > (page + 1) * _A_PAGE,
@@ -49,6 +44,12 @@ def cards() -> str:
     )
 
 
+@pages.post("/api/imports/<int:import_id>/<any(close, reopen):action>")
+def close(import_id: int, action: str) -> Response:
+    close_import(site().workspace(), import_id, action == "close")
+    return jsonify(summary=f"Import {import_id} is {'closed' if action == 'close' else 'open'}")
+
+
 @lru_cache(maxsize=2 * _A_PAGE)
-def _looked_at(current: Site, source: Import, _moment: float) -> Verdict:
-    return verdict_on(current.workspace(), source)
+def _looked_at(current: Site, source: Import, _moment: float) -> WipeStatus:
+    return wipe_status(current.workspace(), source)

@@ -35,7 +35,7 @@ def test_every_file_is_accounted_for_and_archived_by_station_and_date(edge, tmp_
     card = make_card(tmp_path / "Kivi", 2, minutes=0)
     shutil.copy(card / FIRST, card / "DCIM/copy.jpg")
     (card / ".Trashes").mkdir()
-    for name in ("._IMG_0001.JPG", "Thumbs.db", ".Trashes/old.jpg", "LOG.TXT"):
+    for name in ("._IMG_0001.JPG", "Thumbs.db", ".Trashes/._old.jpg", "LOG.TXT"):
         (card / name).write_text(name)
     (summary,) = edge.json("run", card)
     assert summary["files"] == {
@@ -126,7 +126,7 @@ def test_a_file_that_was_still_growing_is_replaced_by_its_whole(edge, workspace,
     (card / FIRST).write_bytes(whole[:2000])
     copy(workspace, card)
     (card / FIRST).write_bytes(whole)
-    assert "1 file new or changed" in edge.cards()[0]["verdict"]
+    assert "1 file is not copied" in edge.cards()[0]["verdict"]
     copy(workspace, card)
     assert (edge.count("photos"), len(edge.archived()), edge.cards()[0]["safe_to_wipe"]) == (
         2,

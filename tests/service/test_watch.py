@@ -15,7 +15,8 @@ CARD = "Demo-bay/DCIM/100MEDIA"
 
 
 @pytest.fixture
-def inbox(tmp_path):
+def inbox(edge, tmp_path):
+    edge.configure(quiet_seconds=1)
     (tmp_path / "inbox").mkdir()
     return tmp_path / "inbox"
 

@@ -1,10 +1,14 @@
 import os
+import re
+import shutil
 import zipfile
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.kit import make_card, program
+from edge.config import Config
+from edge.review.workspace import open_workspace
+from tests.kit import copy, make_card, program
 
 MARKUP = "<img src=x onerror=alert(1)>Вера"
 expect.set_options(timeout=30_000)
@@ -180,10 +184,36 @@ def test_cards_are_live_and_can_be_assigned(page, survey, tmp_path):
     card.get_by_role("button").click()
     expect(card.locator(".verdict")).to_contain_text("Luoto")
     (tmp_path / "NO NAME/more.txt").write_text("new")
-    expect(card).to_contain_text("Do not wipe: 1 file new")
+    expect(card).to_contain_text("Do not wipe: 1 file is not copied")
     (survey.data / "archive").rename(tmp_path / "gone")
     expect(page.locator("#problems")).to_contain_text("Mount its disk")
     expect(page.locator("main")).not_to_contain_text("Safe to wipe")
+
+
+def test_cards_do_not_stay_green_while_the_service_is_silent(page):
+    page.goto("/")
+    status = page.locator("#card-1 .verdict")
+    expect(status).to_contain_text("Safe to wipe")
+    held = []
+    page.route(re.compile(r"\?look"), lambda route: held.append(route))
+    expect(status).to_contain_text("Unknown: do not wipe", timeout=7000)
+    expect(page.locator("#problems")).to_contain_text("has not answered")
+    page.unroute_all(behavior="ignoreErrors")
+    # A slow answer must not put off the next question.
+    expect(status).to_contain_text("Safe to wipe", timeout=8000)
+    assert len(held) == 1
+
+
+def test_a_pulled_card_shows_what_is_missing_and_can_be_closed(page, survey, tmp_path):
+    with open_workspace(Config(data=survey.data)) as workspace:
+        copy(workspace, make_card(tmp_path / "Luoto", 35), batches=1)
+    shutil.rmtree(tmp_path / "Luoto")
+    page.goto("/")
+    card = page.locator("#card-2")
+    expect(card).to_contain_text("3 files are not copied. Put it back")
+    card.get_by_role("button", name="Close this import").click()
+    expect(card.locator(".verdict")).to_contain_text("Closed")
+    assert survey.cards()[1]["state"] == "closed"
 
 
 def test_a_dropped_photo_is_identified(page, demo):

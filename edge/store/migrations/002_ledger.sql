@@ -16,7 +16,7 @@ ALTER TABLE imports ADD COLUMN quiet_at REAL;
 ALTER TABLE imports ADD COLUMN closed_at TEXT;
 
 -- Schema 1 wrote off a photo that vanished, if another file of its size arrived.
-UPDATE files SET state = 'waiting'
+UPDATE files SET state = 'waiting', reason = 'not copied: it went before it could be read'
 WHERE state = 'skipped' AND reason = 'it went before it was copied' AND kind != 'other';
 UPDATE imports SET copied_at = iif(
     problem IS NULL AND NOT unsettled AND NOT EXISTS (

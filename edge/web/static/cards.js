@@ -1,8 +1,10 @@
 // Keep the cards page live. A verdict that cannot be renewed must not stay on show.
 import { make, request } from "./common.js";
 
+const TRUSTED_MS = 5000; // since the page last asked and got an answer
 const main = document.querySelector("main");
 let shown = "";
+let askedAt = Date.now(); // unlike a timer, this clock runs on while a phone sleeps
 
 function show(page) {
   const fresh = page.querySelector("main");
@@ -11,27 +13,43 @@ function show(page) {
   shown = fresh.innerHTML;
   const focused = document.activeElement;
   // A station's name that is half typed moves over into the new card.
-  for (const form of main.querySelectorAll("form")) {
+  for (const form of main.querySelectorAll("form:has(input)")) {
     fresh.querySelector(`form[data-post="${form.dataset.post}"] input`)?.replaceWith(form.querySelector("input"));
   }
   main.replaceChildren(...fresh.children);
   focused.focus({ preventScroll: true });
 }
 
-async function refresh() {
-  const started = performance.now();
-  try {
-    const response = await request(`/?look&${location.search.slice(1).replace(/look=?&?/, "")}`);
-    show(new DOMParser().parseFromString(await response.text(), "text/html"));
-  } catch (error) {
-    shown = "";
-    document.querySelector("#problems").replaceChildren(make("p", {}, error.message));
-    for (const card of main.querySelectorAll(".card")) {
-      card.className = "panel card checking";
-      card.querySelector(".verdict").firstChild.replaceWith("Unknown");
-    }
+function doubt(message) {
+  shown = "";
+  document.querySelector("#problems").replaceChildren(make("p", {}, message));
+  for (const card of main.querySelectorAll(".card")) {
+    card.className = "panel card checking";
+    card.querySelector(".verdict").firstChild.replaceWith("Unknown: do not wipe");
+    card.querySelector(".reason")?.remove();
   }
-  setTimeout(refresh, Math.max(1000, 5 * (performance.now() - started)));
 }
 
+function checkAge() {
+  if (Math.abs(Date.now() - askedAt) > TRUSTED_MS) {
+    doubt("seal-edge has not answered for some seconds, so this page may be out of date.");
+  }
+}
+
+async function refresh() {
+  const started = Date.now();
+  try {
+    const address = `/?look&${location.search.slice(1).replace(/look=?&?/, "")}`;
+    const response = await request(address, undefined, AbortSignal.timeout(6 * TRUSTED_MS));
+    show(new DOMParser().parseFromString(await response.text(), "text/html"));
+    askedAt = started;
+    checkAge();
+  } catch (error) {
+    doubt(error.message);
+  }
+  setTimeout(refresh, 1000);
+}
+
+setInterval(checkAge, 250);
+document.addEventListener("visibilitychange", checkAge);
 refresh();

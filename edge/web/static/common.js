@@ -18,9 +18,9 @@ export function polygon(points) {
 }
 
 /** With a body it is a POST. It throws the server's own explanation. */
-export async function request(url, body) {
+export async function request(url, body, signal) {
   const headers = { "X-Reviewer": encodeURIComponent(reviewer.value.trim()) };
-  const response = await fetch(url, body === undefined ? {} : { method: "POST", headers, body }).catch(() => {
+  const response = await fetch(url, body === undefined ? { signal } : { method: "POST", headers, body }).catch(() => {
     throw new Error("seal-edge does not answer. Is it still running?");
   });
   if (response.ok) return response;
