@@ -38,7 +38,7 @@ def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
 def _in_any_case(words: Any) -> BeforeValidator:
     spellings = {word.lower(): word for word in get_args(words)}
     return BeforeValidator(
-        lambda one: spellings.get(one.lower(), one) if isinstance(one, str) else one
+        lambda word: spellings.get(word.lower(), word) if isinstance(word, str) else word
     )
 
 
@@ -67,14 +67,15 @@ class Config(Strict):
     watch: tuple[Place, ...] = ()
     settle_seconds: Decimal = Field(1, ge=0)  # a file must stay unchanged this long to be taken
     quiet_seconds: Decimal = Field(30, ge=0, le=3600)  # a watched folder may still grow this long
-    rescan_seconds: float = Field(30, gt=0)
-    stall_seconds: float = Field(300, gt=0)  # work that stands still this long fails /healthz
+    rescan_seconds: Decimal = Field(30, gt=0)
+    stall_seconds: Decimal = Field(300, gt=0)  # work that stands still this long fails /healthz
+    verify_days: Decimal = Field(7, ge=0)  # between the service's checks of the whole archive
     host: str = "127.0.0.1"
     port: int = Field(9464, ge=0, le=65535)
     password: str | None = Field(None, min_length=8, repr=False)  # needed for any other host
     summary: Place | None = None  # Grafana's database; `summary.db` in the data folder
 
-    event_minutes: float = Field(30, gt=0)  # a longer gap between seals starts a new event
+    event_minutes: Decimal = Field(30, gt=0)  # a longer gap between seals starts a new event
     species: str = "Pusa hispida"
     title: str | None = None  # these three are for Camtrap DP
     contact: str | None = None

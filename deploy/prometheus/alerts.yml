@@ -36,3 +36,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: A card was pulled before it was copied. Put it back.
+      - alert: SealEdgeDatabaseDamaged
+        expr: seal_edge_database_damaged == 1
+        labels: {severity: critical}
+        annotations:
+          summary: edge.db is damaged. Restore a backup or a snapshot, as docs/backup.md tells.
+      - alert: SealEdgeArchiveDamaged
+        expr: seal_edge_archive_damaged_files > 0
+        labels: {severity: critical}
+        annotations:
+          summary: Archived files are damaged or missing. Run `edge verify --repair-from BACKUP`.

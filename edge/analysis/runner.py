@@ -15,7 +15,7 @@ from edge.analysis.methods import Methods
 from edge.analysis.models import Models
 from edge.analysis.workers import CrashError, Pool, Workers
 from edge.describe.features import Description
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError, OutOfMemoryError, UnreadableError
 from edge.intake.filing import framing_for
 from edge.intake.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
@@ -34,6 +34,10 @@ _PATIENCE = 0.2  # seconds to wait for a worker before looking at the queue agai
 class _Run:
     photos: list[Row]
     shots: list[Shot]
+
+    @property
+    def path(self) -> Path:
+        return self.shots[0].path
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,8 @@ class Analysis:
         self._running: dict[Future[Any], _Run | _Describing] = {}
         self._matched_at = 0.0
         self._crashed: set[str] = set()
+        self._starved: set[Path] = set()  # first files of the jobs that ran out of memory
+        self._put_off: list[_Run | _Describing] = []
 
     def step(self, copying: bool = False) -> bool:
         """Do a moment's work. Returns False when there was none to do."""
@@ -75,16 +81,26 @@ class Analysis:
             self._matched_at = now
         for future in wait(self._running, 0 if matched else _PATIENCE, FIRST_COMPLETED).done:
             job = self._running.pop(future)
-            if isinstance(job, _Run):
-                self._store_run(job, future)
-            else:
-                self._store_descriptions(job, future)
+            try:
+                if isinstance(job, _Run):
+                    self._store_run(job, future)
+                else:
+                    self._store_descriptions(job, future)
+            except OutOfMemoryError:
+                # Tried once more. Then its photos stay waiting, and the others go first.
+                self._put_off += [job] if job.path in self._starved else []
+                self._starved.add(job.path)
+        if self._put_off and not (matched or busy or copying):
+            raise OutOfMemoryError(
+                f"{OutOfMemoryError()}. {self._put_off[0].path} still waits to be analysed"
+            )
         return matched or busy
 
+    def _taken(self) -> list[_Run | _Describing]:
+        return [*self._running.values(), *self._put_off]
+
     def _segment(self, copying: bool) -> bool:
-        busy = [
-            photo for job in self._running.values() if isinstance(job, _Run) for photo in job.photos
-        ]
+        busy = [photo for job in self._taken() if isinstance(job, _Run) for photo in job.photos]
         runs = {photo["run"] for photo in busy if photo["run"]}
         photos = queue.next_run(self._store, [photo["id"] for photo in busy], runs, copying)
         if photos:
@@ -102,7 +118,7 @@ class Analysis:
         return bool(photos)
 
     def _describe(self) -> bool:
-        busy = [one.job.sha256 for one in self._running.values() if isinstance(one, _Describing)]
+        busy = [one.job.sha256 for one in self._taken() if isinstance(one, _Describing)]
         if job := queue.next_undescribed(self._store, self.methods.describe, busy):
             path = self._workspace.location_of(job.sha256)
             self._running[self._workers.submit(jobs.describe, self._models, path, job.wanted)] = (

@@ -14,7 +14,13 @@ from typing import Any, Self, TypeVar
 from pebble import ProcessExpired, ProcessPool
 
 from edge.config import Config
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import (
+    EdgeError,
+    OutOfMemoryError,
+    UnreadableError,
+    is_out_of_memory,
+    noticing_lack_of_memory,
+)
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -65,6 +71,8 @@ class Pool(ABC):
                 return item, self.outcome(future)[0]
             except UnreadableError as error:
                 return item, error
+            except OutOfMemoryError as error:
+                return item, UnreadableError(str(error))
 
         for item in items:
             running.append((item, self.submit(job, item)))
@@ -100,6 +108,8 @@ class Workers(Pool):
         try:
             return future.result()
         except ProcessExpired as error:
+            if error.exitcode == -signal.SIGKILL:  # no file can cause that; the kernel sends it
+                raise OutOfMemoryError from None
             if error.exitcode == -signal.SIGALRM:
                 raise CrashError(
                     f"set aside after {self._photo_seconds} s without a result"
@@ -110,6 +120,8 @@ class Workers(Pool):
         except (EdgeError, CancelledError):
             raise
         except Exception as error:  # one file must never stall the queue
+            if is_out_of_memory(error):
+                raise OutOfMemoryError from None
             raise CrashError(f"set aside, as its analysis failed with {error!r}") from None
 
 
@@ -122,7 +134,8 @@ def timed(job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
     started = time.thread_time()
     still_working()
     try:
-        return job(*arguments), time.thread_time() - started
+        with noticing_lack_of_memory():
+            return job(*arguments), time.thread_time() - started
     finally:
         signal.alarm(0)
 

@@ -1,220 +1,172 @@
-"""A second copy of a data folder, the way back from it, and a check of the archive."""
+"""Keep a second copy of a data folder, while the service and other commands go on working."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
-from edge.config import CONFIG_FILE, Config, save_settings
+from edge.backup.target import (
+    BACKUP_MARK,
+    claim_backup,
+    disk_of,
+    follow_moves,
+    key_of,
+    refuse_to_lose,
+)
+from edge.backup.verification import (
+    Outcome,
+    check_while_locked,
+    copy_into,
+    copy_sound_file,
+    has_its_size,
+    inspect,
+)
+from edge.config import CONFIG_FILE, save_settings
 from edge.durable import copy_durably
-from edge.errors import EdgeError
-from edge.intake.archive import Archive, has_checksum
+from edge.errors import DamagedDatabaseError, EdgeError
+from edge.intake.archive import Archive
 from edge.intake.workspace import Workspace
 from edge.parsing.documents import parse_yaml
 from edge.store import imports
-from edge.store.copies import copy_database, moved_since, only_in, snapshot_of
+from edge.store.copies import copy_database, snapshot_of
 from edge.store.database import DATABASE_FILE, Store
 from edge.store.locks import locked
 from edge.store.originals import (
     Original,
     all_originals,
+    damaged_checksums,
     find_original,
     mark_damaged,
-    plan_moves,
-    save_original,
 )
-from edge.text import counted, storable
 
-BACKUP_MARK = ".seal-edge-backup"
-Outcome = tuple[Original, str]  # copied, present, in place, repaired or damaged
 _BATCH = 64
+_MOST_PASSES = 5
 _OF_ONE_MACHINE = ("data", "archive", "summary", "password")
 
 
 def back_up(workspace: Workspace, target: Path) -> Iterator[Outcome]:
-    """Photos first and the database last, so that the backup never names a photo that it lacks."""
-    config = workspace.config
-    archive = _claim_backup(workspace, target)
-    workspace.move_files()
-    damaged = set()
-    with ExitStack() as stack:
-        if not stack.enter_context(locked(target / BACKUP_MARK, wait=False)):
+    """If a half-written file is completed before its turn, another pass fetches the whole file."""
+    archive = claim_backup(workspace, target)
+    with locked(target / BACKUP_MARK, wait=False) as ours:
+        if not ours:
             raise EdgeError(f"another backup is being written to {target}")
-        now = stack.enter_context(snapshot_of(config.data, target))
+        for passes_done in range(_MOST_PASSES):
+            complete = True
+            for outcome in _one_pass(workspace, archive):
+                if outcome is None:
+                    complete = False
+                elif not passes_done or outcome.state == "copied":
+                    yield outcome
+            if complete:
+                return
+    raise EdgeError(f"files are still being written, and {target} lacks some. Back up again later")
+
+
+def _one_pass(workspace: Workspace, archive: Archive) -> Iterator[Outcome | None]:
+    """Photos first and the database last. It marks as damaged any photo that the backup lacks."""
+    data, target = workspace.config.data, archive.root.parent
+    workspace.move_files()
+    with ExitStack() as stack:
+        now = stack.enter_context(snapshot_of(data, target))
         try:
             first = not (target / DATABASE_FILE).exists()
             before = None if first else stack.enter_context(snapshot_of(target, target))
-        except EdgeError as error:
-            raise EdgeError(f"{error}. If it is damaged, move it away and back up again") from None
+        except DamagedDatabaseError:
+            raise EdgeError(
+                f"the backup's database, {target / DATABASE_FILE}, is damaged. Move it away and"
+                " back up again"
+            ) from None
         if now.meta("has_archive"):
             workspace.archive.require()
         if before:
-            _refuse_to_lose(before, now, target)
-            _follow_moves(before, now, archive)
-        for original, outcome in _mirror(now, workspace.archive.root, archive, before):
-            damaged |= {original.sha256} if outcome == "damaged" else set()
-            yield original, outcome
-        _copy_settings(config.data, target, overrule=True)
+            refuse_to_lose(before, now, target)
+            follow_moves(before, now, archive)
+        for batch in batches_of(now):
+            yield from _copy_batch(workspace, batch, archive, before, now)
+        copy_settings(data, target, overrule=True)
         copy_database(now, target / DATABASE_FILE)
-        disk = _disk_of(workspace, target)
-        workspace.store.set_meta(_key_of(target), disk)
-        for source in imports.all_imports(now):
-            whole = not damaged or not any(
-                one.sha256 in damaged for one in imports.files_of(now, source.id).values()
-            )
-            if whole and not source.in_place:
-                imports.mark_second_copy(workspace.store, source, disk)
+        _note_second_copies(workspace, now, target)
 
 
-def restore(config: Config, backup: Path) -> Iterator[Outcome]:
-    """Into a data folder without a database. Photos that its archive still has are kept."""
-    if (config.data / DATABASE_FILE).exists():
-        raise EdgeError(
-            f"{config.data / DATABASE_FILE} is there already. Move it away, or name a new folder"
-            " with --data"
-        )
-    config.data.mkdir(parents=True, exist_ok=True)
-    with snapshot_of(backup, config.data) as saved:
-        archive = Archive(config.archive_folder, saved.meta("folder_id"), 0)
-        archive.create()
-        yield from _mirror(saved, backup / "archive", archive, None)
-        _copy_settings(backup, config.data, overrule=False)
-        copy_database(saved, config.data / DATABASE_FILE)
-    (config.data / DATABASE_FILE).chmod(0o664)
-
-
-def verify(workspace: Workspace, backup: Path | None) -> Iterator[Outcome]:
-    """Read every original. With a `backup`, a damaged one is taken from there."""
-    store = workspace.store
-    if store.meta("has_archive"):
-        workspace.archive.require()
-    if backup:
-        workspace.move_files()
-    with ExitStack() as stack:
-        saved = stack.enter_context(snapshot_of(backup, workspace.config.data)) if backup else None
-        for original in all_originals(store):
-            outcome = (
-                "present"
-                if has_checksum(workspace.location_of(original.sha256), original.sha256)
-                else "damaged"
-            )
-            spare = (
-                find_original(saved, original.sha256) if saved and outcome == "damaged" else None
-            )
-            if backup and spare and original.archived:
-                with workspace.archiving() as archive:
-                    if archive.take_in(
-                        {original.sha256: (spare.location(backup / "archive"), original.path)}
-                    ):
-                        outcome = "repaired"
-            if original.damaged != (outcome == "damaged"):
-                mark_damaged(store, original.sha256, outcome == "damaged")
-            yield original, outcome
-
-
-def _claim_backup(workspace: Workspace, target: Path) -> Archive:
-    own = (workspace.config.data.resolve(), workspace.archive.root.resolve())
-    if any(map(target.resolve().is_relative_to, own)):
-        raise EdgeError(f"{target} is inside the data that it is to back up")
-    if not target.parent.is_dir():
-        raise EdgeError(f"{target.parent} does not exist. Is the backup's disk mounted?")
-    was_apart = workspace.store.meta(_key_of(target)) == "another disk"
-    if was_apart and not (target / BACKUP_MARK).exists():
-        nearest = target if target.exists() else target.parent
-        if nearest.stat().st_dev in {
-            one.stat().st_dev for one in (*own, Path("/")) if one.exists()
-        }:
-            raise EdgeError(f"the backup is not at {target}. Mount its disk, or name a new folder")
-    if (target / DATABASE_FILE).exists() and not (target / BACKUP_MARK).exists():
-        raise EdgeError(f"{target} is a data folder in its own right, not a backup")
-    target.mkdir(exist_ok=True)
-    archive = Archive(target / "archive", workspace.store.meta("folder_id"), 0)
-    archive.create()
-    (target / BACKUP_MARK).touch()
-    return archive
-
-
-def _key_of(target: Path) -> str:
-    return f"backup:{storable(str(target.resolve()))}"
-
-
-def _disk_of(workspace: Workspace, target: Path) -> str:
-    root = workspace.archive.root
-    shared = root.exists() and root.stat().st_dev == target.stat().st_dev
-    return "the same disk" if shared else "another disk"
-
-
-def _refuse_to_lose(before: Store, now: Store, target: Path) -> None:
-    """A restored data folder, or a snapshot put back, may be older than its backup."""
-    ids = only_in(before, now)
-    photos = filter(None, (find_original(before, sha256) for sha256 in ids["photo"]))
-    # A merge cannot take a damaged one, so that must not hold up every later backup.
-    if not any(
-        not one.archived or has_checksum(one.location(target / "archive"), one.sha256)
-        for one in photos
-    ):
-        del ids["photo"]
-    if lacking := [counted(len(own), what) for what, own in ids.items() if own]:
-        raise EdgeError(
-            f"{target} has {' and '.join(lacking)} that this data folder lacks, and was left as it"
-            f" is. First run: edge merge {shlex.quote(str(target))}"
-        )
-
-
-def _follow_moves(before: Store, now: Store, archive: Archive) -> None:
-    """A file that has moved is not copied again. The backup's database is told first, so that it
-    finds the file whenever this is cut short."""
-    moved, moves = moved_since(before, now), {}
-    with before.writing():
-        for sha256 in moved:
-            old, new = find_original(before, sha256), find_original(now, sha256)
-            if old and new and (place := old.location(archive.root)).exists():
-                save_original(
-                    before, replace(old, path=PurePosixPath(place).relative_to(archive.root))
-                )
-                plan_moves(before, {sha256: new.path})
-                moves[place] = new.path
-    if moves:
-        copy_database(before, archive.root.parent / DATABASE_FILE)
-        archive.move(moves)
-    for place in moves:
-        archive.prune(PurePosixPath(place).relative_to(archive.root))
-
-
-def _mirror(store: Store, source: Path, target: Archive, before: Store | None) -> Iterator[Outcome]:
-    """A file that `before` knows is not read again."""
+def batches_of(store: Store) -> Iterator[list[Original]]:
     originals = all_originals(store)
     while batch := list(islice(originals, _BATCH)):
-        wanted = {}
-        for one in (one for one in batch if one.archived):
-            old = find_original(before, one.sha256) if before else None
-            trusted = old and not old.damaged
-            path = target.root / one.path
-            if not (_is_whole(path, one) if trusted else has_checksum(path, one.sha256)):
-                wanted[one.sha256] = one.location(source), one.path
-        true = target.take_in(wanted) if wanted else set()
-        for one in batch:
-            copied = "copied" if one.sha256 in true else "damaged"
-            yield one, copied if one.sha256 in wanted else "present" if one.archived else "in place"
+        yield batch
 
 
-def _copy_settings(source: Path, target: Path, overrule: bool) -> None:
+def _copy_batch(
+    workspace: Workspace, batch: list[Original], backup: Archive, before: Store | None, now: Store
+) -> Iterator[Outcome | None]:
+    sources = {original: _source_of(workspace, original) for original in batch if original.archived}
+    held = {original for original in sources if _holds(backup, before, original)}
+    copied = copy_into(
+        backup,
+        {original: path for original, path in sources.items() if path and original not in held},
+    )
+    for original in batch:
+        if not original.archived:
+            yield Outcome(original, "in place")
+        elif original.sha256 in copied:
+            yield Outcome(original, "copied")
+        elif original in held and sources[original]:
+            yield Outcome(original, "present")
+        else:
+            yield _settle_doubt(workspace, original, backup, now)
+
+
+def _source_of(workspace: Workspace, original: Original) -> Path | None:
+    """Where the file is by now, unless it looks damaged."""
+    current = find_original(workspace.store, original.sha256)
+    if current is None or current.damaged or original.damaged:
+        return None
+    path = current.location(workspace.archive.root)
+    return path if has_its_size(path, original) else None
+
+
+def _holds(backup: Archive, before: Store | None, original: Original) -> bool:
+    """A file that the last backup checked is not read again."""
+    earlier = find_original(before, original.sha256) if before else None
+    if earlier and not earlier.damaged:
+        return has_its_size(original.location(backup.root), original)
+    return inspect(original, backup.root).state == "sound"
+
+
+def _settle_doubt(
+    workspace: Workspace, original: Original, backup: Archive, now: Store
+) -> Outcome | None:
+    """Finds whether the file has only moved, or which of the two disks is at fault."""
+    held = inspect(original, backup.root).state == "sound"
+    with workspace.archiving() as archive:
+        found = check_while_locked(workspace, original.sha256)
+        sound = found is not None and found.state == "sound"
+        if found and sound and not held:
+            copy_sound_file(backup, original, found.original.location(archive.root))
+    mark_damaged(now, original.sha256, not (held or sound))
+    if found is None or sound:
+        return Outcome(original, "present" if held else "copied") if held or sound else None
+    return found._replace(repairable=held and found.state == "damaged")
+
+
+def _note_second_copies(workspace: Workspace, backed_up: Store, target: Path) -> None:
+    disk, lacking = disk_of(workspace, target), damaged_checksums(backed_up)
+    workspace.store.set_meta(key_of(target), disk)
+    for source in imports.all_imports(backed_up):
+        files = imports.files_of(backed_up, source.id).values() if lacking else ()
+        if not source.in_place and not any(file.sha256 in lacking for file in files):
+            imports.mark_second_copy(workspace.store, source, disk)
+
+
+def copy_settings(source: Path, target: Path, overrule: bool) -> None:
     """Less those that tie a data folder to its own disks."""
     for file in sorted(source.glob("models/*/*")):
         if file.is_file():
             copy_durably(file, target / file.relative_to(source))
-    ours, theirs = (_movable_settings(one / CONFIG_FILE) for one in (source, target))
+    ours, theirs = (_movable_settings(folder / CONFIG_FILE) for folder in (source, target))
     if ours != theirs:
         save_settings(target, dict.fromkeys(theirs) | ours if overrule else ours | theirs)
 
 
 def _movable_settings(path: Path) -> dict[str, Any]:
     settings = (parse_yaml(path) if path.exists() else None) or {}
-    return {key: one for key, one in settings.items() if key not in _OF_ONE_MACHINE}
-
-
-def _is_whole(path: Path, original: Original) -> bool:
-    return path.is_file() and path.stat().st_size == original.size
+    return {key: value for key, value in settings.items() if key not in _OF_ONE_MACHINE}

@@ -1,5 +1,6 @@
 """`edge backup`, `edge restore`, `edge verify` and `edge merge`."""
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,8 +9,9 @@ import click
 
 from edge.analysis.once import work_off_queue
 from edge.analysis.workers import Workers
-from edge.backup import mirror as copies
+from edge.backup import mirror, verification
 from edge.backup.merge import Merge
+from edge.backup.restore import restore as restore_backup
 from edge.cli.console import SOME_FILES_FAILED, say, tracked, warn
 from edge.cli.options import FOLDER, NEW_FOLDER
 from edge.cli.run import follow_queue
@@ -34,9 +36,10 @@ def backup(config: Config, target: Path) -> None:
     """
     with open_workspace(config, must_exist=True) as workspace:
         _say_outcomes(
-            copies.back_up(workspace, target),
+            mirror.back_up(workspace, target),
             f"Backed up to {target}",
             count_originals(workspace.store),
+            target,
         )
 
 
@@ -50,7 +53,7 @@ def restore(config: Config, source: Path) -> None:
     Example:
       edge restore /mnt/second-disk/seals
     """
-    _say_outcomes(copies.restore(config, source), f"Restored to {config.data}", None)
+    _say_outcomes(restore_backup(config, source), f"Restored to {config.data}", None)
 
 
 @click.command()
@@ -65,7 +68,7 @@ def verify(config: Config, repair_from: Path | None) -> None:
     """
     with open_workspace(config, must_exist=True) as workspace:
         _say_outcomes(
-            copies.verify(workspace, repair_from), "Checked", count_originals(workspace.store)
+            verification.verify(workspace, repair_from), "Checked", count_originals(workspace.store)
         )
 
 
@@ -121,19 +124,33 @@ def merge(
         raise SystemExit(SOME_FILES_FAILED)
 
 
-def _say_outcomes(outcomes: Iterator[copies.Outcome], done: str, total: int | None) -> None:
+def _say_outcomes(
+    outcomes: Iterator[verification.Outcome],
+    done: str,
+    total: int | None,
+    backup: Path | None = None,
+) -> None:
     counts: Counter[str] = Counter()
-    for original, outcome in tracked(outcomes, "Files", total):
-        counts[outcome] += 1
-        if outcome in ("damaged", "repaired"):
-            warn(f"{original.path}: {'damaged or missing' if outcome == 'damaged' else outcome}")
-    words = {
-        "present": "sound" if done == "Checked" else "there already",
-        "in place": "indexed in place and not copied",
-    }
-    details = "".join(
-        f", {count:,} {words.get(outcome, outcome)}" for outcome, count in counts.items()
-    )
+    repairable = lost = 0
+    for original, state, cause, has_spare in tracked(outcomes, "Files", total):
+        counts[state] += 1
+        repairable += has_spare
+        lost += state == "damaged" and original.archived and not has_spare
+        said = {"damaged": "damaged or missing", "unreadable": cause, "repaired": state}
+        if state in said:
+            warn(f"{original.path}: {said[state]}")
+    words = {"present": "there already", "in place": "indexed in place and not copied"}
+    details = "".join(f", {count:,} {words.get(state, state)}" for state, count in counts.items())
     say(f"{done}: {counted(counts.total(), 'file')}{details}")
-    if counts["damaged"]:
+    if repairable:
+        warn(
+            f"The backup keeps a sound copy of {counted(repairable, 'damaged file')}. To repair the"
+            f" archive, run: edge verify --repair-from {shlex.quote(str(backup))}"
+        )
+    if lost:
+        warn(
+            f"To repair {counted(lost, 'damaged file')}, import the card again, or name a backup"
+            " that has a sound copy: edge verify --repair-from BACKUP"
+        )
+    if counts["damaged"] or counts["unreadable"]:
         raise SystemExit(SOME_FILES_FAILED)

@@ -1,13 +1,12 @@
 """The `edge` command. A subcommand's code is imported only when it runs."""
 
-import sqlite3
 from importlib import import_module
 from typing import Any
 
 import click
 
 from edge.cli.options import config_option, data_option
-from edge.errors import EdgeError
+from edge.errors import in_plain_words
 from edge.text import printable
 
 # Name: where it is, and its line in `edge --help`.
@@ -49,10 +48,13 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        from edge.cli.numbers import read_numbers_plainly
+
         members = vars(import_module(COMMANDS[cmd_name][0])).values()
-        return next(
-            one for one in members if isinstance(one, click.Command) and one.name == cmd_name
-        )
+        commands = (member for member in members if isinstance(member, click.Command))
+        command = next(command for command in commands if command.name == cmd_name)
+        read_numbers_plainly(command)
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -63,10 +65,10 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise
-        except sqlite3.Error as error:
-            raise click.ClickException(f"the database cannot be used: {error}") from None
-        except (EdgeError, OSError, OverflowError) as error:
-            raise click.ClickException(printable(str(error))) from None
+        except Exception as error:
+            if plain := in_plain_words(error):
+                raise click.ClickException(printable(str(plain))) from None
+            raise
 
 
 @click.group(

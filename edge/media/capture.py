@@ -35,6 +35,8 @@ def read_capture(path: Path) -> Capture:
             # PNG's own method would decode the pixels, which belongs in a worker.
             exif = Image.Image.getexif(image)
             details, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
+    except MemoryError:  # the photo must not be filed as undated for that
+        raise
     except Exception:  # Pillow raises many kinds for damaged metadata; analysis reports the cause
         return Capture()
     times = {

@@ -11,10 +11,11 @@ import simplejpeg
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from edge.arrays import Floats, Pixels
-from edge.errors import UnreadableError
+from edge.errors import OutOfMemoryError, UnreadableError, is_out_of_memory, noticing_lack_of_memory
 
 MOST_PIXELS = 120_000_000
 MOST_PHOTO_BYTES = 500_000_000
+_DECODER_BYTES, _DECODER_BYTES_A_PIXEL = 32_000_000, 8
 FORMATS = ("JPEG", "PNG", "TIFF")
 # EXIF orientation: whether to swap the axes, then the step down the rows and along the columns.
 _ORIENTATIONS = {
@@ -51,7 +52,8 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
     try:
         if path.stat().st_size > MOST_PHOTO_BYTES:
             raise UnreadableError(f"the photo is over the limit of {MOST_PHOTO_BYTES // 10**6} MB")
-        content = path.read_bytes()
+        with noticing_lack_of_memory():
+            content = path.read_bytes()
     except OSError as error:
         raise UnreadableError(error.strerror) from None
     if not content:
@@ -65,6 +67,8 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
     except UnreadableError:
         raise
     except Exception as error:  # Pillow raises many kinds for a damaged header
+        if is_out_of_memory(error):
+            raise OutOfMemoryError from None
         raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
 
 
@@ -94,13 +98,25 @@ def _decode_jpeg(content: bytes, image: Image.Image, scale: float) -> Pixels:
     except ValueError as error:
         # Strict decoding notices lost data, which Pillow paints grey. It also objects to harmless
         # quirks, such as the padding that some cameras put between markers.
-        if any(sign in str(error).lower() for sign in ("premature", "bad huffman", "rst")):
+        lost_data = any(sign in str(error).lower() for sign in ("premature", "bad huffman", "rst"))
+        if lost_data or is_out_of_memory(error):
             raise
         image.draft("RGB", (width, height))
         return _to_rgb(image)
 
 
+def require_memory(pixel_count: float) -> None:
+    """Call it before blaming a file: FFmpeg and Pillow report a failed allocation as bad data."""
+    with noticing_lack_of_memory():
+        np.empty(_DECODER_BYTES + int(pixel_count) * _DECODER_BYTES_A_PIXEL, np.uint8)
+
+
 def _to_rgb(image: Image.Image) -> Pixels:
+    try:
+        image.load()
+    except OSError:
+        require_memory(image.width * image.height)
+        raise
     if image.mode.startswith("I"):
         return np.dstack([(np.asarray(image) >> 8).astype(np.uint8)] * 3)
     if image.has_transparency_data:

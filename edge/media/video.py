@@ -7,12 +7,14 @@ from pathlib import Path
 
 import cv2
 
-from edge.errors import UnreadableError
+from edge.errors import UnreadableError, noticing_lack_of_memory
 from edge.media.listing import kind_of
-from edge.media.pixels import MOST_PIXELS, Picture, read_picture
+from edge.media.pixels import MOST_PIXELS, Picture, read_picture, require_memory
 
 MOST_VIDEO_FRAMES = 250_000  # over two hours at 30 a second
 _SAMPLES_A_SECOND = 1
+_USUAL_AREA, _LARGEST_AREA = 1920 * 1080, 7680 * 4320  # px, for a header that cannot be trusted
+_FRAMES_HELD = 2
 _MISSING_SHARE = 0.05  # of the frames that a header promises; cameras round this number
 
 # FFmpeg must not chatter, nor follow a playlist in disguise to other files or to the network.
@@ -45,7 +47,7 @@ def sampling_of(path: Path) -> tuple[float, range]:
 @contextmanager
 def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
     try:
-        with path.open("rb") as file:
+        with path.open("rb") as file, noticing_lack_of_memory():
             # By descriptor, because OpenCV crashes on a name that is not UTF-8.
             video = cv2.VideoCapture(f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG)
             try:
@@ -54,10 +56,17 @@ def _opened(path: Path) -> Iterator[cv2.VideoCapture]:
                         "the video is damaged, or of a format that cannot be read"
                     )
                 yield video
+            except UnreadableError:
+                require_memory(_FRAMES_HELD * min(_area(video) or _USUAL_AREA, _LARGEST_AREA))
+                raise
             finally:
                 video.release()
     except OSError as error:
         raise UnreadableError(error.strerror) from None
+
+
+def _area(video: cv2.VideoCapture) -> float:
+    return max(0, video.get(cv2.CAP_PROP_FRAME_WIDTH)) * video.get(cv2.CAP_PROP_FRAME_HEIGHT)
 
 
 def _step(path: Path, video: cv2.VideoCapture) -> int:
@@ -69,7 +78,7 @@ def _sampled(
     video: cv2.VideoCapture, step: int, only: Collection[int] | None
 ) -> Iterator[tuple[int, Picture]]:
     promised = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
-    if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MOST_PIXELS:
+    if _area(video) > MOST_PIXELS:
         raise UnreadableError(f"the video is over the limit of {MOST_PIXELS // 10**6} megapixels")
     number = 0
     while max(promised, number) <= MOST_VIDEO_FRAMES and video.grab():

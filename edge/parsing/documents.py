@@ -1,6 +1,8 @@
 """Read a YAML or JSON file into a checked model, with errors that name the file and the key."""
 
 import json
+import re
+import reprlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +13,30 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from edge.errors import EdgeError
 
 _MOST_PROBLEMS = 5
+# By the start of pydantic's name for a problem. The first that fits is used.
+_REFUSALS = {
+    "missing": "missing. Add it",
+    "greater_than_equal": "{value} is too small. Give at least {ge}",
+    "greater_than": "{value} is too small. Give more than {gt}",
+    "less_than_equal": "{value} is too large. Give at most {le}",
+    "less_than": "{value} is too large. Give less than {lt}",
+    "int_": "{value} is not a whole number, such as 3",
+    "float_|finite_number": "{value} is not a number, such as 0.5",
+    "bool_": "{value} is neither true nor false",
+    "literal_error|enum": "{value} is not a choice here. Give {expected}",
+    "string_too_short|too_short": "{value} is too short. Give at least {min_length} {unit}",
+    "string_too_long|too_long": "{value} is too long. Give at most {max_length} {unit}",
+    "string_": "{value} is not text, such as a name",
+    "path_type": "{value} is not a path, such as /mnt/disk/seals",
+    "date": "{value} is not a date, such as 2024-05-31",
+    "list_|tuple_|set_": "{value} is not a list. Put the items in brackets: [first, second]",
+    "model_|dict_|dataclass_": "{value} is not a set of 'key: value' entries",
+    "json_": '{value} is not JSON, such as [[1, 2], [3, 4]] or {{"name": "Lumi"}}',
+    "": "{value} cannot be used here",
+}
+_TYPE_NAME = re.compile(r"int|float|str|_.*|.*\[.*")  # pydantic puts these among a union's keys
+_brief = reprlib.Repr()
+_brief.maxstring, _brief.maxlevel = 60, 2
 Checked = TypeVar("Checked", bound=BaseModel)
 
 
@@ -53,8 +79,7 @@ def check(content: Any, model: type[Checked], origin: str, folder: Path | None =
     try:
         return model.model_validate(content, context=folder and {"folder": folder})
     except ValidationError as error:
-        problems = [_explain(problem) for problem in error.errors()[:_MOST_PROBLEMS]]
-        raise EdgeError(f"{origin}: {'; '.join(problems)}") from None
+        raise EdgeError(f"{origin}: {explain_refusal(error)}") from None
     except RecursionError:
         raise EdgeError(f"{origin}: nested too deeply") from None
 
@@ -62,22 +87,55 @@ def check(content: Any, model: type[Checked], origin: str, folder: Path | None =
 def _parse(path: Path, parse: Callable[[str], Any]) -> Any:
     try:
         content = path.read_bytes()
-        return parse(content.decode(json.detect_encoding(content)))
+        text = content.decode(json.detect_encoding(content))
+        return parse(text)
     except UnicodeDecodeError:
         raise EdgeError(f"{path}: not UTF-8 text. Save it as UTF-8") from None
     except OSError as error:
         raise EdgeError(f"{path}: {error.strerror}") from None
-    except (ValueError, yaml.YAMLError) as error:
+    except json.JSONDecodeError as error:
+        raise _malformed(path, "JSON", error.doc, error.pos) from None
+    except yaml.reader.ReaderError as error:
+        raise _malformed(path, "YAML", text, error.position) from None
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise _malformed(path, "YAML", text, mark.index if mark else 0) from None
+    except ValueError as error:
         raise EdgeError(f"{path}: {error}") from None
     except RecursionError:
         raise EdgeError(f"{path}: nested too deeply") from None
 
 
+def _malformed(path: Path, language: str, text: str, position: int) -> EdgeError:
+    before = text[:position].rstrip() if position >= len(text) else text[:position]
+    lines = before.split("\n")
+    near = lines[-1][-30:] + text[position : position + 30].partition("\n")[0]
+    return EdgeError(
+        f"{path}, line {len(lines)}: cannot read '{near}' as {language}. Check the quotes,"
+        " brackets, colons and indentation up to there"
+    )
+
+
+def explain_refusal(error: ValidationError) -> str:
+    """Each refused value, with its key and with what would do instead."""
+    return "; ".join(dict.fromkeys(map(_explain, error.errors()[:_MOST_PROBLEMS])))
+
+
 def _explain(problem: Any) -> str:
-    key = ".".join(str(part) for part in problem["loc"])
-    if problem["type"] == "extra_forbidden":
-        return f"unknown key '{key}'"
-    cause = problem["msg"].removeprefix("Value error, ")
-    if problem["type"] == "model_type":
-        cause = "expected 'key: value' entries"
-    return f"{key}: {cause}" if key else str(cause)
+    kind, details = problem["type"], problem.get("ctx", {})
+    if kind == "extra_forbidden":
+        return f"unknown key '{'.'.join(map(str, problem['loc']))}'"
+    key = ".".join(str(part) for part in problem["loc"] if not _TYPE_NAME.fullmatch(str(part)))
+    if isinstance(details.get("error"), json.JSONDecodeError):
+        kind = "json_invalid"
+    if kind == "value_error":  # from our own validators, which say all this themselves
+        cause = str(details["error"])
+    else:
+        value = problem["input"]
+        unit = "character" if isinstance(value, str) else "item"
+        cause = next(text for start, text in _REFUSALS.items() if re.match(start, kind)).format(
+            value="the password" if key == "password" else _brief.repr(value),
+            unit=unit if details.get("min_length") == 1 else f"{unit}s",
+            **{name: str(detail).removesuffix(".0") for name, detail in details.items()},
+        )
+    return f"{key}: {cause}" if key else cause

@@ -54,18 +54,19 @@ class Deployment(Strict):
         for separator in (r",?[\s;]+", r"[\s;,]+"):
             if len(sides := re.split(separator, value.strip("[]() "))) == 4:
                 return sides
-        raise ValueError("give four numbers, such as 0 0.4 1 1")
+        raise ValueError(f"'{value}' is not four numbers, such as 0 0.4 1 1")
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         if self.first > self.last:
-            raise ValueError("the end is before the start")
+            raise ValueError(f"the end, {self.end}, is before the start, {self.start}")
         if (self.latitude is None) != (self.longitude is None):
             raise ValueError("give both latitude and longitude, or neither")
         left, top, right, bottom = self.region or (0, 0, 1, 1)
         if not (0 <= left <= right - 0.02 < right <= 1 and 0 <= top <= bottom - 0.02 < bottom <= 1):
             raise ValueError(
-                "region is left, top, right, bottom, each from 0 to 1, such as 0 0.4 1 1"
+                f"region: '{left:g} {top:g} {right:g} {bottom:g}' is not left, top, right and"
+                " bottom, each from 0 to 1, such as 0 0.4 1 1"
             )
         return self
 

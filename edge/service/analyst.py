@@ -32,15 +32,22 @@ class Analyst:
         self._stop = stop
         self._copying = copying
         self._observe = observe
+        self._working = True
         self._settings_seen = self._settings_stamp()
         self._models_seen = self._saved_models()
+
+    def is_idle(self) -> bool:
+        """Whether nothing is being copied or analysed, by the service or by a command."""
+        return not (self._working or self._copying())
 
     def run(self, warm: bool) -> None:
         """Until it is stopped, or `edge use` changes the models."""
         if (stamp := self._settings_stamp()) != self._settings_seen:
             # Only what has changed, since options and a named file may have set the rest.
             saved = self._saved_models()
-            changed = {name: one for name, one in saved.items() if one != self._models_seen[name]}
+            changed = {
+                name: model for name, model in saved.items() if model != self._models_seen[name]
+            }
             self.config = self.config.model_copy(update=changed)
             self._settings_seen, self._models_seen = stamp, saved
         models = Models.of(self.config)
@@ -61,12 +68,14 @@ class Analyst:
 
     def _work_off(self, workspace: Workspace, analysis: Analysis) -> bool:
         """Returns False if a command is at the queue."""
+        self._working = True
         with locked(self.config.data / ANALYSIS_LOCK, wait=False) as ours:
             if ours:
                 analysis.methods.adopt()
                 workspace.move_files()
                 while self._goes_on() and analysis.step(self._copying()):
                     self._health.beat("Analysis", progressed=False)
+        self._working = not ours
         return ours
 
     def _progressed(self, stage: str, seconds: float, items: int) -> None:

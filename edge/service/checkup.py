@@ -4,7 +4,6 @@ import getpass
 import os
 import shutil
 import socket
-import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +16,10 @@ from edge.review.workspace import open_workspace
 from edge.service.service import SERVICE_LOCK
 from edge.store import tallies
 from edge.store.database import DATABASE_FILE
+from edge.store.faults import is_full, require_sound
 from edge.store.locks import locked
+from edge.store.originals import damaged_checksums
+from edge.text import counted
 from edge.web.server import require_password
 
 _RATE_DAYS = 14
@@ -69,8 +71,8 @@ def _models(config: Config) -> Iterator[Finding]:
 
 def _writable(subject: str, folder: Path) -> Finding:
     nearest = _nearest(folder)
-    own = [nearest, *(one for one in [folder / DATABASE_FILE] if os.access(one, os.F_OK))]
-    if closed := next((one for one in own if not os.access(one, os.R_OK | os.W_OK)), None):
+    needed = [path for path in (nearest, folder / DATABASE_FILE) if os.access(path, os.F_OK)]
+    if closed := next((path for path in needed if not os.access(path, os.R_OK | os.W_OK)), None):
         join = f"sudo usermod -aG {closed.group()} {getpass.getuser()}"
         return Finding(
             subject,
@@ -89,22 +91,32 @@ def _stored(config: Config) -> Iterator[Finding]:
             f"it is on a network disk ({kind})",
             "Keep the data folder on a local disk. The archive may stay remote",
         )
+    if is_full(_nearest(config.data)):
+        yield Finding(
+            "Disk space",
+            f"the disk that holds {config.data} is full",
+            "Free some space on it. Delete nothing from the data folder but old snapshots",
+        )
+        return
     copied, days = 0, 0.0
     if (config.data / DATABASE_FILE).exists():
         try:
             with open_workspace(config) as workspace:
-                if (verdict := workspace.store.value("PRAGMA quick_check(1)")) != "ok":
-                    raise EdgeError(verdict)
+                require_sound(workspace.store.path)
                 yield Finding("Database", "sound")
                 copied, days = tallies.archived_lately(workspace.store, _RATE_DAYS)
                 missing = workspace.store.meta("has_archive") and not workspace.archive.is_present()
-        except (EdgeError, sqlite3.DatabaseError) as error:
-            yield Finding(
-                "Database",
-                str(error),
-                "If it is damaged, restore a backup or a snapshot, as docs/backup.md tells",
-            )
+                damaged = len(damaged_checksums(workspace.store))
+        except EdgeError as error:
+            cause, _, remedy = str(error).rpartition(". ")
+            yield Finding("Database", cause or remedy, remedy if cause else "Check its disk")
             return
+        if damaged:
+            yield Finding(
+                "Archive",
+                counted(damaged, "damaged or missing file"),
+                "Import the cards again, or run `edge verify --repair-from BACKUP`",
+            )
         if missing:
             yield Finding(
                 "Archive",
@@ -163,7 +175,7 @@ def _port(config: Config) -> Finding:
 
 
 def _nearest(folder: Path) -> Path:
-    return next(one for one in (folder, *folder.parents) if os.access(one, os.F_OK))
+    return next(path for path in (folder, *folder.parents) if os.access(path, os.F_OK))
 
 
 def _file_system(folder: Path) -> str:
@@ -174,6 +186,6 @@ def _file_system(folder: Path) -> str:
         else []
     )
     holding = [
-        one for one in mounts if folder.resolve().is_relative_to(one[1].replace(r"\040", " "))
+        mount for mount in mounts if folder.resolve().is_relative_to(mount[1].replace(r"\040", " "))
     ]
-    return max(reversed(holding), key=lambda one: len(one[1]))[2] if holding else ""
+    return max(reversed(holding), key=lambda mount: len(mount[1]))[2] if holding else ""

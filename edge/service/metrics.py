@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import version
@@ -12,13 +12,14 @@ from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from edge.analysis.models import Models
-from edge.errors import EdgeError
+from edge.errors import DamagedDatabaseError, EdgeError, MachineError
 from edge.intake.wipe_status import CARD_STATES, recorded_statuses
 from edge.intake.workspace import Workspace
 from edge.match.ranking import VERDICTS
+from edge.service.archive_check import VERIFIED_AT
 from edge.store import queue, tallies
-from edge.web.health import Health
+from edge.store.originals import damaged_checksums
+from edge.web.site import Site
 
 MOST_STATIONS = 200  # further ones share the label "other"
 _STATUSES = ("waiting", "done", "unusable", "failed")
@@ -26,12 +27,8 @@ _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
 
 class Metrics(Collector):
-    def __init__(
-        self, workspace: Callable[[], Workspace], models: Callable[[], Models], health: Health
-    ) -> None:
-        self._workspace = workspace
-        self._models = models
-        self._health = health
+    def __init__(self, site: Site) -> None:
+        self._site = site
         self.registry = CollectorRegistry()
         self.registry.register(self)
         ProcessCollector(registry=self.registry)
@@ -48,27 +45,47 @@ class Metrics(Collector):
             self._durations.labels(stage).observe(seconds / items)
 
     def collect(self) -> Iterator[Metric]:
-        workspace = self._workspace()
-        yield from _survey_metrics(workspace)
-        yield from _card_metrics(workspace)
+        health = self._site.health
+        try:
+            yield from _stored_metrics(self._site.workspace())
+        except MachineError as error:  # the alerts need the other metrics most of all now
+            if isinstance(error, DamagedDatabaseError):
+                health.report("Metrics", error)
         yield _gauge(
-            "queue_depth", "Items that wait for a stage.", ["stage"], queue.depths(workspace.store)
+            "healthy", "1 unless work has stalled or stopped.", [], {(): not self._site.failures()}
         )
         yield _gauge(
-            "healthy",
-            "1 unless work has stalled or stopped.",
-            [],
-            {(): not self._health.problems()},
+            "database_damaged", "1 if edge.db is damaged.", [], {(): bool(health.database_damage)}
         )
         models = {}
         with suppress(EdgeError):  # `healthy` tells of a broken model
             models = {
-                (kind, one.manifest.version): 1 for kind, one in self._models().in_use().items()
+                (kind, one.manifest.version): 1
+                for kind, one in self._site.models().in_use().items()
             }
         yield _gauge("model_info", "The models in use, by checksum.", ["kind", "version"], models)
         yield _gauge(
             "build_info", "The version of seal-edge.", ["version"], {version("seal-edge"): 1}
         )
+
+
+def _stored_metrics(workspace: Workspace) -> Iterator[Metric]:
+    store = workspace.store
+    yield _gauge(
+        "archive_damaged_files",
+        "Archived files that were found damaged or missing.",
+        [],
+        {(): len(damaged_checksums(store))},
+    )
+    yield _gauge(
+        "archive_verified_timestamp_seconds",
+        "When the service last finished reading the whole archive back.",
+        [],
+        {(): float(store.meta(VERIFIED_AT) or 0)},
+    )
+    yield from _card_metrics(workspace)
+    yield from _survey_metrics(workspace)
+    yield _gauge("queue_depth", "Items that wait for a stage.", ["stage"], queue.depths(store))
 
 
 def _survey_metrics(workspace: Workspace) -> Iterator[Metric]:

@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import socket
-import sqlite3
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -14,10 +13,11 @@ from pathlib import Path
 
 from edge.analysis.models import Models
 from edge.config import Config
-from edge.errors import EdgeError
+from edge.errors import EdgeError, OutOfMemoryError, in_plain_words
 from edge.review.workspace import open_workspace
 from edge.service.analyst import Analyst
-from edge.service.chores import do_chores
+from edge.service.archive_check import check_archive
+from edge.service.chores import guard_database, keep_summary
 from edge.service.metrics import Metrics
 from edge.service.scanner import Scanner
 from edge.store.locks import locked
@@ -38,7 +38,7 @@ class Service:
         self, config: Config, folders: Sequence[Path] = (), in_place: bool = False
     ) -> None:
         self._config = config
-        self._folders = [one.resolve() for one in folders]
+        self._folders = [folder.resolve() for folder in folders]
         self._in_place = in_place
         self._stop = threading.Event()
         self._health = Health(config.stall_seconds)
@@ -54,35 +54,39 @@ class Service:
             if self._folders:
                 self._claim_data_folder(stack)
             site = Site(self._config, self._health, lambda: Models.of(analyst.config))
-            metrics = Metrics(site.workspace, site.models, self._health)
+            metrics = Metrics(site)
             analyst = Analyst(
                 self._config, self._health, self._stop, lambda: self._copying, metrics.observe
             )
             log.info("Review pages: %s", listen(site, metrics.registry))
+            shared = self._config, self._health, self._stop
             parts: dict[str, Callable[[], None]] = {
-                "Analysis": partial(analyst.run, warm=bool(self._folders))
+                "Analysis": partial(analyst.run, warm=bool(self._folders)),
+                "Checking the database": partial(guard_database, *shared, bool(self._folders)),
             }
             if self._folders:
                 log.info("Watching %s", ", ".join(map(str, self._folders)))
                 parts |= {
                     "Copying": self._scan,
-                    "Upkeep": partial(do_chores, self._config, self._health, self._stop),
+                    "Upkeep": partial(keep_summary, *shared),
+                    "Checking the archive": partial(check_archive, *shared, analyst.is_idle),
                 }
             self._supervise(
                 [
-                    threading.Thread(target=self._keep_going, args=one, daemon=True)
-                    for one in parts.items()
+                    threading.Thread(target=self._keep_going, args=part, daemon=True)
+                    for part in parts.items()
                 ]
             )
 
     def _claim_data_folder(self, stack: ExitStack) -> None:
         if not stack.enter_context(locked(self._config.data / SERVICE_LOCK, wait=False)):
             raise EdgeError(f"another `edge watch` is already running on {self._config.data}")
-        for own in (self._config.data, self._config.archive_folder):
-            if inside := next(
-                (one for one in self._folders if one.is_relative_to(own.resolve())), None
-            ):
-                raise EdgeError(f"{inside} is seal-edge's own data. Watch a folder outside {own}")
+        for stored in (self._config.data, self._config.archive_folder):
+            for folder in self._folders:
+                if folder.is_relative_to(stored.resolve()):
+                    raise EdgeError(
+                        f"{folder} is seal-edge's own data. Watch a folder outside {stored}"
+                    )
 
     def _supervise(self, threads: list[threading.Thread]) -> None:
         for thread in threads:
@@ -102,11 +106,12 @@ class Service:
             try:
                 part()
             except Exception as error:
-                if not isinstance(error, EdgeError | OSError | sqlite3.OperationalError):
+                if not (plain := in_plain_words(error)):
                     log.exception("%s failed", name)
-                self._health.report(name, error)
+                self._health.report(name, plain or error)
                 self._health.forget(name)
-                self._stop.wait(_RETRY_SECONDS)
+                starved = isinstance(plain, OutOfMemoryError)  # each try strains the machine
+                self._stop.wait(self._config.rescan_seconds if starved else _RETRY_SECONDS)
 
     def _scan(self) -> None:
         with open_workspace(self._config) as workspace:

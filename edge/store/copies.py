@@ -1,16 +1,17 @@
 """Whole copies of the database, and the summary that Grafana reads. Each appears at once."""
 
-import os
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from edge.durable import replacing
-from edge.errors import EdgeError
+from edge.durable import replacing, sync
+from edge.errors import DamagedDatabaseError, EdgeError, MachineError
 from edge.store.database import DATABASE_FILE, Store
+from edge.store.faults import Diagnosis, open_read_only, require_sound
 from edge.store.locks import locked
 
 # Times are seconds since 1970 as if the camera's local time were UTC. No position is copied.
@@ -47,52 +48,77 @@ _LACKING = {
 _IN_USE = "in-use.lock"
 
 
+class Lacking(NamedTuple):
+    decisions: int
+    corrections: int
+    photos: list[str]  # checksums
+
+
 def copy_database(store: Store, path: Path) -> None:
-    with _replacing(path) as copy:
-        store.db.conn.backup(copy)
-        copy.execute("PRAGMA journal_mode = DELETE")
+    """Whatever is at `path` stays until the copy has been read back and found sound."""
+    with replacing(path) as unfinished:
+        _copy_checked(store.path, unfinished)
         for side_file in path.parent.glob(f"{path.name}-*"):  # they belong to the one replaced
             side_file.unlink()
 
 
+def _copy_checked(source: Path, target: Path) -> None:
+    try:
+        with (
+            Diagnosis(target),
+            closing(open_read_only(source)) as original,
+            closing(sqlite3.connect(target)) as copy,
+        ):
+            original.backup(copy)
+            copy.execute("PRAGMA journal_mode = DELETE")
+        sync(target, forget=True)
+        require_sound(target)
+    except MachineError as error:
+        require_sound(source)  # raises if the fault lies there
+        if isinstance(error, DamagedDatabaseError):
+            raise MachineError(
+                f"the disk that holds {target.parent} is failing: a copy of the database did not"
+                " read back as it was written. The database itself is sound"
+            ) from None
+        raise
+
+
+def folder_id_in(copy: Path) -> str | None:
+    """Which data folder a copy of a database was made from. None if it cannot be read."""
+    with suppress(sqlite3.Error), closing(open_read_only(copy)) as connection:
+        rows = connection.execute("SELECT value FROM meta WHERE key = 'folder_id'")
+        return next((str(value) for (value,) in rows), None)
+    return None
+
+
 def write_summary(store: Store, path: Path) -> None:
     """Not in WAL mode, which a reader without the right to write cannot open."""
-    with _replacing(path, mode=0o644) as summary:
-        summary.execute("ATTACH ? AS live", [f"{store.path.absolute().as_uri()}?mode=ro"])
-        summary.executescript(f"BEGIN; {_SUMMARY} COMMIT")
-
-
-@contextmanager
-def _replacing(path: Path, mode: int | None = None) -> Iterator[sqlite3.Connection]:
-    with replacing(path, mode) as unfinished:
+    with replacing(path, 0o644) as unfinished, Diagnosis(path):
         address = unfinished.absolute().as_uri()
-        with closing(sqlite3.connect(address, uri=True, isolation_level=None)) as connection:
-            yield connection
+        with closing(sqlite3.connect(address, uri=True, isolation_level=None)) as summary:
+            try:
+                summary.execute("ATTACH ? AS live", [f"{store.path.absolute().as_uri()}?mode=ro"])
+                summary.executescript(f"BEGIN; {_SUMMARY} COMMIT")
+            except sqlite3.DatabaseError as error:
+                # The summary is new, so any damage lies in the database that it is made from.
+                with Diagnosis(path if isinstance(error, sqlite3.OperationalError) else store.path):
+                    raise
 
 
 @contextmanager
 def snapshot_of(folder: Path, scratch: Path) -> Iterator[Store]:
-    """A private copy of a data folder's database, which may be live, older, or on a read-only
-    disk."""
+    """A private, checked copy of a data folder's database, which may be live, older, or on a
+    read-only disk."""
     path = folder / DATABASE_FILE
     if not path.is_file():
         raise EdgeError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
-    idle = not path.with_name(f"{DATABASE_FILE}-wal").exists() and not os.access(folder, os.W_OK)
-    address = f"{path.absolute().as_uri()}?{'immutable=1' if idle else 'mode=ro'}"
     with _private_folder(scratch) as private:
         try:
-            with (
-                closing(sqlite3.connect(address, uri=True)) as live,
-                closing(sqlite3.connect(Path(private, DATABASE_FILE))) as copy,
-            ):
-                live.backup(copy)
-                if (verdict := copy.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                    raise sqlite3.DatabaseError(verdict)
+            _copy_checked(path, Path(private, DATABASE_FILE))
             store = Store(Path(private))
-        except (sqlite3.DatabaseError, EdgeError) as error:
-            raise EdgeError(
-                f"cannot read {path}: {str(error).replace(private, str(folder))}"
-            ) from None
+        except EdgeError as error:
+            meant = scratch if isinstance(error, MachineError) else folder
+            raise type(error)(str(error).replace(private, str(meant))) from None
         with store:
             yield store
 
@@ -111,10 +137,11 @@ def _private_folder(parent: Path) -> Iterator[str]:
         yield private
 
 
-def only_in(saved: Store, now: Store) -> dict[str, list[str]]:
-    """The ids, of each kind, that a backup has and this database lacks."""
+def only_in(saved: Store, now: Store) -> Lacking:
+    """What a backup has and this database lacks."""
     with _attached(saved, now):
-        return {what: saved.column(query) for what, query in _LACKING.items()}
+        ids = {kind: saved.column(query) for kind, query in _LACKING.items()}
+    return Lacking(len(ids["decision"]), len(ids["correction"]), ids["photo"])
 
 
 def moved_since(saved: Store, now: Store) -> list[str]:

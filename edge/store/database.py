@@ -1,5 +1,6 @@
 """`edge.db`: opening it, bringing it up to date, and writing to it one process at a time."""
 
+import errno
 import json
 import os
 import sqlite3
@@ -14,7 +15,8 @@ from typing import Any, TypeAlias, TypeVar
 
 from sqlite_utils import Database
 
-from edge.errors import EdgeError
+from edge.errors import DiskFullError, EdgeError
+from edge.store.faults import Diagnosis
 from edge.store.locks import locked
 
 DATABASE_FILE = "edge.db"
@@ -35,13 +37,16 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.path = folder / DATABASE_FILE
+        self._diagnosis = Diagnosis(self.path)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            self._open()
-        except (OSError, sqlite3.DatabaseError) as error:
-            cause = error.strerror if isinstance(error, OSError) else error
+            with self._diagnosis:
+                self._open()
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise DiskFullError.at(folder) from None
             raise EdgeError(
-                f"cannot open {self.path}: {cause}. `edge doctor` can tell more"
+                f"cannot open {self.path}: {error.strerror}. `edge doctor` can tell more"
             ) from None
 
     def _open(self) -> None:
@@ -80,7 +85,7 @@ class Store:
         if self.db.conn.in_transaction:
             yield
             return
-        with locked(self.folder / "write.lock"):
+        with locked(self.folder / "write.lock"), self._diagnosis:
             self.db.execute("BEGIN IMMEDIATE")
             with self.db.conn:
                 yield
@@ -90,7 +95,8 @@ class Store:
         """All that is read inside sees one moment, whatever is written meanwhile."""
         self.db.execute("BEGIN")
         try:
-            yield
+            with self._diagnosis:
+                yield
         finally:
             self.db.conn.rollback()
 
@@ -118,7 +124,8 @@ class Store:
     def records(
         self, kind: Callable[..., Record], sql: str, parameters: Parameters = ()
     ) -> list[Record]:
-        return list(self.each(kind, sql, parameters))
+        with self._diagnosis:
+            return list(self.each(kind, sql, parameters))
 
     def record(
         self, kind: Callable[..., Record], sql: str, parameters: Parameters = ()
@@ -126,7 +133,8 @@ class Store:
         return next(iter(self.records(kind, sql, parameters)), None)
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Row]:
-        return list(self.stream(sql, parameters))
+        with self._diagnosis:
+            return list(self.stream(sql, parameters))
 
     def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Row]:
         cursor = self.db.conn.execute(sql, parameters)
@@ -137,7 +145,8 @@ class Store:
         return next(iter(self.rows(sql, parameters)), None)
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        return [row[0] for row in self.db.execute(sql, parameters)]
+        with self._diagnosis:
+            return [row[0] for row in self.db.execute(sql, parameters)]
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         return next(iter(self.column(sql, parameters)), None)

@@ -110,5 +110,14 @@ def all_originals(store: Store) -> Iterator[Original]:
             yield original
 
 
+def next_archived(store: Store, after: str) -> Original | None:
+    """In order of checksum."""
+    query = "SELECT sha256 FROM originals WHERE sha256 > ? AND archived ORDER BY sha256 LIMIT 1"
+    while sha256 := store.value(query, [after]):
+        if original := find_original(store, sha256):
+            return original
+    return None
+
+
 def count_originals(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM originals"))

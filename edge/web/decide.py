@@ -45,7 +45,7 @@ class _OnPhoto(BaseModel):
 
 
 class _Named(BaseModel):
-    name: Annotated[Name, Field(pattern=r"\S")]
+    name: Annotated[Name, Field(min_length=1)]
     seen: str = ""
     sightings: list[int] = []
     photos: list[int] = []

@@ -1,14 +1,24 @@
-"""Who may use the pages. Another site that is open in the same browser may not."""
+"""Who may use the pages: whoever may read the data folder or, if one is set, knows the password.
+
+Another site that is open in the same browser may not.
+"""
 
 import hmac
 import ipaddress
 import time
 from collections import deque
+from functools import cached_property
+from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Response, abort, request
+from waitress.channel import HTTPChannel
+from waitress.task import WSGITask
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
+
+from edge.web.accounts import may_read, owner_of_peer
 
 _MOST_WRONG_PASSWORDS = 10  # in a minute, from one address
 _HEADERS = {
@@ -30,8 +40,26 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
+class _Task(WSGITask):
+    def get_environment(self) -> Any:
+        environment = super().get_environment()
+        environment["edge.channel"] = self.channel
+        return environment
+
+
+class Channel(HTTPChannel):
+    """A connection that knows which account opened it."""
+
+    task_class = _Task
+
+    @cached_property
+    def uid(self) -> int | None:
+        return owner_of_peer(self.socket) if self.socket else None
+
+
 class Guard:
-    def __init__(self, password: str | None) -> None:
+    def __init__(self, password: str | None, database: Path) -> None:
+        self._database = database
         self._password = password
         self._wrong: deque[tuple[float, str | None]] = deque(maxlen=1000)
 
@@ -40,10 +68,13 @@ class Guard:
         local = is_loopback(request.remote_addr) and is_loopback(
             urlsplit(f"//{request.host}").hostname
         )
-        if self._password and not (local and request.path in ("/metrics", "/healthz")):
+        monitoring = local and request.path in ("/metrics", "/healthz")
+        if self._password and not monitoring:
             self._check_password(self._password)
         elif not local:
             abort(403, "Open this as localhost or 127.0.0.1")
+        elif not monitoring:
+            self._check_account()
         origin = request.headers.get("Origin")
         foreign = request.headers.get("Sec-Fetch-Site", "none") not in ("same-origin", "none") or (
             origin and urlsplit(origin).netloc != request.host
@@ -54,6 +85,17 @@ class Guard:
                 abort(403, "Only seal-edge's own pages may change anything")
         elif foreign and request.headers.get("Sec-Fetch-Dest") != "document":
             abort(403, "Only seal-edge's own pages may read this")
+
+    def _check_account(self) -> None:
+        uid = request.environ["edge.channel"].uid
+        if uid is None:
+            abort(403, "seal-edge cannot tell whose connection this is. Set `password` to get in")
+        if not may_read(uid, self._database):
+            abort(
+                403,
+                "Your account may not read seal-edge's data folder, so the pages are closed to it."
+                " Ask to be added to the folder's group: sudo usermod -aG seal-edge YOUR-ACCOUNT",
+            )
 
     def _check_password(self, password: str) -> None:
         recent = time.monotonic() - 60

@@ -3,6 +3,7 @@
 import logging
 import time
 
+from edge.errors import DamagedDatabaseError
 from edge.text import printable
 
 log = logging.getLogger("edge")
@@ -14,6 +15,7 @@ class Health:
         self._alive: dict[str, float] = {}
         self._progressed: dict[str, float] = {}
         self._problems: dict[str, str] = {}
+        self.database_damage: str | None = None  # stands until a check finds the database sound
 
     def beat(self, part: str, progressed: bool = True) -> None:
         """Having nothing to do counts as progress."""
@@ -23,7 +25,11 @@ class Health:
 
     def report(self, part: str, problem: object | None) -> None:
         """None says that it is mended."""
-        if problem is None:
+        if isinstance(problem, DamagedDatabaseError):
+            if not self.database_damage:
+                log.error("%s", printable(str(problem)))
+            self.database_damage = str(problem)
+        elif problem is None:
             self._problems.pop(part, None)
         elif self._problems.get(part) != str(problem):
             self._problems[part] = str(problem)
@@ -39,9 +45,8 @@ class Health:
             for part in self._overdue(self._progressed)
             if part not in self._problems
         ]
-        return [
-            f"{part} has stopped: {problem}" for part, problem in self._problems.copy().items()
-        ] + stalled
+        stopped = [f"{part} has stopped: {cause}" for part, cause in self._problems.copy().items()]
+        return [*filter(None, [self.database_damage]), *stopped, *stalled]
 
     def is_hung(self) -> bool:
         """Only this is worth a restart. A full disk would still be full afterwards."""

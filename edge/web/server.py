@@ -1,10 +1,10 @@
 """One port for the pages, /metrics and /healthz."""
 
 import logging
-import sqlite3
 import threading
+from typing import Any
 
-from flask import Flask, jsonify, render_template, request
+from flask import Flask, current_app, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, generate_latest
 from pydantic import ValidationError
@@ -12,16 +12,20 @@ from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
 from edge.config import Config
-from edge.errors import EdgeError
+from edge.errors import DamagedDatabaseError, EdgeError, MachineError, in_plain_words
+from edge.parsing.documents import explain_refusal
 from edge.review.reviewer import ConflictError
-from edge.text import counted, storable
+from edge.store.database import DATABASE_FILE
+from edge.text import counted, printable, storable
 from edge.vocabulary import KNOWN_VIEWS
 from edge.web import ask, cards, decide, downloads, individuals, photos, pictures, review, season
-from edge.web.guard import Guard, is_loopback, protect
+from edge.web.guard import Channel, Guard, is_loopback, protect
+from edge.web.health import log
 from edge.web.site import Site
 
 _THREADS = 6
 _MOST_BODY_BYTES = 2_000_000
+_PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
 
 
 def require_password(config: Config) -> None:
@@ -41,7 +45,7 @@ def listen(site: Site, registry: CollectorRegistry) -> str:
     )  # a page of thumbnails is no overload
     host = "127.0.0.1" if config.host == "localhost" else config.host
     try:
-        server = create_server(
+        server: Any = create_server(
             make_app(site, registry),
             host=host,
             port=config.port,
@@ -54,6 +58,7 @@ def listen(site: Site, registry: CollectorRegistry) -> str:
             f"cannot listen on {config.host}:{config.port}: {error}. Is the service running"
             " already? Try another --port"
         ) from None
+    server.channel_class = Channel
     threading.Thread(target=server.run, daemon=True).start()
     port = getattr(server, "effective_port", config.port)
     return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
@@ -64,7 +69,7 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BODY_BYTES
     app.extensions["site"] = site
     app.extensions["asker"] = ask.Asker(site)
-    app.before_request(Guard(site.config.password).admit)
+    app.before_request(Guard(site.config.password, site.config.data / DATABASE_FILE).admit)
     app.after_request(protect)
     app.context_processor(lambda: {"problems": site.problems})
     app.jinja_env.globals["views"] = KNOWN_VIEWS
@@ -75,15 +80,7 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
     }
     for module in (ask, cards, decide, downloads, individuals, photos, pictures, review, season):
         app.register_blueprint(module.pages)
-    for kind in (
-        HTTPException,
-        EdgeError,
-        ValidationError,
-        OverflowError,
-        OSError,
-        sqlite3.OperationalError,
-    ):
-        app.register_error_handler(kind, _explain)
+    app.register_error_handler(Exception, _explain)
 
     @app.get("/metrics")
     def metrics() -> ResponseReturnValue:
@@ -91,12 +88,8 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
 
     @app.get("/healthz")
     def healthz() -> ResponseReturnValue:
-        problems = site.health.problems()
-        return (
-            storable("\n".join(problems or ["ok"])) + "\n",
-            503 if problems else 200,
-            {"Content-Type": "text/plain; charset=utf-8"},
-        )
+        problems = site.failures()
+        return storable("\n".join(problems or ["ok"])) + "\n", 503 if problems else 200, _PLAIN_TEXT
 
     return app
 
@@ -111,25 +104,19 @@ def _explain(error: Exception) -> ResponseReturnValue:
         status, message = error.code or 500, error.description or error.name
         headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
     elif isinstance(error, ValidationError):
-        status, message = (
-            400,
-            "; ".join(
-                f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:3]
-            ),
-        )
+        status, message = 400, printable(explain_refusal(error))
+    elif plain := in_plain_words(error):
+        if isinstance(plain, DamagedDatabaseError):
+            current_app.extensions["site"].health.report("The pages", plain)
+        statuses = {ConflictError: 409, MachineError: 503, EdgeError: 400}
+        status = next(code for kind, code in statuses.items() if isinstance(plain, kind))
+        message = storable(str(plain))
     else:
-        status = (
-            409
-            if isinstance(error, ConflictError)
-            else 400
-            if isinstance(error, EdgeError | OverflowError)
-            else 503
-        )
-        message = storable(str(error))
-    if (
-        request.method == "GET"
-        and status not in (401, 403, 429)
-        and not request.path.startswith("/api/")
-    ):
-        return render_template("error.html", message=message), status, headers
-    return jsonify(error=message[:1].upper() + message[1:]), status, headers
+        log.error("%s failed", printable(request.path), exc_info=error)
+        status, message = 500, "seal-edge has met a fault of its own. Its log has the details"
+    message = message[:1].upper() + message[1:]
+    if request.method != "GET" or request.path.startswith("/api/"):
+        return jsonify(error=message), status, headers
+    if status in (401, 403, 429):  # without the pages' banner, which is for those who get in
+        return f"{message}\n", status, headers | _PLAIN_TEXT
+    return render_template("error.html", message=message), status, headers

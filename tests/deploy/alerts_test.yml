@@ -9,6 +9,8 @@ tests:
       - {series: 'seal_edge_photos{status="failed"}', values: 3x10 4x10}
       - {series: 'seal_edge_cards{state="failed"}', values: 0x10 1x10}
       - {series: 'seal_edge_cards{state="pulled_early"}', values: 0x10 1x10}
+      - {series: seal_edge_database_damaged, values: 0x10 1x10}
+      - {series: seal_edge_archive_damaged_files, values: 0x10 2x10}
     promql_expr_test:
       - expr: ALERTS
         eval_time: 10m
@@ -22,3 +24,5 @@ tests:
           - {labels: '{alertname="SealEdgePhotosFailing"}', value: 1}
           - {labels: '{alertname="SealEdgeCardFailed"}', value: 1}
           - {labels: '{alertname="SealEdgeCardPulledEarly"}', value: 1}
+          - {labels: '{alertname="SealEdgeDatabaseDamaged"}', value: 1}
+          - {labels: '{alertname="SealEdgeArchiveDamaged"}', value: 1}

@@ -1,4 +1,5 @@
-from datetime import datetime, timedelta
+import re
+from datetime import date, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -57,7 +58,7 @@ def test_stations_are_the_same_however_they_were_saved(tmp_path, name, content):
     ("content", "cause"),
     [
         (CLEAN.replace("2026-05-01", "01/05/2026"), "line 2.*more than one date"),
-        (CLEAN.replace("61.5", "615"), "line 2: latitude"),
+        (CLEAN.replace("61.5", "615"), "line 2: latitude: '615' is too large. Give at most 90"),
         (CLEAN.replace("61.5", "61,5"), "more cells than the header"),
         (CLEAN + "sääksi,2026-06-01,2026-07-01", "overlap"),
         (CLEAN.encode("cp1252"), "CSV UTF-8"),
@@ -75,10 +76,18 @@ def test_a_doubtful_file_is_refused_with_its_cause(tmp_path, content, cause):
     ("content", "cause"),
     [
         ("treshold: 0.5", "unknown key 'treshold'"),
-        ("threshold: 7", "threshold: .*less than"),
+        ("threshold: 7", "threshold: '7' is too large. Give at most 1$"),
         ("port: 1\nport: 2", "twice"),
         ("port: 1\nPort: 2", "twice"),
-        ("rescan_seconds: inf", "rescan_seconds: .*finite"),
+        ("rescan_seconds: inf", "rescan_seconds: 'inf' is not a number, such as 0.5$"),
+        ("workers: 2.5", "workers: '2.5' is not a whole number, such as 3$"),
+        ("stall_seconds: 0", "stall_seconds: '0' is too small. Give more than 0$"),
+        ("every_frame: maybe", "every_frame: 'maybe' is neither true nor false$"),
+        ("method: sift", "method: 'sift' is not a .* Give 'default', 'norppa' or 'hotspotter'$"),
+        ("watch: /media", "watch: '/media' is not a list. Put the items in brackets"),
+        ("password: norppa", "password: the password is too short. Give at least 8 characters$"),
+        ("port: 1\ntitle: a: b", "line 2: cannot read 'title: a: b' as YAML"),
+        ('title: "Saimaa\n', "line 1: cannot read 'title: \"Saimaa' as YAML"),
         ("data: ~seals/a", "no home folder ~seals"),
         ("title: Sääksi".encode("cp1252"), "Save it as UTF-8"),
         ("- a", "key: value"),
@@ -155,44 +164,73 @@ def test_any_name_makes_one_harmless_folder(name):
     assert not folder.startswith(".")
 
 
-NAMES = 'station individual file date start outline region utc port watch "regions" "filename"'
-VALUES = '"annotations" "images" null 2026-05-01 1e999 nan ~x .. 10d *a'
-WORDS = st.sampled_from([*"\n,;\t\"'{}[]:-. 09ä\0", "\n- ", "&a ", *NAMES.split(), *VALUES.split()])
-
-
 @pytest.mark.parametrize(
-    ("name", "read"),
+    ("arguments", "message"),
     [
-        ("a.csv", read_deployments),
-        ("a.yaml", read_deployments),
-        ("a.csv", read_entries),
-        ("a.json", read_labels),
-        ("a.yaml", lambda path: load_config(named=path)),
-        (
-            "a.txt",
-            lambda path: choose_occasions(
-                path.read_text(), datetime(2026, 5, 1).date(), datetime(2026, 6, 1).date()
-            ),
-        ),
+        (["serve", "--threshold", "7"], "'--threshold': '7' is too large. Give at most 1"),
+        (["serve", "--threshold", "nan"], "'--threshold': 'nan' is not a number, such as 0.5"),
+        (["serve", "--workers", "two"], "'--workers': 'two' is not a whole number, such as 3"),
+        (["eval", "reid", "--scale", "0,01"], "'0,01' is too small. Give at least 0.05"),
     ],
 )
-@given(
-    head=st.sampled_from(
-        [
-            "",
-            "station,start,region,utc\n",
-            "individual;date;outline;file\n",
-            "- station: a\n  ",
-            '{"a": {',
-            "data: ",
-        ]
+def test_a_wrong_option_is_refused_in_the_words_of_a_wrong_setting(edge, arguments, message):
+    assert edge(*arguments, exit_code=2).stderr.endswith(f"{message}\n")
+
+
+def stations_in(path):
+    return [(found.station, found.start, found.tiles) for found in read_deployments(path)]
+
+
+def seals_in(path):
+    return [(found.individual, found.date, found.outline) for found in read_entries(path)[0]]
+
+
+def port_in(path):
+    return load_config(named=path).port
+
+
+def occasions_in(path):
+    return choose_occasions(path.read_text(), date(2026, 5, 1), date(2026, 5, 12))
+
+
+MAY_1 = datetime(2026, 5, 1)
+TEN_DAYS = [(date(2026, 5, 1), date(2026, 5, 10)), (date(2026, 5, 11), date(2026, 5, 12))]
+# A reader, its file with a gap, what the gap should hold, and what is then read.
+GAPS = [
+    (stations_in, "a.csv", "station,start,tiles\nKivi,{},2", "1.5.2026", [("Kivi", MAY_1, 2)]),
+    (stations_in, "a.yaml", "- station: Kivi\n  tiles: {}", "3", [("Kivi", None, 3)]),
+    (seals_in, "a.csv", "individual;date\nLumi;{}", "2026-05-01", [("Lumi", MAY_1, None)]),
+    (
+        seals_in,
+        "a.csv",
+        "individual;outline\nLumi;{}",
+        "[[0, 0], [9, 0], [9, 5]]",
+        [("Lumi", None, [(0, 0), (9, 0), (9, 5)])],
     ),
-    words=st.lists(WORDS, max_size=14),
-)
-def test_nonsense_gives_a_result_or_a_message(tmp_path_factory, name, read, head, words):
-    path = saved(tmp_path_factory.getbasetemp(), name, head + "".join(words))
-    try:
-        outcome = read(path)
-    except EdgeError as error:
-        outcome = str(error)
-    assert outcome not in (None, "")
+    (port_in, "a.yaml", "port: {}", "8000", 8000),
+    (occasions_in, "a.txt", "{}", "10d", TEN_DAYS),
+]
+NONSENSE = st.lists(st.sampled_from([*"äq:._ 9", "nan", "1e999", "~x"]), max_size=6).map("".join)
+JARGON = re.compile(r"Input should|should (have|match)|Field required|Expecting|<unicode|\w\[")
+
+
+def test_a_coco_file_is_refused_without_the_names_of_types(tmp_path):
+    content = '{"images": [], "annotations": [{"image_id": 1, "segmentation": [["x"]]}]}'
+    with pytest.raises(EdgeError, match="categories: missing") as refusal:
+        read_labels(saved(tmp_path, "a.json", content))
+    assert "annotations.0.segmentation.0.0: 'x' is not a number" in str(refusal.value)
+    assert not JARGON.search(str(refusal.value))
+
+
+@pytest.mark.parametrize(("read", "name", "text", "right", "expected"), GAPS)
+@given(nonsense=NONSENSE)
+def test_a_right_value_is_read_and_nonsense_in_its_place_is_shown_and_refused(
+    tmp_path_factory, read, name, text, right, expected, nonsense
+):
+    folder, wrong = tmp_path_factory.getbasetemp(), f"q{nonsense}q"
+    assert read(saved(folder, name, text.format(right))) == expected
+    with pytest.raises(EdgeError) as refusal:
+        read(saved(folder, name, text.format(wrong)))
+    assert wrong.partition("..")[0] in str(refusal.value)
+    assert read is occasions_in or name in str(refusal.value)
+    assert not JARGON.search(str(refusal.value))

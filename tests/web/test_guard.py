@@ -69,18 +69,18 @@ def test_only_our_own_pictures_can_be_fetched(served, path):
 
 
 @pytest.mark.parametrize(
-    ("path", "content"),
+    ("path", "content", "reason"),
     [
-        ("/photos/2/count", {"count": -1, "seen": 1}),
-        ("/photos/2/missed", {"outline": [[1, 1]]}),
-        (f"/photos/{10**30}/count", {}),
-        ("/individuals/1/rename", {"name": " "}),
-        ("/sightings/confirm", []),
+        ("/photos/2/count", {"count": -1, "seen": 1}, "Count: -1 is too small. Give at least 0"),
+        ("/photos/2/missed", {"outline": [[1, 1]]}, "[[1, 1]] is too short. Give at least 3 items"),
+        (f"/photos/{10**30}/count", {}, "A number is too large. Give one of at most 18 digits"),
+        ("/individuals/1/rename", {"name": " "}, "' ' is too short. Give at least 1 character"),
+        ("/sightings/confirm", [], "[] is not a set of 'key: value' entries"),
     ],
 )
-def test_a_bad_request_gets_its_reason(served, path, content):
+def test_a_bad_request_gets_its_reason(served, path, content, reason):
     status, answer = served.api(path, content)
-    assert (status, bool(answer["error"])) == (400, True)
+    assert (status, answer["error"][-len(reason) :]) == (400, reason)
 
 
 def test_any_other_address_needs_a_password(survey):
