@@ -1,4 +1,4 @@
-"""Pictures for people: outlines on a photo, and the matched spots between two."""
+"""Pictures for people: outlines on a photo, and the matched keypoints between two."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -41,11 +41,11 @@ def draw_outlines(
 
 
 def draw_matches(
-    pictures: Sequence[Picture], outlines: Sequence[Floats], spots: Sequence[Floats]
+    pictures: Sequence[Picture], outlines: Sequence[Floats], keypoints: Sequence[Floats]
 ) -> Image.Image:
-    """Two seals side by side. Row i of both arrays of `spots` is one match, in px of its photo."""
+    """Two seals side by side. Row i of both `keypoints` is one match, in px of its photo."""
     panels, placed, left = [], [], 0
-    for picture, outline, points in zip(pictures, outlines, spots, strict=True):
+    for picture, outline, points in zip(pictures, outlines, keypoints, strict=True):
         start, end = outline.min(0), np.maximum(outline.max(0), outline.min(0) + 1)
         scale = (
             min(_MATCH_HEIGHT, 2 * _MATCH_HEIGHT * (end - start)[1] / (end - start)[0])

@@ -3,6 +3,7 @@
 from typing import Literal, get_args
 
 SEAL = "seal"
+NOT_A_SEAL = "not a seal"
 AHEAD = "later than the system clock"  # either may be the wrong one, so such a time is still used
 KnownView = Literal["left", "right", "belly", "back"]
 View = Literal[KnownView, "unknown"]

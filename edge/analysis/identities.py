@@ -1,18 +1,17 @@
-"""The match stage on the queue: link poses into sightings, and give each sighting candidates."""
+"""The match stage on the queue: give each sighting its candidates."""
 
 from collections import Counter
+from collections.abc import Collection
 from functools import partial
 
 from edge.analysis.known import KnownSeals
 from edge.analysis.methods import Methods
 from edge.describe.features import Features
-from edge.match.linking import best_and_most_different, sighting_for
-from edge.match.ranking import CANNOT_TELL, LIKELY_KNOWN, LIKELY_NEW, SHOWN, Candidate, verdict_of
-from edge.store import poses, queue, sightings, spots
-from edge.store.database import Row, Store
-from edge.store.stations import Stations
-
-_LINKS_A_STEP = 12
+from edge.match.linking import best_and_most_different
+from edge.match.ranking import SHOWN, Candidate, MatchVerdict, unclaimed, verdict_of
+from edge.store import individuals, poses, queue, sightings, staleness
+from edge.store.database import Store
+from edge.store.sightings import Rival, Sighting, StoredMatch
 
 
 class Identities:
@@ -20,131 +19,88 @@ class Identities:
         self._store = store
         self._methods = methods
         self._known = KnownSeals(store, methods)
-        self._strangers = methods.models.make_gallery(
-            partial(poses.features_of, store), thorough=False
-        )
+        self._features_of = partial(poses.features_of, store)
+        self._strangers = methods.models.make_gallery(self._features_of, thorough=False)
 
-    def link(self) -> bool:
-        """Returns False when no pose was ready."""
-        store = self._store
-        ready = poses.ready_to_link(store, self._methods.describe, _LINKS_A_STEP)
-        if not ready:
-            return False
-        with store.writing():
-            stations = Stations(store)
-            for pose in ready:
-                near = {one.pose: one for one in poses.appearances_near(store, pose)}
-                if new := near.pop(pose["id"], None):
-                    found = (
-                        None
-                        if pose["grouping"]
-                        else sighting_for(new, list(near.values()), self._same_fur)
-                    )
-                    poses.link(
-                        store,
-                        new.pose,
-                        found or poses.sighting_from(store, pose["grouping"] or pose["anchor"]),
-                    )
-                    spots.note_spot(store, stations, new.pose)
-        return True
+    def same_fur(self, pose_id: int, other_id: int) -> bool:
+        first, second = map(self._features_of, (pose_id, other_id))
+        return bool(first and second and self._known.matcher.same_fur(first, second))
 
     def match(self) -> bool:
         """Returns False when no sighting was ready."""
-        store, method = self._store, self._methods.describe
-        sighting = sightings.next_stale(store, method, store.meta("catalogue_revision"))
-        if sighting is None or queue.count_undescribed(store, method, "catalogue_photos"):
+        store, known, method_id = self._store, self._known, self._methods.describe
+        sighting = sightings.get_sighting(store, staleness.next_stale(store, method_id) or 0)
+        if sighting is None or queue.count_undescribed(store, method_id, "catalogue_photos"):
             return False
-        self._known.refresh()
-        own = poses.poses_of(store, sighting["id"])
-        described = {
-            one["id"]: found for one in own if (found := poses.features_of(store, one["id"]))
-        }
-        chosen = [
-            list(described)[place] for place in best_and_most_different(list(described.values()))
-        ]
+        known.refresh()
+        declined = poses.reasons_declined(store, sighting.id)
+        described = {pose: features for pose in declined if (features := self._features_of(pose))}
+        chosen = best_and_most_different(described)
         queries = [described[pose] for pose in chosen]
-        rivals = sightings.rivals_of(store, sighting["id"])
+        rivals = sightings.rivals_of(store, sighting.id, known.revision)
+        claims = [(rival.individual_id, rival.score) for rival in rivals if rival.settled]
 
-        named = self._unclaimed(self._known.matcher(queries, SHOWN + len(rivals)), rivals)
-        verdict, reason = self._known.judge(named, sighting["view"])
-        if not queries:
-            reasons = Counter(one["declined"] for one in own)
-            verdict, reason = CANNOT_TELL, max(reasons, key=reasons.__getitem__, default=None)
-        stranger = bool(queries) and verdict != LIKELY_KNOWN and sighting["review"] == "pending"
-        alike = self._alike_strangers(queries, list(described), rivals) if stranger else []
+        named = unclaimed(known.matcher(queries, SHOWN + len(rivals)), claims)
+        commonest = next(iter(dict(Counter(declined.values()).most_common(1))), None)
+        verdict, reason = known.judge(named, sighting.view, None if queries else commonest)
+        stranger = queries and verdict != MatchVerdict.LIKELY_KNOWN and sighting.review == "pending"
+        alike = self._alike_strangers(queries, described, rivals) if stranger else []
         # Known seals come first, unless this is none of them and surely an earlier stranger.
-        shown = (
-            alike
-            if not named
-            else alike[:1]
-            if (verdict, verdict_of(alike)) == (LIKELY_NEW, LIKELY_KNOWN)
-            else []
+        returning = (verdict, verdict_of(alike)) == (
+            MatchVerdict.LIKELY_NEW,
+            MatchVerdict.LIKELY_KNOWN,
         )
-        matches = [_row(one, chosen, "other_pose_id") for one in shown]
-        matches += [_row(one, chosen, "catalogue_photo_id") for one in named]
+        shown = alike[:returning] if named else alike
+        supports: list[tuple[Candidate, int | None, int | None]]
+        supports = [(best, None, best.photo) for best in shown]
+        supports += [(best, best.photo, None) for best in named]
+        matches = [
+            StoredMatch(
+                best.individual, best.score, best.keypoints, chosen[best.query], photo, pose
+            )
+            for best, photo, pose in supports
+        ]
 
         with store.writing():
-            now = poses.poses_of(store, sighting["id"]), sightings.review_of(store, sighting["id"])
-            if now != (own, sighting["review"]) or self._known.revision != store.meta(
-                "catalogue_revision"
-            ):
+            now = (
+                sightings.get_sighting(store, sighting.id),
+                poses.reasons_declined(store, sighting.id),
+            )
+            if now != (sighting, declined) or known.revision != staleness.catalogue_revision(store):
                 return True  # someone changed it meanwhile
-            outcome = {"verdict": verdict, "reason": reason, "method_id": self._methods.match}
             group = self._group(sighting, alike) if stranger else None
-            poses.mark_chosen(store, sighting["id"], chosen)
-            outcome |= {"provisional_id": group, "matched_revision": self._known.revision}
-            sightings.save_matches(store, sighting["id"], outcome, matches)
+            poses.mark_chosen(store, sighting.id, chosen)
+            sighting.verdict, sighting.reason, sighting.provisional_id = verdict, reason, group
+            sightings.save_matches(store, sighting, matches, self._methods.match, known.revision)
             for rival in rivals:
-                if named and rival["individual_id"] == named[0].individual:
-                    sightings.mark_stale(store, rival["id"])
+                if named and rival.individual_id == named[0].individual:
+                    staleness.mark_stale(store, rival.id)
         return True
 
-    def _same_fur(self, one: int, other: int) -> bool:
-        first, second = (poses.features_of(self._store, pose) for pose in (one, other))
-        return bool(first and second and self._known.matcher.same_fur(first, second))
-
-    def _unclaimed(self, candidates: list[Candidate], rivals: list[Row]) -> list[Candidate]:
-        """Two seals in one frame are two individuals. The better match keeps the name."""
-        current = [
-            one
-            for one in rivals
-            if one["confirmed"] or one["matched_revision"] == self._known.revision
-        ]
-        return [
-            one
-            for one in candidates
-            if not any(
-                rival["individual_id"] == one.individual and rival["score"] >= one.score
-                for rival in current
-            )
-        ][:SHOWN]
-
     def _alike_strangers(
-        self, queries: list[Features], own: list[int], rivals: list[Row]
+        self, queries: list[Features], pose_ids: Collection[int], rivals: list[Rival]
     ) -> list[Candidate]:
         groups = sightings.strangers(self._store, self._methods.describe)
         self._strangers.sync(groups)
-        beside = {one["provisional_id"] for one in rivals}
-        left_out = {*own, *(pose for pose, group in groups.items() if group in beside)}
+        beside = {rival.provisional_id for rival in rivals}
+        left_out = {*pose_ids, *(pose for pose, group in groups.items() if group in beside)}
         return self._strangers(queries, SHOWN, left_out)
 
-    def _group(self, sighting: Row, alike: list[Candidate]) -> int:
+    def _group(self, sighting: Sighting, alike: list[Candidate]) -> int:
         """A sighting that has company stays with it, so that groups cannot keep swapping."""
-        present = sighting["provisional_id"]
+        present = sighting.provisional_id
         if present and len(sightings.members_of(self._store, present)) > 1:
-            return int(present)
-        if verdict_of(alike) != LIKELY_KNOWN:
-            return int(present or sightings.provisional_for(self._store, sighting["uid"]))
+            return present
+        if verdict_of(alike) != MatchVerdict.LIKELY_KNOWN:
+            return present or self._new_group(sighting.uid)
         if len(members := sightings.members_of(self._store, alike[0].individual)) == 1:
-            sightings.mark_stale(self._store, members[0])
+            staleness.mark_stale(self._store, members[0])
         return alike[0].individual
 
-
-def _row(candidate: Candidate, chosen: list[int], support: str) -> Row:
-    return {
-        "individual_id": candidate.individual,
-        support: candidate.photo,
-        "pose_id": chosen[candidate.query],
-        "score": candidate.score,
-        "spots": candidate.spots,
-    }
+    def _new_group(self, uid: str) -> int:
+        """Named after its first sighting, so that two machines never give one name to two seals."""
+        for digits in range(6, len(uid)):
+            holder = individuals.called(self._store, name := f"new-{uid[:digits]}")
+            if holder is None or holder.uid == uid:
+                break
+        return (holder or individuals.insert_individual(self._store, name, uid)).id

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from edge.analysis.jobs import Examined
-from edge.match.ranking import CANNOT_TELL, SHOWN, Candidate, kept_apart
+from edge.match.ranking import SHOWN, Candidate, kept_apart
 from edge.media.capture import read_capture
 from edge.segment.runs import Finding
 from edge.text import storable
@@ -59,7 +59,7 @@ def _identities(examined: Examined, known: "KnownSeals") -> dict[int, Record]:
     records = {}
     for place, candidates in zip(frames, kept_apart(rankings, list(frames.values())), strict=True):
         declined = examined.descriptions[place].declined
-        verdict, reason = (CANNOT_TELL, declined) if declined else known.judge(candidates)
+        verdict, reason = known.judge(candidates, "unknown", declined)
         listed = [_candidate_record(one, known) for one in candidates]
         records[place] = {"verdict": verdict, "reason": reason, "candidates": listed}
     return records
@@ -68,10 +68,10 @@ def _identities(examined: Examined, known: "KnownSeals") -> dict[int, Record]:
 def _candidate_record(candidate: Candidate, known: "KnownSeals") -> Record:
     photo = known.photo(candidate.photo)
     return {
-        "individual": photo["name"],
+        "individual": photo.individual,
         "score": candidate.score,
-        "spots": candidate.spots,
-        "catalogue_photo": photo["source_path"],
+        "spots": candidate.keypoints,
+        "catalogue_photo": photo.source_path,
         "catalogue_photo_id": candidate.photo,
-        "view": photo["view"],
+        "view": photo.view,
     }

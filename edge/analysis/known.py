@@ -1,47 +1,54 @@
 """The catalogue, kept ready to match against while people add to it."""
 
+from collections import Counter
 from functools import partial
 
 from edge.analysis.methods import Methods
 from edge.analysis.models import Models
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
-from edge.match.ranking import LIKELY_NEW, Candidate, verdict_of
-from edge.store import catalogue, queue
-from edge.store.database import Row, Store
+from edge.match.ranking import Candidate, MatchVerdict, verdict_of
+from edge.store import catalogue, queue, staleness
+from edge.store.catalogue import CataloguePhoto
+from edge.store.database import Store
 
 
 class KnownSeals:
     def __init__(self, store: Store, methods: Methods) -> None:
         self._store = store
-        self._method = methods.describe
+        self._method_id = methods.describe
         self.matcher = methods.models.make_gallery(partial(catalogue.features_of, store))
         self.revision = -1
 
     def refresh(self) -> None:
-        revision = self._store.meta("catalogue_revision")
+        revision = staleness.catalogue_revision(self._store)
         if revision != self.revision:
-            self.matcher.sync(catalogue.matchable(self._store, self._method))
-            self._lacking = catalogue.lacking_views(self._store)
+            self.matcher.sync(catalogue.matchable(self._store, self._method_id))
+            shown = catalogue.views_shown(self._store)
+            self._individuals = len({individual_id for individual_id, _ in shown})
+            self._with_view = Counter(view for _, view in shown)
             self.revision = revision
 
-    def photo(self, number: int) -> Row:
-        if photo := catalogue.catalogue_photo(self._store, number):
+    def photo(self, photo_id: int) -> CataloguePhoto:
+        if photo := catalogue.get_photo(self._store, photo_id):
             return photo
         raise EdgeError("the catalogue changed just now. Try again")
 
-    def judge(self, candidates: list[Candidate], view: str = "unknown") -> tuple[str, str | None]:
+    def judge(
+        self, candidates: list[Candidate], view: str, declined: str | None
+    ) -> tuple[MatchVerdict, str | None]:
         """A verdict, and what the user should know beside it."""
-        verdict, known = verdict_of(candidates), self._lacking["known"]
-        if verdict != LIKELY_NEW:
-            return verdict, None
-        if not known:
+        verdict = MatchVerdict.CANNOT_TELL if declined else verdict_of(candidates)
+        if verdict != MatchVerdict.LIKELY_NEW:
+            return verdict, declined
+        if not (known := self._individuals):
             return verdict, "the catalogue is empty"
-        views = ("left", "right") if view == "unknown" else (view,)
-        gaps = [
-            f"{self._lacking[one]:.0f} have no {one} view" for one in views if self._lacking[one]
-        ]
-        return verdict, f"of {known} known seals, {' and '.join(gaps)}" if gaps else None
+        sides = ("left", "right") if view == "unknown" else (view,)
+        lacking = {side: known - self._with_view[side] for side in sides}
+        gaps = " and ".join(
+            f"{count} have no {side} view" for side, count in lacking.items() if count
+        )
+        return verdict, f"of {known} known seals, {gaps}" if gaps else None
 
 
 def open_catalogue(workspace: Workspace) -> KnownSeals:

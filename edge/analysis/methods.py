@@ -1,14 +1,16 @@
 """Name the model and settings behind each stored result."""
 
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 
 from edge.analysis.models import Models
 from edge.intake.filing import framing_for
 from edge.intake.workspace import Workspace
 from edge.match.ranking import REVISION
 from edge.segment.framing import Framing
-from edge.store.database import Row, Store
+from edge.store import staleness
+from edge.store.database import Store
+from edge.store.photos import BriefPhoto
 from edge.store.stations import Stations
 
 
@@ -26,11 +28,7 @@ class Methods:
         """Make these the data folder's methods. Candidates from any other are queued again."""
         with self._store.writing():
             self._store.set_meta("describe_method", self.describe)
-            if self._store.meta("match_method") != self.match:
-                self._store.set_meta("match_method", self.match)
-                self._store.set_meta(
-                    "catalogue_revision", self._store.meta("catalogue_revision") + 1
-                )
+            staleness.adopt_match_method(self._store, self.match)
 
     def _segment(self, framing: Framing) -> int:
         settings = {
@@ -40,15 +38,8 @@ class Methods:
         return self._store.method_id("segment", self._segmenter.manifest.sha256, settings)
 
 
-def outdated_photos(workspace: Workspace, analysed: list[Row]) -> list[Row]:
+def outdated_photos(workspace: Workspace, analysed: list[BriefPhoto]) -> list[BriefPhoto]:
     """Those that another segmenter, threshold, region or tiling analysed."""
-    methods, stations = (
-        Methods(workspace.store, Models.of(workspace.config)),
-        Stations(workspace.store),
-    )
-    return [
-        row
-        for row in analysed
-        if row["method_id"]
-        != methods.segment(framing_for(stations, row["station"], row["taken_at"]))
-    ]
+    methods = Methods(workspace.store, Models.of(workspace.config))
+    framing_of = partial(framing_for, Stations(workspace.store))
+    return [photo for photo in analysed if photo.method_id != methods.segment(framing_of(photo))]

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from edge.analysis.workers import use_one_thread
 from edge.config import Config, Method
-from edge.describe.describer import REVISION, Describer, pattern_regions
+from edge.describe.describer import REVISION, Describer, pattern_patches
 from edge.describe.hotspotter import root_sift
-from edge.describe.norppa import NorppaRegions
+from edge.describe.norppa import NorppaPatches
 from edge.inference.manifest import (
     AffNetManifest,
     HardNetManifest,
@@ -56,15 +56,15 @@ class Models:
 
     def make_describer(self) -> Describer:
         models = self._describing()
-        norppa = NorppaRegions(models.get("pattern"), models.get("affnet"))
-        regions = (
+        norppa = NorppaPatches(models.get("pattern"), models.get("affnet"))
+        sample = (
             norppa
             if self.method == "norppa"
             else root_sift
             if self.method == "hotspotter"
-            else pattern_regions
+            else pattern_patches
         )
-        return Describer(regions, models.get("hardnet"))
+        return Describer(sample, models.get("hardnet"))
 
     def make_gallery(self, load: "Load", thorough: bool = True) -> "Gallery":
         # Workers never match, and start sooner without the search library.

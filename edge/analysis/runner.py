@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from edge.analysis import jobs
+from edge.analysis import jobs, results
 from edge.analysis.identities import Identities
+from edge.analysis.linking import link_some
 from edge.analysis.methods import Methods
 from edge.analysis.models import Models
 from edge.analysis.workers import CrashError, Pool, Workers
@@ -19,8 +20,8 @@ from edge.errors import EdgeError, OutOfMemoryError, UnreadableError
 from edge.intake.filing import framing_for
 from edge.intake.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
-from edge.store import queue, results
-from edge.store.database import Row
+from edge.store import queue
+from edge.store.photos import Photo
 from edge.store.queue import Undescribed
 from edge.store.stations import Stations
 
@@ -32,7 +33,7 @@ _PATIENCE = 0.2  # seconds to wait for a worker before looking at the queue agai
 
 @dataclass(frozen=True)
 class _Run:
-    photos: list[Row]
+    photos: list[Photo]
     shots: list[Shot]
 
     @property
@@ -74,7 +75,8 @@ class Analysis:
         busy = bool(self._running)
         # A sighting may still grow while photos are being analysed, so it is matched now and then.
         due = not busy or now - self._matched_at > _MATCH_EVERY
-        matched = self._identities.link() or (due and self._identities.match())
+        linked = link_some(self._store, self.methods.describe, self._identities.same_fur)
+        matched = linked or (due and self._identities.match())
         if matched:
             self._observe("match", time.thread_time() - started, 1)
         elif due:
@@ -101,29 +103,21 @@ class Analysis:
 
     def _segment(self, copying: bool) -> bool:
         busy = [photo for job in self._taken() if isinstance(job, _Run) for photo in job.photos]
-        runs = {photo["run"] for photo in busy if photo["run"]}
-        photos = queue.next_run(self._store, [photo["id"] for photo in busy], runs, copying)
-        if photos:
-            stations = Stations(self._store)
+        if photos := queue.next_run(self._store, busy, copying):
+            stations, location_of = Stations(self._store), self._workspace.location_of
             shots = [
-                Shot(
-                    self._workspace.location_of(one["sha256"]),
-                    framing_for(stations, one["station"], one["taken_at"]),
-                )
-                for one in photos
+                Shot(location_of(photo.sha256), framing_for(stations, photo)) for photo in photos
             ]
-            self._running[self._workers.submit(jobs.segment, self._models, shots)] = _Run(
-                photos, shots
-            )
+            future = self._workers.submit(jobs.segment, self._models, shots)
+            self._running[future] = _Run(photos, shots)
         return bool(photos)
 
     def _describe(self) -> bool:
-        busy = [one.job.sha256 for one in self._taken() if isinstance(one, _Describing)]
+        busy = [task.job.sha256 for task in self._taken() if isinstance(task, _Describing)]
         if job := queue.next_undescribed(self._store, self.methods.describe, busy):
             path = self._workspace.location_of(job.sha256)
-            self._running[self._workers.submit(jobs.describe, self._models, path, job.wanted)] = (
-                _Describing(job, path)
-            )
+            future = self._workers.submit(jobs.describe, self._models, path, job.wanted)
+            self._running[future] = _Describing(job, path)
         return job is not None
 
     def _store_run(self, run: _Run, future: Future[tuple[list[Segmented], float]]) -> None:
@@ -133,28 +127,30 @@ class Analysis:
             results.note_crash(self._store, run.photos, str(error))
             return
         for photo, shot, result in zip(run.photos, run.shots, segmented, strict=True):
-            if result.error and self._is_not_its_fault(photo["sha256"], shot.path, result.error):
+            if result.error and self._should_retry(photo.sha256, shot.path, result.error):
                 return
         methods = [self.methods.segment(shot.framing) for shot in run.shots]
-        results.save_run(self._store, run.photos, segmented, methods)
+        results.save_run(self._workspace, run.photos, segmented, methods)
         self._observe("segment", seconds, len(run.photos))
 
     def _store_descriptions(
-        self, one: _Describing, future: Future[tuple[list[Description], float]]
+        self, task: _Describing, future: Future[tuple[list[Description], float]]
     ) -> None:
         try:
             descriptions, seconds = self._workers.outcome(future)
             self._observe("describe", seconds, len(descriptions))
         except UnreadableError as error:
-            first_crash = isinstance(error, CrashError) and one.job.sha256 not in self._crashed
-            self._crashed.add(one.job.sha256)
-            if first_crash or self._is_not_its_fault(one.job.sha256, one.path, str(error)):
+            first_crash = isinstance(error, CrashError) and task.job.sha256 not in self._crashed
+            self._crashed.add(task.job.sha256)
+            if first_crash or self._should_retry(task.job.sha256, task.path, str(error)):
                 return
-            descriptions = [Description(declined=f"{queue.UNREADABLE}: {error}")] * len(one.job.ids)
-        queue.save_descriptions(self._store, one.job, self.methods.describe, descriptions)
+            descriptions = [Description(declined=f"{queue.UNREADABLE}: {error}")] * len(
+                task.job.ids
+            )
+        queue.save_descriptions(self._store, task.job, self.methods.describe, descriptions)
 
-    def _is_not_its_fault(self, sha256: str, path: Path, error: str) -> bool:
-        """The file was moved or completed meanwhile. If the whole archive has gone, this raises."""
+    def _should_retry(self, sha256: str, path: Path, error: str) -> bool:
+        """Whether the file was moved or completed meanwhile. Raises if the archive has gone."""
         if path.exists():
             if error.startswith(os.strerror(errno.ENOENT)) and not isinstance(
                 self._workers, Workers

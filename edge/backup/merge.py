@@ -1,4 +1,4 @@
-"""Fold another machine's data folder into this one. It is only read, and twice is as once."""
+"""Fold another machine's data folder into this file. It is only read, and twice is as once."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -9,9 +9,14 @@ from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.intake.filing import refiling
 from edge.intake.workspace import Workspace
-from edge.store import corrections, imports, individuals, poses, results, rulings
+from edge.review.effective import apply_decisions
+from edge.review.names import settle_names
+from edge.review.reviewer import regroup
+from edge.store import corrections, decisions, detections, imports, individuals, poses
 from edge.store.database import Store
+from edge.store.decisions import Statement
 from edge.store.imports import Import
+from edge.store.individuals import Individual
 from edge.store.merging import Merging
 from edge.store.originals import damaged_checksums, find_original, mark_damaged, save_original
 from edge.store.stations import Stations, save_deployments, spelling_of
@@ -39,36 +44,39 @@ class Merge:
         self._rows = Merging(store, self.theirs)
         with store.writing():
             self._check_clashes()
-            numbers = self._take_individuals()
+            our_ids = self._take_individuals()
             self._take_stations()
         for source in imports.all_imports(self.theirs):
             yield from self._take_import(source)
-        for row in self._rows.enrolled_photos():
-            if self._take_files({row["sha256"]: None}):
+        for photo_id, sha256, enrolled_as in self._rows.enrolled_photos():
+            if self._take_files({sha256: None}):
                 self.taken["catalogue photos"] += self._rows.take_enrolled(
-                    row, numbers[row["enrolled_as"]]
+                    photo_id, our_ids[enrolled_as]
                 )
         with store.writing():
-            results.adopt_orphans(store)
-            files = self._rows.decided_files()
-            rulings.apply_decisions(store, files)
-            poses.regroup(store, files, only_grouped=True)
-        if twice := rulings.named_twice(store, files):
+            poses.adopt_orphans(store)
+            checksums = self._rows.decided_checksums()
+            apply_decisions(store, checksums)
+            regroup(store, checksums, unlink_others=False)
+        if twice := detections.named_twice(store, checksums):
             self.notes.append(
-                f"{twice['name']} is now confirmed for two seals in {twice['source_path']}."
+                f"{twice.individual} is now confirmed for two seals in {twice.source_path}."
                 " Review it"
             )
 
+    def _namesake(self, theirs: Individual) -> Individual | None:
+        return individuals.called(self.workspace.store, theirs.name) if theirs.name_key else None
+
     def _check_clashes(self) -> None:
-        """Sharing an enrolled photo shows that two of one name are one. Nothing else does."""
+        """Sharing an enrolled photo shows that two of one name are file. Nothing else does."""
         settled = {*map(name_key, self.same), *map(name_key, self.different)}
         clashes = [
-            row["name"]
-            for row in self._rows.individuals()
-            if row["namesake"]
-            and not row["ours"]
-            and row["name_key"] not in settled
-            and not self._rows.share_a_photo(row["id"], row["namesake"])
+            theirs.name
+            for theirs in individuals.ever_named(self.theirs)
+            if (namesake := self._namesake(theirs))
+            and not self._rows.counterpart(theirs)
+            and theirs.name_key not in settled
+            and not self._rows.share_a_photo(theirs.id, namesake.id)
         ]
         if clashes:
             raise EdgeError(
@@ -78,32 +86,41 @@ class Merge:
             )
 
     def _take_individuals(self) -> dict[int, int]:
-        numbers, renames = {}, {}
-        apart = set(map(name_key, self.different))
-        for row in self._rows.individuals():
-            ours = row["ours"] or (None if row["name_key"] in apart else row["namesake"])
-            self.taken["individuals"] += ours is None and row["name_key"] is not None
-            numbers[row["id"]] = self._rows.take_individual(row, ours)
-            if ours is None and row["namesake"]:
-                renames[numbers[row["id"]]] = row
-        self.taken["decisions"] += self._rows.take_decisions(numbers)
-        for number, row in renames.items():
-            self._rows.rename(number, row["name"], f"{row['name']} ({row['uid'][:4]})")
-        rulings.apply_decisions(
-            self.workspace.store, individuals.settle_names(self.workspace.store)
-        )
-        return numbers
+        """With the decisions. Returns our id for each of theirs."""
+        store, our_ids, renamed = self.workspace.store, {}, []
+        for theirs in individuals.ever_named(self.theirs):
+            our_id, namesake = self._rows.counterpart(theirs), self._namesake(theirs)
+            if namesake and not our_id and name_key(theirs.name) in map(name_key, self.different):
+                renamed.append(theirs)
+            elif namesake and not our_id:
+                our_id = namesake.id
+            self.taken["individuals"] += our_id is None and theirs.name_key is not None
+            our_ids[theirs.id] = self._rows.take_individual(theirs, our_id)
+            if ours := individuals.get_individual(store, our_ids[theirs.id]):
+                ours.sex, ours.birth_year = (
+                    ours.sex or theirs.sex,
+                    ours.birth_year or theirs.birth_year,
+                )
+                ours.enrolled |= theirs.enrolled
+                aliases = {name_key(alias): alias for alias in (*theirs.aliases, *ours.aliases)}
+                individuals.save_biography(store, ours, sorted(aliases.values()))
+        self.taken["decisions"] += self._rows.take_decisions(our_ids)
+        for theirs in renamed:
+            name = f"{theirs.name} ({theirs.uid[:4]})"
+            summary = f"{theirs.name} from another machine is renamed {name}"
+            statement = Statement("rename", summary, our_ids[theirs.id], value=name)
+            decisions.add_decision(store, statement, "edge merge")
+        apply_decisions(store, settle_names(store))
+        return our_ids
 
     def _take_stations(self) -> None:
         store = self.workspace.store
-        ours = Stations(store).deployments
+        here = Stations(store).deployments
         for name, deployments in Stations(self.theirs).deployments.items():
-            own = ours.get(spelling_of(store, name))
-            if not own:
+            spelt = {"station": spelling_of(store, name)}
+            if not (ours := here.get(spelt["station"])):
                 save_deployments(store, deployments)
-            elif any(
-                one.model_copy(update={"station": own[0].station}) not in own for one in deployments
-            ):
+            elif any(theirs.model_copy(update=spelt) not in ours for theirs in deployments):
                 self.notes.append(f"{name} has other deployments there. Ours are kept")
 
     def _take_import(self, theirs: Import) -> Iterator[int]:
@@ -116,65 +133,68 @@ class Merge:
         records = list(imports.files_of(self.theirs, theirs.id).values())
         damaged = damaged_checksums(store)
         have = {
-            (one.path, one.sha256)
-            for one in known.values()
-            if one.accounted_for and one.sha256 not in damaged
+            (file.path, file.sha256)
+            for file in known.values()
+            if file.accounted_for and file.sha256 not in damaged
         }
         new = [
-            one
-            for one in sorted(records, key=lambda one: one.reason == imports.REPLACED)
-            if one.path not in known or (one.accounted_for and (one.path, one.sha256) not in have)
+            file
+            for file in sorted(records, key=lambda file: file.reason == imports.REPLACED)
+            if file.path not in known
+            or (file.accounted_for and (file.path, file.sha256) not in have)
         ]
         if new:
             imports.reopen(store, ours.id)
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
-            here = self._take_files({one.sha256: ours for one in batch if one.sha256})
+            here = self._take_files({file.sha256: ours for file in batch if file.sha256})
             here |= damaged  # the ledger names these, and they keep it unsafe
             with store.writing():
-                for one in batch:
-                    if one.sha256 and one.sha256 not in here:
-                        one = replace(
-                            one,
+                for file in batch:
+                    if file.sha256 and file.sha256 not in here:
+                        file = replace(
+                            file,
                             state="failed",
                             reason="its copy in the other archive is damaged",
                             sha256=None,
                         )
-                    elif one.sha256 and one.accounted_for:
-                        one = replace(
-                            one,
+                    elif file.sha256 and file.accounted_for:
+                        file = replace(
+                            file,
                             state=(
                                 "duplicate"
-                                if imports.is_duplicate(store, ours.id, one)
+                                if imports.is_duplicate(store, ours.id, file)
                                 else "stored"
                             ),
                         )
-                        self.taken["photos"] += self._rows.take_photo(one.sha256 or "", ours.id)
-                    imports.save_files(store, ours.id, [one])
+                        self.taken["photos"] += self._rows.take_photo(
+                            file.sha256 or "", ours.id, ours.station
+                        )
+                    imports.save_files(store, ours.id, [file])
             yield len(batch)
         with store.writing():
-            for record in records if results.has_orphans(store) else ():
+            for record in records if poses.has_orphans(store) else ():
                 self._rows.join_poses(record.sha256 or "")
             if theirs.copied_at and (new or not ours.copied_at):
                 imports.mark_copied_if_whole(store, ours.id)
 
-    def _take_corrections(self, their_number: int, number: int) -> None:
+    def _take_corrections(self, their_id: int, import_id: int) -> None:
         store = self.workspace.store
-        sides = (store, number), (self.theirs, their_number)
+        sides = (store, import_id), (self.theirs, their_id)
         our_marks, their_marks = (corrections.marks_of(*side) for side in sides)
         if their_marks <= our_marks:
             return
         ours, theirs = (corrections.filing_of(*side) for side in sides)
         if not ours.agrees_with(theirs) and our_marks <= their_marks:
-            with refiling(self.workspace, number):
-                corrections.adopt(store, number, theirs)
+            with refiling(self.workspace, import_id):
+                corrections.adopt(store, import_id, theirs)
             self.taken["corrected imports"] += 1
         elif not ours.agrees_with(theirs):
             self.notes.append(
-                f"Import {number} was corrected on both machines, and has another station or clock"
-                " there. Ours is kept; see `edge assign` and `edge shift-clock`"
+                f"Import {import_id} was corrected on both machines, and has another station or"
+                " clock there. Ours is kept; see `edge assign` and `edge shift-clock`"
             )
-        corrections.take_marks(store, number, their_marks)
+        corrections.take_marks(store, import_id, their_marks)
 
     def _take_files(self, wanted: dict[str, Import | None]) -> set[str]:
         """Each goes onto the shelf of its import here. Returns those that are here now."""

@@ -14,19 +14,22 @@ from edge.analysis.models import Models
 from edge.analysis.workers import Workers
 from edge.arrays import Floats
 from edge.catalogue.entries import Entry
+from edge.catalogue.names import add_individual, find_individual
+from edge.catalogue.subject import seals_by_size
 from edge.errors import UnreadableError
 from edge.intake.archive import checksum, unique_name
 from edge.intake.workspace import Workspace
-from edge.match.ranking import LIKELY_KNOWN, Candidate, verdict_of
+from edge.match.ranking import Candidate, MatchVerdict, verdict_of
 from edge.media.capture import read_capture
 from edge.media.video import read_frames
 from edge.segment.detection import box_of, box_overlap
 from edge.store import catalogue, individuals
+from edge.store.catalogue import NewCataloguePhoto
 from edge.store.database import Store
+from edge.store.individuals import Encounter
 from edge.store.originals import Original, find_original, save_original
-from edge.store.shapes import box_in
+from edge.store.records import outline_json
 from edge.text import folder_name, storable
-from edge.vocabulary import SEAL
 
 _CLEARLY_LARGER = 2  # times the area of the next seal
 
@@ -36,7 +39,7 @@ class Enrolled:
     entry: Entry
     outcome: Literal["added", "known", "failed"]
     note: str | None = None
-    number: int | None = None  # of its catalogue photo, if it was added
+    photo_id: int | None = None  # of its catalogue photo, if it was added
 
 
 def enrol(
@@ -66,10 +69,11 @@ def enrol(
             yield _add(workspace, entry, path, sha256, *found)
         except UnreadableError as error:
             yield Enrolled(entry, "failed", str(error))
-    for entry in (one for one in entries if one.file is None):
-        number = _individual(store, entry)
+    for entry in (entry for entry in entries if entry.file is None):
+        individual_id = _enrol_individual(store, entry)
         if entry.date:
-            individuals.add_encounter(store, number, entry.date.isoformat(), entry.place)
+            encounter = Encounter(entry.date.isoformat(), entry.place or "")
+            individuals.add_encounter(store, individual_id, encounter)
 
 
 def likely_duplicates(
@@ -78,11 +82,14 @@ def likely_duplicates(
     """For each catalogue photo, any other individual that it surely matches."""
     known.refresh()
     owners = known.matcher.individuals
-    for number in photos:
-        features = catalogue.features_of(store, number) if number in owners else None
-        own = {photo for photo, one in owners.items() if one == owners.get(number)}
-        candidates = known.matcher([features] if features else [], 2, own)
-        yield number, candidates[0] if verdict_of(candidates) == LIKELY_KNOWN else None
+    for photo_id in photos:
+        features = catalogue.features_of(store, photo_id) if photo_id in owners else None
+        same_seal = {photo for photo, owner in owners.items() if owner == owners.get(photo_id)}
+        candidates = known.matcher([features] if features else [], 2, same_seal)
+        yield (
+            photo_id,
+            candidates[0] if verdict_of(candidates) == MatchVerdict.LIKELY_KNOWN else None,
+        )
 
 
 def _find_the_seal(
@@ -95,15 +102,13 @@ def _find_the_seal(
             return entry.frame, np.array(entry.outline), None
         raise UnreadableError(f"it has no frame {entry.frame}")
     findings = jobs.examine(models, path, cut_out, described=False).segmented.findings
-    seals = sorted(
-        (one for one in findings if one.detection.label == SEAL),
-        key=lambda one: -one.detection.area,
-    )
+    frames = {finding.detection: finding.frame for finding in findings}
+    seals = seals_by_size(frames)
     if not seals:
         raise UnreadableError(
             "found no seal. If the photo is cropped to the animal, use --cut-outs"
         )
-    largest, *others = (one.detection for one in seals if one.frame == seals[0].frame)
+    largest, *others = (seal for seal in seals if frames[seal] == frames[seals[0]])
     if others and largest.area < _CLEARLY_LARGER * others[0].area:
         raise UnreadableError(
             f"took none of its {len(others) + 1} seals, since none is clearly the largest. Crop it"
@@ -111,7 +116,7 @@ def _find_the_seal(
         )
     x, y, width, height = largest.bbox
     choice = f"took the largest of {len(others) + 1} seals, {width} x {height} px at {x}, {y}"
-    return seals[0].frame, largest.outline, choice if others else None
+    return frames[largest], largest.outline, choice if others else None
 
 
 def _add(
@@ -126,39 +131,41 @@ def _add(
     store = workspace.store
     if _update_if_enrolled(store, entry, sha256):
         return Enrolled(entry, "known")
-    for other in catalogue.enrolled_from(store, sha256):
-        if box_overlap(box_of(outline), box_in(other)) > 0.8:
-            raise UnreadableError(f"this very photo is already enrolled as {other['name']}")
+    for other in catalogue.from_file(store, sha256):
+        if box_overlap(box_of(outline), other.box) > 0.8:
+            raise UnreadableError(f"this very photo is already enrolled as {other.individual}")
     _archive(workspace, entry, path, sha256)
-    row = {
-        "sha256": sha256,
-        "source_path": storable(str(path.absolute())),
-        "frame": frame,
-        "view": entry.view,
-        "taken_at": entry.date.isoformat() if entry.date else read_capture(path).taken_at,
-        "place": entry.place,
-    }
+    taken_at = entry.date.isoformat() if entry.date else read_capture(path).taken_at
+    facts = storable(str(path.absolute())), entry.view, taken_at, entry.place
+    photo = NewCataloguePhoto(sha256, frame, outline_json(outline), *facts)
     with store.writing():
-        number = catalogue.add_catalogue_photo(store, _individual(store, entry), outline, row)
-    return Enrolled(entry, "added", note, number)
+        photo_id = catalogue.add_enrolled(store, _enrol_individual(store, entry), photo)
+    return Enrolled(entry, "added", note, photo_id)
 
 
-def _individual(store: Store, entry: Entry) -> int:
-    number = individuals.enrolled_id(store, entry.individual)
-    sex = None if entry.sex == "unknown" else entry.sex
-    if entry.aliases or sex or entry.birth_year:
-        individuals.describe_individual(store, number, entry.aliases, sex, entry.birth_year)
-    return number
+def _enrol_individual(store: Store, entry: Entry) -> int:
+    """The individual is added if it is new. What the entry does not give stays as it was."""
+    with store.writing():
+        known = find_individual(store, entry.individual) or add_individual(store, entry.individual)
+        known.enrolled, known.birth_year = True, entry.birth_year or known.birth_year
+        known.sex = known.sex if entry.sex == "unknown" else entry.sex
+        individuals.save_biography(
+            store, known, list(dict.fromkeys([*known.aliases, *entry.aliases]))
+        )
+    return known.id
 
 
 def _update_if_enrolled(store: Store, entry: Entry, sha256: str) -> bool:
-    individual = individuals.find_individual(store, entry.individual)
-    for photo in catalogue.enrolled_from(store, sha256):
-        if individual and individual["id"] in (photo["individual_id"], photo["enrolled_as"]):
-            _individual(store, entry)
-            date = entry.date.isoformat() if entry.date else None
-            catalogue.annotate_catalogue_photo(store, photo["id"], entry.view, date, entry.place)
-            return True
+    with store.writing():
+        known = find_individual(store, entry.individual)
+        for photo in catalogue.from_file(store, sha256):
+            if known and known.id in (photo.individual_id, photo.enrolled_as):
+                _enrol_individual(store, entry)
+                photo.view = photo.view if entry.view == "unknown" else entry.view
+                photo.taken_at = entry.date.isoformat() if entry.date else photo.taken_at
+                photo.place = entry.place or photo.place
+                catalogue.update_photo(store, photo)
+                return True
     return False
 
 

@@ -55,15 +55,16 @@ def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> int:
         photos = sum(one.file is not None for one in entries)
         for one in tracked(enrol(workspace, workers, entries, cut_outs), "Enrolling", photos):
             outcomes[one.outcome] += 1
-            added += [one.number] if one.number else []
+            added += [one.photo_id] if one.photo_id else []
             if one.note:
                 warn(
                     f"{one.entry.file}:"
                     f" {'not enrolled: ' if one.outcome == 'failed' else ''}{one.note}"
                 )
         follow_queue(workspace, work_off_queue(workspace, workers))
-    for photo in catalogue.declined_among(store, added):
-        warn(f"{photo['source_path']}: kept, but of no use for matching: {photo['declined']}")
+    for photo in (catalogue.get_photo(store, photo_id) for photo_id in added):
+        if photo and photo.declined:
+            warn(f"{photo.source_path}: kept, but of no use for matching: {photo.declined}")
     _say_duplicates(workspace, added)
     size = tallies.catalogue_size(store)
     say(
@@ -82,9 +83,9 @@ def _say_duplicates(workspace: Workspace, added: list[int]) -> None:
     ):
         if match:
             one, other = known.photo(number), known.photo(match.photo)
-            if (pair := frozenset((one["name"], other["name"]))) not in said:
+            if (pair := frozenset((one.individual, other.individual))) not in said:
                 said.add(pair)
                 say(
-                    f"Likely duplicate: {one['name']} and {other['name']}. {one['source_path']} "
-                    f"matches {other['source_path']} in {match.spots} spots"
+                    f"Likely duplicate: {one.individual} and {other.individual}. {one.source_path} "
+                    f"matches {other.source_path} in {match.keypoints} spots"
                 )

@@ -89,7 +89,7 @@ def reanalyse(
         wanted = analysed if everything else outdated_photos(workspace, analysed)
         if store.meta("has_archive"):
             workspace.archive.require()
-        paths = {row["id"]: workspace.location_of(row["sha256"]) for row in wanted}
+        paths = {photo.id: workspace.location_of(photo.sha256) for photo in wanted}
         absent = {photo: path for photo, path in paths.items() if not path.exists()}
         photos.requeue(store, [photo for photo in paths if photo not in absent])
         failed = tallies.photos_by_status(store)["failed"]

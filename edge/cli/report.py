@@ -13,8 +13,8 @@ from edge.parsing.typed import parse_moment
 from edge.reports.formats import FORMATS, write_report
 from edge.reports.request import Request
 from edge.review.workspace import open_workspace
+from edge.store.season import Selection
 from edge.store.stations import spelling_of
-from edge.store.survey import Selection
 from edge.vocabulary import KNOWN_VIEWS
 
 _MOST_LISTED = 12

@@ -23,10 +23,10 @@ REVISION = 1  # stored with each result. Descriptors of different revisions are 
 _FEWEST_KEYPOINTS = 12
 _BATCH = 25  # patches; so few stay in the processor's cache from layer to layer
 Wanted = tuple[int, Floats]  # a frame's number, and an outline in it
-Regions = Callable[[CutOut], tuple[Floats, Floats]]  # points, with a patch or descriptor for each
+Sampler = Callable[[CutOut], tuple[Floats, Floats]]  # points, with a patch or descriptor for each
 
 
-def pattern_regions(body: CutOut) -> tuple[Floats, Floats]:
+def pattern_patches(body: CutOut) -> tuple[Floats, Floats]:
     markings = pattern(body.grey, body.mask)
     keypoints = find_keypoints(markings, trunk(body.mask), KEYPOINTS)
     return keypoints[:, :2], sample_patches(markings, keypoints[:, :2], upright_frames(keypoints))
@@ -39,8 +39,8 @@ def embed(network: Network[HardNetManifest], patches: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Describer:
-    regions: Regions
-    network: Network[HardNetManifest] | None  # None where the regions come described
+    sample: Sampler
+    network: Network[HardNetManifest] | None  # None where the sampler gives descriptors
 
     def __call__(self, picture: Picture, outline: Floats) -> Description:
         """`outline` is in px of the full-size photo."""
@@ -48,7 +48,7 @@ class Describer:
         body = cut_out(picture.pixels, outline * picture.reduction)
         if reason := why_unidentifiable(body):
             return Description(declined=reason)
-        points, found = self.regions(body)
+        points, found = self.sample(body)
         if len(points) < _FEWEST_KEYPOINTS:
             return Description(declined="no pattern shows")
         descriptors = embed(self.network, found) if self.network else found
@@ -64,9 +64,9 @@ def describe_photo(describer: Describer, path: Path, wanted: Sequence[Wanted]) -
     )
     described = {
         place: describer(picture, outline)
-        for number, picture in frames
+        for decoded, picture in frames
         for place, (frame, outline) in enumerate(wanted)
-        if frame == number
+        if frame == decoded
     }
     missing = Description(declined="its frame cannot be read")
     return [described.get(place, missing) for place in range(len(wanted))]

@@ -22,7 +22,7 @@ _PATTERN_SHARE = 0.3  # of the body
 
 
 @dataclass(frozen=True)
-class NorppaRegions:
+class NorppaPatches:
     pattern: Network[PatternManifest] | None = None  # else the Sato filter
     affnet: Network[AffNetManifest] | None = None  # else second moments
 

@@ -9,7 +9,7 @@ import numpy as np
 from edge.analysis.models import Models
 from edge.describe.features import Features
 from edge.match.gallery import Gallery
-from edge.match.ranking import LIKELY_KNOWN, LIKELY_NEW, verdict_of
+from edge.match.ranking import MatchVerdict, verdict_of
 
 Described = tuple[str, Features | None]  # an individual's name; None where there was no description
 _SPLITS = 20
@@ -81,13 +81,13 @@ def score_open_set(
             if name in kept:
                 right = bool(candidates) and catalogue[candidates[0].photo][0] == name
                 scores.known += 1
-                scores.known_called_known += verdict == LIKELY_KNOWN and right
-                scores.known_misnamed += verdict == LIKELY_KNOWN and not right
-                scores.known_called_new += verdict == LIKELY_NEW
+                scores.known_called_known += verdict == MatchVerdict.LIKELY_KNOWN and right
+                scores.known_misnamed += verdict == MatchVerdict.LIKELY_KNOWN and not right
+                scores.known_called_new += verdict == MatchVerdict.LIKELY_NEW
             else:
                 scores.strangers += 1
-                scores.strangers_called_known += verdict == LIKELY_KNOWN
-                scores.strangers_called_new += verdict == LIKELY_NEW
+                scores.strangers_called_known += verdict == MatchVerdict.LIKELY_KNOWN
+                scores.strangers_called_new += verdict == MatchVerdict.LIKELY_NEW
     return scores
 
 

@@ -12,6 +12,7 @@ from edge.analysis.jobs import loaded_describer, loaded_segmenter
 from edge.analysis.models import Models
 from edge.arrays import Floats
 from edge.catalogue.entries import Entry, read_entries
+from edge.catalogue.subject import seals_by_size
 from edge.describe.describer import embed
 from edge.describe.features import Features
 from edge.describe.patches import PATCH_SIZE
@@ -21,8 +22,7 @@ from edge.inference.model import Model
 from edge.media.cut_outs import outline_on_black
 from edge.media.pixels import Picture, read_picture
 from edge.parsing.labels import sealid
-from edge.segment.detection import Detection, box_overlap
-from edge.vocabulary import SEAL
+from edge.segment.detection import box_of
 
 # The whole photo, less any black surround; or the seal that the segmenter finds in it.
 Preparation = Literal["whole", "segmented"]
@@ -124,11 +124,9 @@ def _sealid_sets(photos: list[sealid.SealIdPhoto]) -> list[ReidSet]:
 
 def _the_seal(models: Models, picture: Picture, entry: Entry) -> Floats | None:
     """The detection at the labelled place, or the largest where no place is given."""
-    seals = [one for one in loaded_segmenter(models)(picture) if one.label == SEAL]
-    if entry.outline:
-        wanted = Detection(SEAL, 1, np.array(entry.outline)).bbox
-        seals = [one for one in seals if box_overlap(one.bbox, wanted) >= 0.5]
-    return max(seals, key=lambda one: one.area).outline if seals else None
+    place = box_of(np.array(entry.outline)) if entry.outline else None
+    seals = seals_by_size(loaded_segmenter(models)(picture), place)
+    return seals[0].outline if seals else None
 
 
 def _disturbed(

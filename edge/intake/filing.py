@@ -14,31 +14,32 @@ from edge.intake.workspace import Workspace
 from edge.parsing.stations import Deployment
 from edge.segment.framing import Framing
 from edge.store import catalogue, corrections, imports, originals, photos, poses
-from edge.store.database import Row, Store
+from edge.store.database import Store
+from edge.store.records import Taken
 from edge.store.stations import Stations, save_deployments, spelling_of
 from edge.vocabulary import AHEAD
 
 
-def check_clock(store: Store, number: int) -> None:
-    source = imports.get_import(store, number)
+def check_clock(store: Store, import_id: int) -> None:
+    source, stations = imports.get_import(store, import_id), Stations(store)
     cards = defaultdict(list)
-    for row in photos.photos_of(store, number):
-        cards[card_folder(Path(row["source_path"]).parent)].append(row)
-    stations = Stations(store)
-    flags = {}
-    for row, flag in (one for rows in cards.values() for one in _flagged(rows, source.kind)):
-        deployed = source.station in stations.deployments and row["taken_at"]
-        usable = deployed and flag in (None, AHEAD)
-        if usable and not stations.deployment_at(source.station, row["taken_at"]):
-            flag = OUTSIDE
-        if flag != row["clock_flag"]:
-            flags[row["id"]] = flag
-    photos.set_clock_flags(store, flags)
-
-
-def _flagged(rows: list[Row], kind: str) -> Iterator[tuple[Row, str | None]]:
-    times = [row["taken_at"] and datetime.fromisoformat(row["taken_at"]) for row in rows]
-    return zip(rows, flag_times(times, datetime.now(), kind == "camera"), strict=True)
+    for photo in photos.photos_of(store, import_id):
+        cards[card_folder(Path(photo.source_path).parent)].append(photo)
+    changed = {}
+    for card in cards.values():
+        times = [
+            datetime.fromisoformat(photo.taken_at) if photo.taken_at else None for photo in card
+        ]
+        flags = flag_times(times, datetime.now(), source.kind == "camera")
+        for photo, flag in zip(card, flags, strict=True):
+            usable = (
+                source.station in stations.deployments and photo.taken_at and flag in (None, AHEAD)
+            )
+            if usable and not stations.deployment_at(source.station, photo.taken_at):
+                flag = OUTSIDE
+            if flag != photo.clock_flag:
+                changed[photo.id] = flag
+    photos.set_clock_flags(store, changed)
 
 
 def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> int:
@@ -47,86 +48,83 @@ def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> in
     before = Stations(store)
     with store.writing():
         save_deployments(store, deployments)
-        named = {spelling_of(store, one.station) for one in deployments}
+        named = {spelling_of(store, deployment.station) for deployment in deployments}
         for source in imports.all_imports(store):
             if source.station in named:
                 check_clock(store, source.id)
                 workspace.apply_decisions(store, photos.with_detections(store, source.id))
     after = Stations(store)
-    times = (
-        (name, row["taken_at"])
-        for name in named
-        for row in photos.analysed_photos(store, None, name)
-    )
-    return sum(framing_for(before, *one) != framing_for(after, *one) for one in times)
+    analysed = (photo for name in named for photo in photos.analysed_photos(store, None, name))
+    return sum(framing_for(before, photo) != framing_for(after, photo) for photo in analysed)
 
 
 def assign_import(
-    workspace: Workspace, number: int, station: str | None, survey: bool | None
+    workspace: Workspace, import_id: int, station: str | None, boat_survey: bool | None
 ) -> None:
     """None leaves the station, or the kind, as it is."""
     store = workspace.store
-    with refiling(workspace, number):
-        corrections.add_mark(store, number)
-        source = imports.get_import(store, number)
-        kind = source.kind if survey is None else "survey" if survey else "camera"
+    with refiling(workspace, import_id):
+        corrections.add_mark(store, import_id)
+        source = imports.get_import(store, import_id)
+        kind = source.kind if boat_survey is None else "survey" if boat_survey else "camera"
         photos.assign(
-            store, number, spelling_of(store, station) if station else source.station, kind
+            store, import_id, spelling_of(store, station) if station else source.station, kind
         )
 
 
 def shift_import(
-    workspace: Workspace, number: int, shift: timedelta, first: str | None, last: str | None
+    workspace: Workspace, import_id: int, shift: timedelta, first: str | None, last: str | None
 ) -> int:
     """Shift the photos from the one named `first` to `last`. Returns how many have a time."""
     store = workspace.store
-    with refiling(workspace, number):
-        rows = photos.photos_of(store, number)
-        paths = [row["source_path"] for row in rows]
+    with refiling(workspace, import_id):
+        in_order = photos.photos_of(store, import_id)
+        paths = [photo.source_path for photo in in_order]
         start = _place_of(first, paths) if first else 0
-        end = _place_of(last, paths) if last else len(rows) - 1
+        end = _place_of(last, paths) if last else len(paths) - 1
         if start > end >= 0:
             raise EdgeError(f"{first} comes after {last}")
-        dated = [row["id"] for row in rows[start : end + 1] if row["raw_taken_at"]]
-        photos.shift_clock(store, dated, shift)
-        corrections.add_mark(store, number)
+        dated = [photo for photo in in_order[start : end + 1] if photo.raw_taken_at]
+        for photo in dated:
+            photos.shift_clock(store, photo.id, shift)
+        corrections.add_mark(store, import_id)
     return len(dated)
 
 
 @contextmanager
-def refiling(workspace: Workspace, number: int) -> Iterator[None]:
+def refiling(workspace: Workspace, import_id: int) -> Iterator[None]:
     """Brings up to date all that follows from the station, kind or clock that is changed inside."""
     store = workspace.store
-    source = imports.get_import(store, number)
+    source = imports.get_import(store, import_id)
     workspace.move_files()
     with nullcontext() if source.in_place else workspace.archiving(), store.writing():
-        framed = _framings(store, number)
+        framed = _framings(store, import_id)
         yield
-        other_kind = imports.get_import(store, number).kind != source.kind
-        now = _framings(store, number)
-        photos.requeue(store, [one for one in now if other_kind or now[one] != framed[one]])
-        catalogue.follow_photos(store, number)
-        _plan_moves(store, number)
-        check_clock(store, number)
-        poses.unlink_import(store, number)
-        workspace.apply_decisions(store, photos.with_detections(store, number))
+        other_kind = imports.get_import(store, import_id).kind != source.kind
+        now = _framings(store, import_id)
+        photos.requeue(store, [photo for photo in now if other_kind or now[photo] != framed[photo]])
+        catalogue.follow_photos(store, import_id)
+        _plan_moves(store, import_id)
+        check_clock(store, import_id)
+        poses.unlink_import(store, import_id)
+        workspace.apply_decisions(store, photos.with_detections(store, import_id))
     workspace.move_files()
 
 
-def _framings(store: Store, number: int) -> dict[int, Framing]:
-    stations, rows = Stations(store), photos.analysed_photos(store, number, None)
-    return {row["id"]: framing_for(stations, row["station"], row["taken_at"]) for row in rows}
+def _framings(store: Store, import_id: int) -> dict[int, Framing]:
+    stations, analysed = Stations(store), photos.analysed_photos(store, import_id, None)
+    return {photo.id: framing_for(stations, photo) for photo in analysed}
 
 
-def _plan_moves(store: Store, number: int) -> None:
-    times = {row["sha256"]: row["taken_at"] for row in photos.photos_of(store, number)}
-    source = imports.get_import(store, number)
+def _plan_moves(store: Store, import_id: int) -> None:
+    times = {photo.sha256: photo.taken_at for photo in photos.photos_of(store, import_id)}
+    source = imports.get_import(store, import_id)
     places = {
-        one.sha256: place_for(
-            source.shelf, times.get(one.sha256), (source.source / one.path).name, one.sha256
+        file.sha256: place_for(
+            source.shelf, times.get(file.sha256), (source.source / file.path).name, file.sha256
         )
-        for one in imports.files_of(store, number).values()
-        if one.sha256 and one.state == "stored"
+        for file in imports.files_of(store, import_id).values()
+        if file.sha256 and file.state == "stored"
     }
     originals.plan_moves(store, places)
 
@@ -146,10 +144,7 @@ def _place_of(name: str, paths: list[str]) -> int:
     return places[0]
 
 
-def framing_for(stations: Stations, station: str | None, taken_at: str | None) -> Framing:
-    deployment = stations.deployment_at(station, taken_at)
-    return (
-        Framing(deployment.region or Framing().region, deployment.tiles)
-        if deployment
-        else Framing()
-    )
+def framing_for(stations: Stations, photo: Taken) -> Framing:
+    if deployment := stations.deployment_at(photo.station, photo.taken_at):
+        return Framing(deployment.region or Framing().region, deployment.tiles)
+    return Framing()

@@ -11,7 +11,7 @@ import numpy as np
 from edge.arrays import Floats, Integers
 from edge.describe.features import Features
 from edge.match.ranking import SHOWN, Candidate, score_of
-from edge.match.verify import Agreement, Spots, compare, self_likeness
+from edge.match.verify import Agreement, Keypoints, compare, self_likeness
 
 Load = Callable[[int], Features | None]  # None for a photo that has just been withdrawn
 _CACHED_PHOTOS = 1000
@@ -22,7 +22,7 @@ _SAME_FUR = 5.0
 class Match:
     photo: int
     evidence: float
-    spots: int
+    keypoints: int
 
 
 class Gallery(ABC):
@@ -56,7 +56,10 @@ class Gallery(ABC):
             # Other views and photos add only what they have beyond chance.
             strength = best.evidence + 0.5 * sum(max(0, one.evidence - 1) for one, _ in others[:2])
             ranked.append(
-                (strength, Candidate(individual, best.photo, place, score_of(strength), best.spots))
+                (
+                    strength,
+                    Candidate(individual, best.photo, place, score_of(strength), best.keypoints),
+                )
             )
         ranked.sort(key=lambda one: (-one[0], one[1].individual))
         return [candidate for _, candidate in ranked[:most]]
@@ -111,5 +114,5 @@ class Gallery(ABC):
 
 
 def _upright_agreement(first: Features, second: Features) -> Agreement:
-    query, other = (Spots(one.points, one.descriptors) for one in (first, second))
+    query, other = (Keypoints(one.points, one.descriptors) for one in (first, second))
     return compare(query, other, self_likeness(query))

@@ -9,7 +9,7 @@ import numpy as np
 from edge.describe.features import Features
 from edge.describe.hotspotter import KEYPOINTS
 from edge.match.gallery import Gallery, Load, Match
-from edge.match.index import SpotIndex, is_first
+from edge.match.index import KeypointIndex, is_first
 
 _VOTES = 4
 _CELLS = 24
@@ -21,7 +21,7 @@ _LEAST_CHANCE = 0.15
 class HotSpotter(Gallery):
     def __init__(self, load: Load) -> None:
         super().__init__(load, 128)
-        self._index = SpotIndex(self._descriptors_of, 128, KEYPOINTS)
+        self._index = KeypointIndex(self._descriptors_of, 128, KEYPOINTS)
 
     def _update(self, added: list[int], removed: Collection[int]) -> None:
         self._index.update(self.individuals, added, removed)

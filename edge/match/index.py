@@ -14,16 +14,16 @@ _BATCH = 100  # photos
 faiss.omp_set_num_threads(1)  # the workers have the other cores
 
 
-class SpotIndex:
+class KeypointIndex:
     """Adding a photo costs that photo alone. Cells are laid out anew only at each fourfold
     growth."""
 
     def __init__(
-        self, descriptors_of: Callable[[int], Floats], dimensions: int, spots_a_photo: int
+        self, descriptors_of: Callable[[int], Floats], dimensions: int, keypoints_a_photo: int
     ) -> None:
         self._descriptors_of = descriptors_of
         self._dimensions = dimensions
-        self._spots_a_photo = spots_a_photo
+        self._keypoints_a_photo = keypoints_a_photo
         self._index: Any = faiss.IndexIDMap(faiss.IndexFlatIP(dimensions))
         self._room = _MOST_EXACT
 
@@ -31,7 +31,7 @@ class SpotIndex:
         self, photos: Collection[int], added: Sequence[int], removed: Collection[int]
     ) -> None:
         """`photos` are all that it is to hold."""
-        if len(photos) * self._spots_a_photo > self._room:
+        if len(photos) * self._keypoints_a_photo > self._room:
             added = sorted(photos)
             self._lay_out(added)
         elif removed:
@@ -57,16 +57,16 @@ class SpotIndex:
         return cosines.clip(-1, 1), photos
 
     def _lay_out(self, photos: Sequence[int]) -> None:
-        spots = len(photos) * self._spots_a_photo
-        cells = int(spots**0.5)
+        keypoints = len(photos) * self._keypoints_a_photo
+        cells = int(keypoints**0.5)
         sampled = photos[:: max(1, len(photos) // 400)]
-        step = max(1, len(sampled) * self._spots_a_photo // (cells * _SAMPLES_A_CELL))
+        step = max(1, len(sampled) * self._keypoints_a_photo // (cells * _SAMPLES_A_CELL))
         sample = np.concatenate([self._descriptors_of(photo)[::step] for photo in sampled])
         recipe = f"IVF{max(1, min(cells, len(sample) // 4))},SQ8"
         self._index = faiss.index_factory(self._dimensions, recipe, faiss.METRIC_INNER_PRODUCT)
         self._index.cp.niter, self._index.cp.min_points_per_centroid = 5, 1
         self._index.train(sample)
-        self._room = 4 * spots
+        self._room = 4 * keypoints
 
 
 def is_first(rows: Integers) -> Integers:

@@ -4,7 +4,7 @@ Only the pattern can link two poses that show one. A seal that rolls over is fol
 poses in between, while another that takes its stone starts a sighting of its own.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -35,35 +35,39 @@ class Appearance:
 def sighting_for(
     new: Appearance, others: Sequence[Appearance], same_fur: Callable[[int, int], bool]
 ) -> int | None:
-    beside = {one.sighting for one in others if one.frames & new.frames}
-    near = [one for one in others if one.sighting not in beside and new.gap_to(one) <= LONGEST_GAP]
+    beside = {other.sighting for other in others if other.frames & new.frames}
+    near = [
+        other
+        for other in others
+        if other.sighting not in beside and new.gap_to(other) <= LONGEST_GAP
+    ]
     near.sort(
-        key=lambda one: (
-            box_overlap(new.box, one.box) < 0.2,
-            new.gap_to(one),
-            -box_overlap(new.box, one.box),
+        key=lambda other: (
+            box_overlap(new.box, other.box) < 0.2,
+            new.gap_to(other),
+            -box_overlap(new.box, other.box),
         )
     )
     if new.described:
-        described = [one for one in near if one.described][:_MOST_COMPARED]
-        linked = (one for one in described if same_fur(new.pose, one.pose))
+        described = [other for other in near if other.described][:_MOST_COMPARED]
+        linked = (other for other in described if same_fur(new.pose, other.pose))
     else:
-        in_place = (one for one in near if box_overlap(new.box, one.box) >= _SAME_PLACE)
-        linked = (one for one in in_place if new.gap_to(one) <= _BLIND_GAP)
-    return next((one.sighting for one in linked), None)
+        in_place = (other for other in near if box_overlap(new.box, other.box) >= _SAME_PLACE)
+        linked = (other for other in in_place if new.gap_to(other) <= _BLIND_GAP)
+    return next((other.sighting for other in linked), None)
 
 
-def best_and_most_different(poses: Sequence[Features]) -> list[int]:
-    """Places in `poses`: the finest view, then each time the one that adds most that is unseen."""
-    worth = [len(one.points) * min(1, 1 / one.scale) ** 0.5 for one in poses]
-    novelty = list(worth)
+def best_and_most_different(poses: Mapping[int, Features]) -> list[int]:
+    """The pose with the finest view, then each time the pose that adds most that is unseen."""
+    worth = {pose: len(seen.points) * min(1, 1 / seen.scale) ** 0.5 for pose, seen in poses.items()}
+    novelty = dict(worth)
     chosen: list[int] = []
     while len(chosen) < min(MOST_POOLED, len(poses)):
-        best = max(range(len(poses)), key=novelty.__getitem__)
+        best = max(poses, key=novelty.__getitem__)
         if novelty[best] < 0.3 * worth[best]:
             break
         chosen.append(best)
-        for place, one in enumerate(poses):
-            unseen = ((one.descriptors @ poses[best].descriptors.T).max(1) < 0.8).mean()
-            novelty[place] = min(novelty[place], worth[place] * float(unseen))
+        for pose, seen in poses.items():
+            unseen = ((seen.descriptors @ poses[best].descriptors.T).max(1) < 0.8).mean()
+            novelty[pose] = min(novelty[pose], worth[pose] * float(unseen))
     return chosen

@@ -1,4 +1,5 @@
-"""The default matcher: rare spots vote for a shortlist, and geometry decides among it."""
+"""The default matcher. Each keypoint votes for the catalogue photos that hold its nearest
+neighbours, and the photos with most votes are re-ranked by geometric verification."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -11,17 +12,17 @@ from edge.describe.features import Features
 from edge.describe.steering import turned
 from edge.inference.manifest import HardNetManifest
 from edge.match.gallery import Gallery, Load, Match
-from edge.match.index import SpotIndex, is_first
-from edge.match.verify import Agreement, Spots, compare, self_likeness
+from edge.match.index import KeypointIndex, is_first
+from edge.match.verify import Agreement, Keypoints, compare, self_likeness
 
 _NEIGHBOURS = 24
 _CELLS = 8
-_RIVALS = 4  # a spot is as common as its match on this many-th individual
+_RIVALS = 4  # a keypoint is as common as its match on this many-th individual
 _SHORTLIST = 16
 _TILTS = (-0.25, 0.25)  # radians; no two photos show a body at quite the same angle
 _FINALISTS = 6
 _TURNS = np.radians(np.arange(0, 360, 22.5))
-_TURN_SPOTS = 48
+_TURN_KEYPOINTS = 48
 _TURN_CELLS = 4
 _TURN_PENALTY = 0.8  # a search over all turns finds more by chance
 _SURE = 3  # times chance, at which no other turn is tried
@@ -35,12 +36,12 @@ class Matcher(Gallery):
         super().__init__(load, manifest.dimensions)
         self._second_angles = _TURNS[1:] if thorough else _TURNS
         self._frequencies = manifest.turn_frequencies or ()
-        self._index = SpotIndex(self._descriptors_of, manifest.dimensions, KEYPOINTS)
+        self._index = KeypointIndex(self._descriptors_of, manifest.dimensions, KEYPOINTS)
 
     def between(self, first: Features, second: Features) -> Agreement:
-        commonness, other = self_likeness(self._spots(first)), self._spots(second)
+        commonness, other = self_likeness(self._keypoints(first)), self._keypoints(second)
         angles = _TURNS if self._frequencies else (0,)
-        agreements = (compare(self._spots(first, one), other, commonness) for one in angles)
+        agreements = (compare(self._keypoints(first, one), other, commonness) for one in angles)
         return max(agreements, key=lambda one: one.evidence)
 
     def _update(self, added: list[int], removed: Collection[int]) -> None:
@@ -48,19 +49,19 @@ class Matcher(Gallery):
 
     def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
         left_out = self.individuals.keys() - photos
-        likeness = self_likeness(self._spots(query))
+        likeness = self_likeness(self._keypoints(query))
 
         def search_at(angle: float) -> list[Match]:
-            spots = self._spots(query, angle)
-            shortlist, commonness = self._vote(spots, likeness, left_out)
+            keypoints = self._keypoints(query, angle)
+            shortlist, commonness = self._vote(keypoints, likeness, left_out)
             others = {
-                photo: self._spots(features)
+                photo: self._keypoints(features)
                 for photo, features in self._loaded(shortlist, photos, most)
             }
-            found = _verified(spots, others, commonness)
+            found = _verified(keypoints, others, commonness)
             finalists = {one.photo: others[one.photo] for one in _best_of_each(found)[:_FINALISTS]}
             for tilt in _TILTS if self._frequencies else ():
-                found += _verified(self._spots(query, angle + tilt), finalists, commonness)
+                found += _verified(self._keypoints(query, angle + tilt), finalists, commonness)
             return self._against_chance(_best_of_each(found), _LEAST_CHANCE)
 
         matches = search_at(0)
@@ -71,10 +72,14 @@ class Matcher(Gallery):
             )
         return _best_of_each(matches)
 
-    def _vote(self, spots: Spots, likeness: Floats, left_out: set[int]) -> tuple[list[int], Floats]:
-        """The shortlist of photos, and how common each spot is."""
-        cosines, neighbours = self._index.nearest(spots.descriptors, _NEIGHBOURS, _CELLS, left_out)
-        # Counted in individuals, so that a seal's many photos do not make its own spots common.
+    def _vote(
+        self, keypoints: Keypoints, likeness: Floats, left_out: set[int]
+    ) -> tuple[list[int], Floats]:
+        """The shortlist of photos, and how common each keypoint is."""
+        cosines, neighbours = self._index.nearest(
+            keypoints.descriptors, _NEIGHBOURS, _CELLS, left_out
+        )
+        # Counted in individuals, so that a seal's many photos do not make its own keypoints common.
         rivals = is_first(self._owners(neighbours)).cumsum(1)
         rank = (rivals < _RIVALS).sum(1).clip(max=_NEIGHBOURS - 1)
         commonness = np.maximum(cosines[np.arange(len(rank)), rank], likeness)
@@ -82,7 +87,7 @@ class Matcher(Gallery):
         return photos[:_SHORTLIST].tolist(), commonness
 
     def _best_turn(self, query: Features, left_out: set[int]) -> float:
-        some = query.descriptors[:: max(1, len(query.points) // _TURN_SPOTS)]
+        some = query.descriptors[:: max(1, len(query.points) // _TURN_KEYPOINTS)]
         angles = self._second_angles
         every = np.concatenate([turned(some, self._frequencies, angle) for angle in angles])
         found = self._index.nearest(every, 4, _TURN_CELLS, left_out)
@@ -92,17 +97,19 @@ class Matcher(Gallery):
             strengths.append(votes.max(initial=0) + 0.15 * cosines[:, 0].sum())
         return float(angles[np.argmax(strengths)])
 
-    def _spots(self, features: Features, angle: float = 0) -> Spots:
+    def _keypoints(self, features: Features, angle: float = 0) -> Keypoints:
         if not angle:
-            return Spots(features.points, features.descriptors)
-        return Spots(
+            return Keypoints(features.points, features.descriptors)
+        return Keypoints(
             turned(features.points, (1,), angle),
             turned(features.descriptors, self._frequencies, angle),
         )
 
 
-def _verified(spots: Spots, others: dict[int, Spots], commonness: Floats) -> list[Match]:
-    agreements = {photo: compare(spots, other, commonness) for photo, other in others.items()}
+def _verified(
+    keypoints: Keypoints, others: dict[int, Keypoints], commonness: Floats
+) -> list[Match]:
+    agreements = {photo: compare(keypoints, other, commonness) for photo, other in others.items()}
     return [Match(photo, one.evidence, len(one.here)) for photo, one in agreements.items()]
 
 
@@ -115,7 +122,7 @@ def _best_of_each(matches: list[Match]) -> list[Match]:
 
 
 def _votes(margins: Floats, neighbours: Integers) -> tuple[Integers, Floats]:
-    """Photos, best first, and their votes. A spot votes once for a photo."""
+    """Photos, best first, and their votes. A keypoint votes once for a photo."""
     counted = (neighbours >= 0) & (margins > 0) & is_first(neighbours)
     photos, places = np.unique(neighbours[counted], return_inverse=True)
     votes = np.bincount(places, margins[counted])

@@ -1,14 +1,24 @@
 """Candidates, and what a ranking of them says."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
-LIKELY_KNOWN, LIKELY_NEW, CANNOT_TELL = VERDICTS = ("likely known", "likely new", "cannot tell")
 SHOWN = 5
 REVISION = 1  # stored with each result
 _EVEN = 1.2  # times chance, for a score of about a half
 KNOWN_SCORE = 0.87
 NEW_SCORE = 0.3
+Claim = tuple[int | None, float]  # an individual, and the score of the seal that lays claim to it
+
+
+class MatchVerdict(StrEnum):
+    LIKELY_KNOWN = "likely known"
+    LIKELY_NEW = "likely new"
+    CANNOT_TELL = "cannot tell"
+
+
+VERDICTS, CANNOT_TELL = tuple(MatchVerdict), MatchVerdict.CANNOT_TELL
 
 
 @dataclass(frozen=True)
@@ -17,7 +27,7 @@ class Candidate:
     photo: int  # the catalogue photo that supports it best
     query: int  # which of the seal's poses matched that photo
     score: float  # 0 to 1
-    spots: int  # matches that passed geometric verification
+    keypoints: int  # matches that passed geometric verification
 
 
 def score_of(strength: float) -> float:
@@ -25,23 +35,34 @@ def score_of(strength: float) -> float:
     return round(strength**3 / (strength**3 + _EVEN**3) * (1 - 1 / (20 + strength)), 4)
 
 
-def verdict_of(candidates: Sequence[Candidate]) -> str:
+def verdict_of(candidates: Sequence[Candidate]) -> MatchVerdict:
     best = candidates[0].score if candidates else 0
-    return LIKELY_KNOWN if best >= KNOWN_SCORE else LIKELY_NEW if best < NEW_SCORE else CANNOT_TELL
+    if best >= KNOWN_SCORE:
+        return MatchVerdict.LIKELY_KNOWN
+    return MatchVerdict.LIKELY_NEW if best < NEW_SCORE else MatchVerdict.CANNOT_TELL
+
+
+def unclaimed(candidates: Sequence[Candidate], claims: Collection[Claim]) -> list[Candidate]:
+    """Seals that share a frame are different individuals. The better match keeps the name."""
+    return [
+        candidate
+        for candidate in candidates
+        if not any(
+            whom == candidate.individual and score >= candidate.score for whom, score in claims
+        )
+    ][:SHOWN]
 
 
 def kept_apart(
     rankings: Sequence[list[Candidate]], frames: Sequence[set[int]]
 ) -> list[list[Candidate]]:
-    """Seals that share a frame are different individuals. The better match keeps the name."""
-    waiting = dict(enumerate(rankings))
+    """The candidates of all the seals in one file, which lay their claims best first."""
+    claims: dict[int, list[Claim]] = {seal: [] for seal in range(len(rankings))}
     settled = {}
-    while waiting:
-        seal = max(waiting, key=lambda one: waiting[one][0].score if waiting[one] else -1)
-        settled[seal] = waiting.pop(seal)[:SHOWN]
-        for other in waiting:
-            if settled[seal] and frames[seal] & frames[other]:
-                waiting[other] = [
-                    one for one in waiting[other] if one.individual != settled[seal][0].individual
-                ]
+    while left := {seal: unclaimed(rankings[seal], claims[seal]) for seal in claims}:
+        seal = max(left, key=lambda seal: left[seal][0].score if left[seal] else -1)
+        settled[seal] = left[seal]
+        del claims[seal]
+        for other in (other for other in claims if frames[seal] & frames[other]):
+            claims[other] += [(best.individual, best.score) for best in left[seal][:1]]
     return [settled[seal] for seal in range(len(rankings))]

@@ -1,10 +1,11 @@
-"""Geometric verification: do the matched spots lie the same way on both bodies?"""
+"""Geometric verification: do the matched keypoints lie the same way on both bodies?"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from edge.arrays import Floats, Integers
+from edge.describe.features import Features
 
 # Distances are px of the standard cut-out.
 _NEAREST = 14  # closer keypoints share most of their patch, and agree even when wrong
@@ -12,13 +13,13 @@ _FARTHEST = 130
 _CROWD = 20
 _SLACK = 4
 _STRETCH = 0.3
-_APART = 60  # spots whose patches hardly overlap
+_APART = 60  # keypoints whose patches hardly overlap
 _SUPPORTERS = 3
 _LEAST_COSINE = 0.45
 
 
 @dataclass(frozen=True)
-class Spots:
+class Keypoints:
     points: Floats  # N x 2
     descriptors: Floats  # N x D
 
@@ -26,12 +27,16 @@ class Spots:
 @dataclass(frozen=True)
 class Agreement:
     evidence: float
-    here: Integers  # the verified matches, as rows of each side's spots
+    here: Integers  # the verified matches, as rows of each side's keypoints
     there: Integers
 
+    def in_photos(self, first: Features, second: Features) -> tuple[Floats, Floats]:
+        """Row i of both is one match, in px of its photo."""
+        return first.photo_points[self.here], second.photo_points[self.there]
 
-def compare(query: Spots, other: Spots, commonness: Floats) -> Agreement:
-    """`commonness` is, for each of the query's spots, the cosine that strangers reach.
+
+def compare(query: Keypoints, other: Keypoints, commonness: Floats) -> Agreement:
+    """`commonness` is, for each of the query's keypoints, the cosine that strangers reach.
 
     A seal bends, so no one homography fits. Two matches agree when the step from one to the other
     is about the same on both bodies, and each such pair counts by how rare its matches are.
@@ -57,11 +62,11 @@ def compare(query: Spots, other: Spots, commonness: Floats) -> Agreement:
     return Agreement(float(np.sqrt(weights @ agree @ weights)), here[kept], there[kept])
 
 
-def self_likeness(spots: Spots) -> Floats:
-    """Each spot's best cosine with a distant part of its own body: what one stranger would
+def self_likeness(keypoints: Keypoints) -> Floats:
+    """Each keypoint's best cosine with a distant part of its own body: what one stranger would
     reach."""
-    points = np.ascontiguousarray(spots.points, np.float32).view(np.complex64)
+    points = np.ascontiguousarray(keypoints.points, np.float32).view(np.complex64)
     distant = np.abs(points - points.T) > _APART
     return np.asarray(
-        ((spots.descriptors @ spots.descriptors.T) * distant).max(1).clip(_LEAST_COSINE)
+        ((keypoints.descriptors @ keypoints.descriptors.T) * distant).max(1).clip(_LEAST_COSINE)
     )

@@ -13,10 +13,9 @@ from typing import Any
 from edge.errors import EdgeError
 from edge.parsing.stations import Deployment
 from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
-from edge.reports.request import ROUNDED_DECIMALS, Request
-from edge.reports.sheets import guarded
-from edge.store import survey
-from edge.store.database import Row
+from edge.reports.request import ROUNDED_DECIMALS, Request, relative_box
+from edge.reports.sheets import Row, guarded
+from edge.store.season import ReportedDetection, ReportedPhoto
 from edge.vocabulary import AHEAD, SEAL
 
 _METHODS = {"time-lapse": "timeLapse", "motion": "activityDetection"}
@@ -40,7 +39,7 @@ class _Used:
 
 
 def write_camtrap(request: Request, folder: Path) -> None:
-    used = _survey_deployments(request)
+    used = _deployments_used(request)
     named = False
     with ExitStack() as stack:
         writers = {}
@@ -51,13 +50,13 @@ def write_camtrap(request: Request, folder: Path) -> None:
             writers[name] = csv.DictWriter(file, fields)
             writers[name].writeheader()
         writers["deployments"].writerows(
-            _as_text(_deployment_row(request, one)) for one in used.values()
+            _as_text(_deployment_row(request, use)) for use in used.values()
         )
         for photo, deployment in _photos(request, counted=True):
             if deployment:
                 media = _media_row(request, photo, used[deployment], folder)
                 observations = list(_observation_rows(request, photo, media))
-                named |= any(one.get("individualID") for one in observations)
+                named |= any(row.get("individualID") for row in observations)
                 writers["media"].writerow(_as_text(media))
                 writers["observations"].writerows(map(_as_text, observations))
     package = _package(request, list(used.values()), named)
@@ -67,20 +66,20 @@ def write_camtrap(request: Request, folder: Path) -> None:
 
 
 def _as_text(row: Row) -> Row:
-    return {name: guarded(one) if isinstance(one, str) else one for name, one in row.items()}
+    return {name: guarded(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
 
 
-def _photos(request: Request, counted: bool) -> Iterator[tuple[Row, Deployment | None]]:
+def _photos(request: Request, counted: bool) -> Iterator[tuple[ReportedPhoto, Deployment | None]]:
     """With None for a station that is not in the stations file at all."""
     for photo in request.photos(counted=counted):
-        deployment = request.stations.deployment_at(photo["station"], photo["taken_at"])
+        deployment = request.stations.deployment_at(photo.station, photo.taken_at)
         reasons = {
-            "survey photos, which come from no camera trap": photo["survey"],
-            "photos without a station (see edge assign)": not photo["station"],
-            "undated photos and videos": not photo["taken_at"],
-            "photos that could not be read": photo["status"] == "failed",
+            "survey photos, which come from no camera trap": photo.boat_survey,
+            "photos without a station (see edge assign)": not photo.station,
+            "undated photos and videos": not photo.taken_at,
+            "photos that could not be read": photo.status == "failed",
             "photos outside their station's deployments": (
-                not deployment and photo["station"] in request.stations.deployments
+                not deployment and photo.station in request.stations.deployments
             ),
         }
         if reason := next((reason for reason, applies in reasons.items() if applies), None):
@@ -89,25 +88,23 @@ def _photos(request: Request, counted: bool) -> Iterator[tuple[Row, Deployment |
             yield photo, deployment
 
 
-def _survey_deployments(request: Request) -> dict[Deployment, _Used]:
+def _deployments_used(request: Request) -> dict[Deployment, _Used]:
     used: dict[Deployment, _Used] = {}
     for photo, found in _photos(request, counted=False):
-        deployment = found or Deployment(station=photo["station"])
-        one = used.setdefault(deployment, _Used(deployment, photo["taken_at"]))
-        one.last, one.clock_doubts = (
-            photo["taken_at"],
-            one.clock_doubts or photo["clock_flag"] not in (None, AHEAD),
-        )
+        deployment = found or Deployment(station=photo.station or "")
+        use = used.setdefault(deployment, _Used(deployment, photo.taken_at or ""))
+        use.last = photo.taken_at or ""
+        use.clock_doubts |= photo.clock_flag not in (None, AHEAD)
     if not used:
         raise EdgeError("no dated photo from a station's fixed camera is in this selection")
     needs = [
-        f"station {one.station}: its {', '.join(missing)}, in a file for `edge stations`"
-        for one in used
+        f"station {deployment.station}: its {', '.join(missing)}, in a file for `edge stations`"
+        for deployment in used
         if (
             missing := [
                 name
                 for name in ("latitude", "longitude", "utc_offset", "trigger")
-                if getattr(one, name) is None
+                if getattr(deployment, name) is None
             ]
         )
     ]
@@ -129,40 +126,46 @@ def _survey_deployments(request: Request) -> dict[Deployment, _Used]:
 
 
 def _deployment_row(request: Request, used: _Used) -> Row:
-    one, selection = used.deployment, request.selection
+    deployment, selection = used.deployment, request.selection
     # A deployment must not claim effort on days that the selection leaves out.
     start = (
-        max(one.start.isoformat(), f"{selection.first or 1000}T00:00:00")
-        if one.start
+        max(deployment.start.isoformat(), f"{selection.first or 1000}T00:00:00")
+        if deployment.start
         else used.first
     )
-    end = min(one.end.isoformat(), f"{selection.last or 9999}T23:59:59") if one.end else used.last
+    end = (
+        min(deployment.end.isoformat(), f"{selection.last or 9999}T23:59:59")
+        if deployment.end
+        else used.last
+    )
     return {
         "deploymentID": used.id,
-        "locationID": one.station,
-        "locationName": one.station,
-        "latitude": request.rounded(one.latitude),
-        "longitude": request.rounded(one.longitude),
+        "locationID": deployment.station,
+        "locationName": deployment.station,
+        "latitude": request.rounded(deployment.latitude),
+        "longitude": request.rounded(deployment.longitude),
         "coordinateUncertainty": None if request.exact_positions else _ROUNDING_METRES,
-        "deploymentStart": f"{start}{one.utc_offset}",
-        "deploymentEnd": f"{end}{one.utc_offset}",
+        "deploymentStart": f"{start}{deployment.utc_offset}",
+        "deploymentEnd": f"{end}{deployment.utc_offset}",
         "timestampIssues": str(used.clock_doubts).lower(),
         "deploymentComments": (
-            None if one.start and one.end else "Start or end is that of the first or last photo"
+            None
+            if deployment.start and deployment.end
+            else "Start or end is that of the first or last photo"
         ),
     }
 
 
-def _media_row(request: Request, photo: Row, used: _Used, folder: Path) -> Row:
-    name = PurePath(photo["source_path"]).name
-    path = f"media/{photo['sha256']}.jpg"
+def _media_row(request: Request, photo: ReportedPhoto, used: _Used, folder: Path) -> Row:
+    name = PurePath(photo.source_path).name
+    path = f"media/{photo.sha256}.jpg"
     if request.with_photos:
-        request.share_photo(photo["sha256"], folder / path)
+        request.share_photo(photo.sha256, folder / path)
     return {
-        "mediaID": photo["sha256"],
+        "mediaID": photo.sha256,
         "deploymentID": used.id,
         "captureMethod": _METHODS.get(used.deployment.trigger or ""),
-        "timestamp": f"{photo['taken_at']}{used.deployment.utc_offset}",
+        "timestamp": f"{photo.taken_at}{used.deployment.utc_offset}",
         "filePath": path,
         "filePublic": "false",
         "fileName": name,
@@ -170,21 +173,18 @@ def _media_row(request: Request, photo: Row, used: _Used, folder: Path) -> Row:
             (not request.with_photos and mimetypes.guess_type(f"x{PurePath(name).suffix}")[0])
             or "image/jpeg"
         ),
-        "mediaComments": photo["reason"] and f"Unusable: {photo['reason']}",
+        "mediaComments": photo.reason and f"Unusable: {photo.reason}",
     }
 
 
-def _observation_rows(request: Request, photo: Row, media: Row) -> Iterator[Row]:
+def _observation_rows(request: Request, photo: ReportedPhoto, media: Row) -> Iterator[Row]:
     species = request.workspace.config.species
-    found = [
-        one
-        for one in survey.detections_of(request.store, photo["id"])
-        if one["review"] != "not a seal"
-    ]
-    rows = [_observation(one, photo, species) for one in found]
-    if photo["seal_count"] not in (None, sum(one["label"] == SEAL for one in found)):
-        named = {one["individualID"]: one for one in rows if one["individualID"]}
-        rest = max(0, photo["seal_count"] - len(named))
+    found = request.detections(photo)
+    rows = [_observation(detection, photo, species) for detection in found]
+    outlined = sum(detection.label == SEAL for detection in found)
+    if photo.seal_count is not None and photo.seal_count != outlined:
+        named = {row["individualID"]: row for row in rows if row["individualID"]}
+        rest = max(0, photo.seal_count - len(named))
         counted = {
             "observationType": "animal",
             "scientificName": species,
@@ -192,17 +192,17 @@ def _observation_rows(request: Request, photo: Row, media: Row) -> Iterator[Row]
             "classificationMethod": "human",
         }
         rows = (
-            [one for one in rows if not one["scientificName"]]
+            [row for row in rows if not row["scientificName"]]
             + [*named.values()]
             + [counted] * bool(rest)
         )
-    nothing = {"done": "blank", "unusable": "unknown"}.get(photo["status"], "unclassified")
-    for number, row in enumerate(rows or [{"observationType": nothing}], 1):
+    nothing = {"done": "blank", "unusable": "unknown"}.get(photo.status, "unclassified")
+    for index, row in enumerate(rows or [{"observationType": nothing}], 1):
         yield (
             row
             | {name: media[name] for name in ("deploymentID", "mediaID")}
             | {
-                "observationID": f"{photo['sha256'][:24]}-{number}",
+                "observationID": f"{photo.sha256[:24]}-{index}",
                 "eventStart": media["timestamp"],
                 "eventEnd": media["timestamp"],
                 "observationLevel": "media",
@@ -210,35 +210,37 @@ def _observation_rows(request: Request, photo: Row, media: Row) -> Iterator[Row]
         )
 
 
-def _observation(detection: Row, photo: Row, species: str) -> Row:
+def _observation(detection: ReportedDetection, photo: ReportedPhoto, species: str) -> Row:
     row = {
-        "observationType": _TYPES.get(detection["label"], "unknown"),
-        "scientificName": species if detection["label"] == SEAL else None,
+        "observationType": _TYPES.get(detection.label, "unknown"),
+        "scientificName": species if detection.label == SEAL else None,
         "count": 1,
-        "individualID": detection["confirmed_individual"],
-        "sex": detection["sex"],
-        "bboxX": round(detection["x"] / photo["width"], 5),
-        "bboxY": round(detection["y"] / photo["height"], 5),
-        "bboxWidth": round(detection["width"] / photo["width"], 5),
-        "bboxHeight": round(detection["height"] / photo["height"], 5),
-    }
-    if detection["decided_by"] or detection["marked"]:
-        when = detection["decided_at"] and f"{detection['decided_at'][:19]}Z"
+        "individualID": detection.confirmed_individual,
+        "sex": detection.sex,
+    } | dict(
+        zip(
+            ("bboxX", "bboxY", "bboxWidth", "bboxHeight"),
+            relative_box(detection, photo),
+            strict=True,
+        )
+    )
+    if detection.decided_by or detection.marked_by:
+        when = detection.decided_at and f"{detection.decided_at[:19]}Z"
         return row | {
             "classificationMethod": "human",
-            "classifiedBy": detection["decided_by"],
+            "classifiedBy": detection.decided_by,
             "classificationTimestamp": when,
         }
     return row | {
         "classificationMethod": "machine",
         "classifiedBy": "seal-edge",
-        "classificationProbability": detection["score"],
+        "classificationProbability": detection.score,
     }
 
 
 def _package(request: Request, used: list[_Used], named: bool) -> dict[str, Any]:
     config = request.workspace.config
-    rows = [_deployment_row(request, one) for one in used]
+    rows = [_deployment_row(request, use) for use in used]
     points = sorted({(row["longitude"], row["latitude"]) for row in rows})
     table = {
         "profile": "tabular-data-resource",
@@ -260,7 +262,7 @@ def _package(request: Request, used: list[_Used], named: bool) -> dict[str, Any]
             "title": config.title,
             "samplingDesign": config.sampling_design,
             "captureMethod": sorted(
-                {_METHODS.get(one.deployment.trigger or "", "activityDetection") for one in used}
+                {_METHODS.get(use.deployment.trigger or "", "activityDetection") for use in used}
             ),
             "individualAnimals": named,
             "observationLevel": ["media"],

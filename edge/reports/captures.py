@@ -13,7 +13,8 @@ from edge.reports.request import Request
 from edge.reports.sheets import Table, write_csv
 from edge.season.effort import daily_effort
 from edge.season.occasions import Occasion, choose_occasions
-from edge.store import individuals, survey
+from edge.store import individuals, season
+from edge.store.season import Totals
 
 _OCCASION = (
     "occasion",
@@ -31,14 +32,14 @@ _OCCASION = (
 def write_capture_history(request: Request, folder: Path) -> None:
     store, selection = request.store, request.selection
     effort = list(_trusted_effort(request))
-    days = [date.fromisoformat(row["period"]) for row in effort]
+    days = [date.fromisoformat(totals.period) for totals in effort]
     if not days:
         raise EdgeError("no dated photo with a trusted clock is in this selection")
     occasions = choose_occasions(
         request.occasions, selection.first or min(days), selection.last or max(days)
     )
     histories = _histories(request, occasions)
-    sexes = {one["name"]: one["sex"] or "unknown" for one in individuals.all_individuals(store)}
+    sexes = {seal.name: seal.sex or "unknown" for seal in individuals.summaries(store)}
     with (
         (folder / "history.inp").open("w", encoding="utf-8") as mark,
         (folder / "history.txt").open("w", encoding="utf-8") as rmark,
@@ -53,38 +54,38 @@ def write_capture_history(request: Request, folder: Path) -> None:
     write_csv(Table("occasions", _OCCASION, rows), folder / "occasions.csv", request.separator)
 
 
-def _trusted_effort(request: Request) -> Iterator[dict[str, Any]]:
-    """A camera whose clock was reset must not stretch the survey back by years."""
-    trusted = survey.trusted_days(request.store, request.selection)
+def _trusted_effort(request: Request) -> Iterator[Totals]:
+    """A camera whose clock was reset must not stretch the season back by years."""
+    trusted = season.trusted_days(request.store, request.selection)
     days = sorted(day for _, day in trusted) or [""]
-    for row in daily_effort(request.store, request.selection):
-        station, day = row["station"], row["period"]
+    for totals in daily_effort(request.store, request.selection):
+        station, day = totals.station, totals.period
         deployed = any(
-            one.start and one.end for one in request.stations.deployments.get(station, ())
+            dated.start and dated.end for dated in request.stations.deployments.get(station, ())
         )
-        silent = not row["photos"] and (deployed or days[0] <= day <= days[-1])
+        silent = not totals.photos and (deployed or days[0] <= day <= days[-1])
         if silent or (station or "", day) in trusted:
-            yield row
-        elif day and row["photos"]:
-            request.left_out["photos of days with a doubtful clock"] += row["photos"]
+            yield totals
+        elif day and totals.photos:
+            request.left_out["photos of days with a doubtful clock"] += totals.photos
 
 
 def _histories(request: Request, occasions: list[Occasion]) -> dict[str, str]:
     caught: dict[str, set[int]] = {}
-    for capture in survey.captures(request.store, request.selection):
-        place = _place_of(capture["day"], occasions)
+    for capture in season.captures(request.store, request.selection):
+        place = _place_of(capture.day, occasions)
         reasons = {
-            "confirmed seals in undated photos": not capture["day"],
-            "days of a confirmed seal with a doubtful clock (see edge status)": capture["doubtful"],
+            "confirmed seals in undated photos": not capture.day,
+            "days of a confirmed seal with a doubtful clock (see edge status)": capture.doubtful,
             "days of a confirmed seal outside the occasions": place is None,
             "days of a confirmed seal in another view, or with none set": (
-                request.view not in (None, capture["view"])
+                request.view not in (None, capture.view)
             ),
         }
         if reason := next((reason for reason, applies in reasons.items() if applies), None):
             request.left_out[reason] += 1
         else:
-            caught.setdefault(capture["name"], set()).add(place or 0)
+            caught.setdefault(capture.name, set()).add(place or 0)
     return {
         name: "".join("01"[place in places] for place in range(len(occasions)))
         for name, places in caught.items()
@@ -92,16 +93,18 @@ def _histories(request: Request, occasions: list[Occasion]) -> dict[str, str]:
 
 
 def _occasion_rows(
-    request: Request, occasions: list[Occasion], effort: list[dict[str, Any]], histories: list[str]
+    request: Request, occasions: list[Occasion], effort: list[Totals], histories: list[str]
 ) -> Iterator[Sequence[Any]]:
     sums: Counter[tuple[int | None, str]] = Counter()
-    for row in effort:
-        place = _place_of(row["period"], occasions)
-        sums.update({(place, name): row[name] for name in ("usable_hours", "usable", "waiting")})
-        sums[place, "days"] += row["usable"] > 0
-    for sighting in survey.sightings_in(request.store, request.selection):
-        for place in {_place_of(sighting[end], occasions) for end in ("first_at", "last_at")}:
-            sums[place, "pending"] += sighting["review"] == "pending"
+    for totals in effort:
+        place = _place_of(totals.period, occasions)
+        sums.update(
+            {(place, name): getattr(totals, name) for name in ("usable_hours", "usable", "waiting")}
+        )
+        sums[place, "days"] += totals.usable > 0
+    for sighting in season.sightings_in(request.store, request.selection):
+        for place in {_place_of(time, occasions) for time in (sighting.first_at, sighting.last_at)}:
+            sums[place, "pending"] += sighting.review == "pending"
     for place, (first, last) in enumerate(occasions):
         counts = (sums[place, name] for name in ("days", "usable_hours", "usable", "waiting"))
         yield (
@@ -109,7 +112,7 @@ def _occasion_rows(
             str(first),
             str(last),
             *counts,
-            sum(one[place] == "1" for one in histories),
+            sum(history[place] == "1" for history in histories),
             sums[place, "pending"],
         )
 

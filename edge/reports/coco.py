@@ -7,11 +7,11 @@ from pathlib import Path
 from edge.errors import EdgeError
 from edge.reports.coco_file import OutlinedPhoto, write_coco
 from edge.reports.request import Request, file_of
+from edge.reports.sheets import Row
 from edge.segment.detection import Detection, count_seals
-from edge.store import survey
-from edge.store.database import Row
-from edge.store.shapes import outline_in
-from edge.vocabulary import SEAL
+from edge.store import season
+from edge.store.season import ReportedDetection, ReportedPhoto
+from edge.vocabulary import NOT_A_SEAL, SEAL
 
 _FRAMES_OF_A_SIGHTING = 3
 
@@ -25,9 +25,9 @@ def write_labels(request: Request, folder: Path) -> None:
         raise EdgeError("no photo in this selection has been corrected or reviewed yet")
 
 
-def _stills(request: Request) -> Iterator[Row]:
+def _stills(request: Request) -> Iterator[ReportedPhoto]:
     for photo in request.photos():
-        if photo["status"] == "done" and photo["kind"] == "photo":
+        if photo.status == "done" and photo.kind == "photo":
             yield photo
         else:
             request.left_out["videos, and photos that are unusable, failed or waiting"] += 1
@@ -35,40 +35,28 @@ def _stills(request: Request) -> Iterator[Row]:
 
 def _reviewed(request: Request, folder: Path) -> Iterator[OutlinedPhoto]:
     """Each corrected photo, and a few frames of each sighting, which all look alike."""
-    decided = survey.photo_decisions(request.store)
+    decided = season.photo_decisions(request.store)
     taken: dict[tuple[str, ...], int] = {}
-    for photo in (one for one in _stills(request) if one["sha256"] in decided):
+    for photo in (photo for photo in _stills(request) if photo.sha256 in decided):
         outlined, sightings = _outlined(request, photo)
         taken[sightings] = taken.get(sightings, 0) + 1
-        if count_seals(detection for detection, _ in outlined.outlines) != photo["seal_count"]:
+        corrected = decided[photo.sha256] & {"missed", "count"}
+        if count_seals(detection for detection, _ in outlined.outlines) != photo.seal_count:
             request.left_out["photos whose count is corrected but whose outlines are not"] += 1
-        elif taken[sightings] <= _FRAMES_OF_A_SIGHTING or decided[photo["sha256"]] & {
-            "missed",
-            "count",
-        }:
-            name = f"photos/{photo['sha256'][:16]}.jpg"
-            request.share_photo(photo["sha256"], folder / name)
+        elif taken[sightings] <= _FRAMES_OF_A_SIGHTING or corrected:
+            name = f"photos/{photo.sha256[:16]}.jpg"
+            request.share_photo(photo.sha256, folder / name)
             yield replace(outlined, file_name=name)
 
 
-def _outlined(request: Request, photo: Row) -> tuple[OutlinedPhoto, tuple[str, ...]]:
-    found = survey.detections_of(request.store, photo["id"], outlines=True)
-    outlines = [
-        (
-            Detection(one["label"], one["score"], outline_in(one)),
-            {"score": one["score"]} | _identity(one),
-        )
-        for one in found
-        if one["review"] != "not a seal"
-    ]
-    more = {"date_captured": photo["taken_at"], "location": photo["station"]}
-    sightings = tuple(one["sighting"] or "" for one in found if one["label"] == SEAL)
-    return OutlinedPhoto(file_of(photo), photo["width"], photo["height"], outlines, more), sightings
+def _outlined(request: Request, photo: ReportedPhoto) -> tuple[OutlinedPhoto, tuple[str, ...]]:
+    found = season.detections_of(request.store, photo)
+    outlines = [_outline(detection) for detection in found if detection.review != NOT_A_SEAL]
+    more = {"date_captured": photo.taken_at, "location": photo.station}
+    sightings = tuple(seal.sighting or "" for seal in found if seal.label == SEAL)
+    return OutlinedPhoto(file_of(photo), photo.width, photo.height, outlines, more), sightings
 
 
-def _identity(detection: Row) -> Row:
-    return (
-        {"individual": detection["confirmed_individual"]}
-        if detection["confirmed_individual"]
-        else {}
-    )
+def _outline(found: ReportedDetection) -> tuple[Detection, Row]:
+    named = {"individual": found.confirmed_individual} if found.confirmed_individual else {}
+    return Detection(found.label, found.score, found.points), {"score": found.score, **named}

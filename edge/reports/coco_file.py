@@ -26,7 +26,7 @@ def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
     """Returns the number of photos. It is written as it goes, so a season need not fit in
     memory."""
     classes: dict[str, int] = {}
-    numbers = count(1)
+    annotation_ids = count(1)
     image = 0
     with (
         path.open("w", encoding="utf-8") as file,
@@ -43,7 +43,7 @@ def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
             file.write(",\n"[image == 1 :] + json.dumps(entry | photo.more))
             for detection, more in photo.outlines:
                 annotation = {
-                    "id": next(numbers),
+                    "id": next(annotation_ids),
                     "image_id": image,
                     "category_id": classes.setdefault(detection.label, len(classes) + 1),
                     "segmentation": [detection.outline.astype(float).round(1).ravel().tolist()],
@@ -56,7 +56,7 @@ def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
         annotations.seek(0)
         shutil.copyfileobj(annotations, file)
         categories = [
-            {"id": number, "name": name} for name, number in (classes or {SEAL: 1}).items()
+            {"id": class_id, "name": name} for name, class_id in (classes or {SEAL: 1}).items()
         ]
         file.write(f'], "categories": {json.dumps(categories)}}}\n')
     return image

@@ -73,7 +73,7 @@ def _check_stations(request: Request) -> None:
     known = {row["station"] for row in tallies.stations(request.store)} | set(
         request.stations.deployments
     )
-    if unknown := next((one for one in request.selection.stations if one not in known), None):
+    if unknown := next((name for name in request.selection.stations if name not in known), None):
         raise EdgeError(
             f"there is no station {unknown}. The stations are:"
             f" {', '.join(sorted(known - {''})) or 'none'}"

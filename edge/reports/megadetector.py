@@ -6,9 +6,9 @@ from pathlib import Path
 
 from edge.errors import UnreadableError
 from edge.media.video import sampling_of
-from edge.reports.request import Request, file_of
-from edge.store import survey
-from edge.store.database import Row
+from edge.reports.request import Request, file_of, relative_box
+from edge.reports.sheets import Row
+from edge.store.season import ReportedDetection, ReportedPhoto
 from edge.vocabulary import SEAL
 
 _CATEGORIES = {"person": "2", "boat": "3"}  # anything else is an animal
@@ -29,49 +29,40 @@ def write_megadetector(request: Request, path: Path) -> None:
             "classifier_metadata": {"typical_classification_threshold": 0.2},
         },
         "detection_categories": {"1": "animal", "2": "person", "3": "vehicle"},
-        "classification_categories": {number: label for label, number in _CLASSES.items()},
+        "classification_categories": {code: label for label, code in _CLASSES.items()},
     }
     with path.open("w", encoding="utf-8") as file:
         file.write(json.dumps(head, indent=1).removesuffix("\n}") + ',\n "images": [')
-        for number, photo in enumerate(request.photos()):
+        for index, photo in enumerate(request.photos()):
             file.write(
-                ",\n"[not number :] + json.dumps({"file": file_of(photo)} | _result(request, photo))
+                ",\n"[not index :] + json.dumps({"file": file_of(photo)} | _result(request, photo))
             )
         file.write("\n]}\n")
 
 
-def _result(request: Request, photo: Row) -> Row:
-    if photo["status"] != "done":
+def _result(request: Request, photo: ReportedPhoto) -> Row:
+    if photo.status != "done":
         return {
-            "failure": f"{photo['status']}: {photo['reason'] or 'not analysed yet'}",
+            "failure": f"{photo.status}: {photo.reason or 'not analysed yet'}",
             "detections": None,
         }
-    found = [
-        one
-        for one in survey.detections_of(request.store, photo["id"])
-        if one["review"] != "not a seal"
-    ]
-    result: Row = {"detections": [_detection(one, photo) for one in found]}
-    if photo["kind"] == "video":
+    found = request.detections(photo)
+    result: Row = {"detections": [_detection(detection, photo) for detection in found]}
+    if photo.kind == "video":
         try:
-            rate, frames = sampling_of(request.workspace.location_of(photo["sha256"]))
+            rate, frames = sampling_of(request.workspace.location_of(photo.sha256))
         except UnreadableError as error:
             return {"failure": str(error), "detections": None}
         result |= {"frame_rate": rate, "frames_processed": list(frames)}
     return result
 
 
-def _detection(detection: Row, photo: Row) -> Row:
-    sides = (photo["width"], photo["height"]) * 2
-    box = [
-        round(detection[name] / side, 5)
-        for name, side in zip(("x", "y", "width", "height"), sides, strict=True)
-    ]
-    row = {
-        "category": _CATEGORIES.get(detection["label"], "1"),
-        "conf": round(detection["score"], 3),
-        "bbox": box,
+def _detection(detection: ReportedDetection, photo: ReportedPhoto) -> Row:
+    row: Row = {
+        "category": _CATEGORIES.get(detection.label, "1"),
+        "conf": round(detection.score, 3),
+        "bbox": relative_box(detection, photo),
     }
-    if detection["label"] in _CLASSES:
-        row["classifications"] = [[_CLASSES[detection["label"]], row["conf"]]]
-    return row | ({"frame_number": detection["frame"]} if photo["kind"] == "video" else {})
+    if detection.label in _CLASSES:
+        row["classifications"] = [[_CLASSES[detection.label], row["conf"]]]
+    return row | ({"frame_number": detection.frame} if photo.kind == "video" else {})

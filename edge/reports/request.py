@@ -13,11 +13,12 @@ from edge.errors import EdgeError, UnreadableError
 from edge.intake.workspace import Workspace
 from edge.media.video import read_frames
 from edge.segment.detection import Box
-from edge.store import survey
-from edge.store.database import Row, Store
+from edge.store import season
+from edge.store.database import Store
+from edge.store.season import ReportedDetection, ReportedPhoto, Selection
 from edge.store.stations import Stations
-from edge.store.survey import Selection
 from edge.text import storable
+from edge.vocabulary import NOT_A_SEAL
 
 ROUNDED_DECIMALS = 1  # of a degree: about 11 km
 
@@ -41,25 +42,28 @@ class Request:
     def stations(self) -> Stations:
         return Stations(self.store)
 
-    def photos(self, only: str = "1", counted: bool = True) -> Iterator[Row]:
-        for photo in survey.photos_in(self.store, self.selection, only):
-            if self.with_photos and not self.selection.people and photo["status"] == "waiting":
+    def photos(self, detected: bool = False, counted: bool = True) -> Iterator[ReportedPhoto]:
+        for photo in season.photos_in(self.store, self.selection, detected):
+            if self.with_photos and not self.selection.people and photo.status == "waiting":
                 self.left_out["photos not yet checked for people"] += counted
-            elif self.selection.people or not photo["has_person"]:
+            elif self.selection.people or not photo.has_person:
                 yield photo
             elif counted:
                 self.left_out["photos of people"] += 1
 
-    def position(self, photo: Row) -> tuple[float | None, float | None]:
-        """A trail camera's own GPS tags are often made up, so only a survey's are believed."""
-        if photo["survey"] and photo["latitude"] is not None:
-            return self.rounded(photo["latitude"]), self.rounded(photo["longitude"])
-        deployment = self.stations.deployment_at(photo["station"], photo["taken_at"])
-        return (
-            (self.rounded(deployment.latitude), self.rounded(deployment.longitude))
-            if deployment
-            else (None, None)
-        )
+    def detections(self, photo: ReportedPhoto) -> list[ReportedDetection]:
+        """Without those that a person has dismissed."""
+        found = season.detections_of(self.store, photo)
+        return [detection for detection in found if detection.review != NOT_A_SEAL]
+
+    def position(self, photo: ReportedPhoto) -> tuple[float | None, float | None]:
+        """A trail camera's own GPS tags are often made up, so only a boat survey's are believed."""
+        if photo.boat_survey and photo.latitude is not None:
+            return self.rounded(photo.latitude), self.rounded(photo.longitude)
+        deployment = self.stations.deployment_at(photo.station, photo.taken_at)
+        if deployment is None:
+            return None, None
+        return self.rounded(deployment.latitude), self.rounded(deployment.longitude)
 
     def rounded(self, degrees: float | None) -> float | None:
         return (
@@ -77,7 +81,7 @@ class Request:
         except UnreadableError as error:
             raise EdgeError(f"{original}: {error}. `edge verify` checks the archive") from None
         if not self.selection.people:
-            image = _only(image, survey.region_searched(self.store, sha256))
+            image = _only(image, season.roi_searched(self.store, sha256))
         x, y, width, height = box or (0, 0, *image.size)
         margin = max(width, height) // 12
         left, top = max(0, x - margin), max(0, y - margin)
@@ -87,16 +91,25 @@ class Request:
         return left, top
 
 
-def _only(image: Image.Image, region: Sequence[float] | None) -> Image.Image:
-    """Nobody has looked for people outside a station's region, so that is made black."""
-    if region is None:
+def _only(image: Image.Image, roi: Sequence[float] | None) -> Image.Image:
+    """Nobody has looked for people outside the region of interest, so that is made black."""
+    if roi is None:
         return image
-    left, top, right, bottom = (round(a * b) for a, b in zip(region, image.size * 2, strict=True))
+    left, top, right, bottom = (round(a * b) for a, b in zip(roi, image.size * 2, strict=True))
     blank = Image.new("RGB", image.size)
     blank.paste(image.crop((left, top, right, bottom)), (left, top))
     return blank
 
 
-def file_of(photo: Row) -> str:
+def file_of(photo: ReportedPhoto) -> str:
     """Within the archive, or in full for a photo that was indexed in place."""
-    return storable(os.fsdecode(photo["path"]))
+    return storable(os.fsdecode(photo.path))
+
+
+def relative_box(detection: ReportedDetection, photo: ReportedPhoto) -> list[float]:
+    """x, y, width and height, as shares of the photo's sides."""
+    box, sides = (
+        (detection.x, detection.y, detection.width, detection.height),
+        (photo.width, photo.height),
+    )
+    return [round(length / side, 5) for length, side in zip(box, sides * 2, strict=True)]

@@ -9,6 +9,7 @@ from typing import Any
 
 import xlsxwriter
 
+Row = dict[str, Any]  # of an exported table or JSON file
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _EXCEL_ROWS = 1_048_575
 _TIMES = ("taken_at", "camera_time", "start", "end", "first_at", "last_at", "last_seen")
@@ -53,8 +54,8 @@ def write_workbook(tables: Iterable[Table], path: Path) -> None:
     ) as book:
         for table in tables:
             sheet = _sheet(book, table, table.name)
-            for number, row in enumerate(table.rows):
-                page, line = divmod(number, _EXCEL_ROWS)
+            for index, row in enumerate(table.rows):
+                page, line = divmod(index, _EXCEL_ROWS)
                 sheet = (
                     _sheet(book, table, f"{table.name} {page + 1}") if page and not line else sheet
                 )

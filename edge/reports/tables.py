@@ -1,60 +1,27 @@
 """The `csv` and `xlsx` reports. Confirmed and proposed identities never share a column."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from datetime import timedelta
-from operator import itemgetter
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from edge.reports.request import Request, file_of
 from edge.reports.sheets import Table, write_csv, write_workbook
-from edge.season.effort import COUNTS, daily_effort
+from edge.season.effort import daily_effort
 from edge.season.events import find_events
-from edge.store import individuals, survey
+from edge.store import individuals, season
 
 Rows = Iterator[Sequence[Any]]
-_IDENTITY = (
-    "review",
-    "confirmed_individual",
-    "view",
-    "proposed_individual",
-    "proposed_score",
-    "verdict",
-)
-_PHOTO = (
-    "sha256",
-    "station",
-    "import_id",
-    "taken_at",
-    "clock_flag",
-    "status",
-    "reason",
-    "seal_count",
-    "model_count",
-)
-_DETECTION = (
-    "frame",
-    "label",
-    "score",
-    "x",
-    "y",
-    "width",
-    "height",
-    "sighting",
-    *_IDENTITY,
-    "decided_by",
-)
-_SIGHTING = (
-    "sighting",
-    "station",
-    "first_at",
-    "last_at",
-    "frames",
-    *_IDENTITY,
-    "provisional_group",
-)
+_IDENTITY = ("review", "confirmed_individual", "view", "proposed_individual", "proposed_score")
+_TAKEN = ("sha256", "station", "import_id", "taken_at", "clock_flag")
+_PHOTO = (*_TAKEN, "status", "reason", "seal_count", "model_count")
+_OUTLINED = ("frame", "label", "score", "x", "y", "width", "height")
+_DETECTION = (*_OUTLINED, "sighting", *_IDENTITY, "verdict", "decided_by")
+_SEEN = ("sighting", "station", "first_at", "last_at", "frames")
+_SIGHTING = (*_SEEN, *_IDENTITY, "verdict", "provisional_group")
+_EFFORT = ("photos", "usable", "unusable", "failed", "waiting", "usable_hours", "with_seals")
 
 
 def write_tables(request: Request, folder: Path) -> None:
@@ -69,11 +36,11 @@ def write_xlsx(request: Request, path: Path) -> None:
 def _tables(request: Request) -> list[Table]:
     store, selection = request.store, request.selection
     gap = timedelta(minutes=request.workspace.config.event_minutes)
-    events = map(astuple, find_events(survey.photos_with_seals(store, selection), gap))
-    effort = (
-        (row["station"] or None, row["period"] or None, *map(row.get, (*COUNTS, "most_seals")))
-        for row in daily_effort(store, selection)
-    )
+    events = map(astuple, find_events(season.photos_with_seals(store, selection), gap))
+    counts = attrgetter(*_EFFORT, "most_seals")
+    days = daily_effort(store, selection)
+    effort = ((day.station or None, day.period or None, *counts(day)) for day in days)
+    sightings = map(attrgetter(*_SIGHTING), season.sightings_in(store, selection))
     return [
         Table(
             "photos",
@@ -82,12 +49,8 @@ def _tables(request: Request) -> list[Table]:
         ),
         Table("detections", ("sha256", "station", "taken_at", *_DETECTION), _detections(request)),
         Table("events", ("station", "import_id", "start", "end", "photos", "max_count"), events),
-        Table(
-            "sightings",
-            _SIGHTING,
-            map(itemgetter(*_SIGHTING), survey.sightings_in(store, selection)),
-        ),
-        Table("effort", ("station", "date", *COUNTS, "max_count"), effort),
+        Table("sightings", _SIGHTING, sightings),
+        Table("effort", ("station", "date", *_EFFORT, "max_count"), effort),
         Table(
             "individuals",
             ("individual", "aliases", "sex", "birth_year", "confirmed_sightings", "last_seen"),
@@ -98,37 +61,28 @@ def _tables(request: Request) -> list[Table]:
 
 
 def _photos(request: Request) -> Rows:
-    own = itemgetter(*_PHOTO)
+    cells = attrgetter(*_PHOTO)
     for photo in request.photos():
-        deployment = request.stations.deployment_at(photo["station"], photo["taken_at"])
+        deployment = request.stations.deployment_at(photo.station, photo.taken_at)
         offset = deployment and deployment.utc_offset
         hours = int(offset[:3]) + int(offset[0] + offset[4:]) / 60 if offset else None
-        yield *own(photo), file_of(photo), photo["raw_taken_at"], hours, *request.position(photo)
+        yield *cells(photo), file_of(photo), photo.raw_taken_at, hours, *request.position(photo)
 
 
 def _detections(request: Request) -> Rows:
-    own = itemgetter(*_DETECTION)
-    for photo in request.photos(
-        "EXISTS (SELECT 1 FROM detections WHERE photo_id = photos.id)", counted=False
-    ):
-        for detection in survey.detections_of(request.store, photo["id"]):
-            yield photo["sha256"], photo["station"], photo["taken_at"], *own(detection)
+    cells = attrgetter(*_DETECTION)
+    for photo in request.photos(detected=True, counted=False):
+        for detection in season.detections_of(request.store, photo):
+            yield photo.sha256, photo.station, photo.taken_at, *cells(detection)
 
 
 def _individuals(request: Request) -> Rows:
-    for one in individuals.all_individuals(request.store):
-        aliases = "; ".join(json.loads(one["aliases"])) or None
-        yield (
-            one["name"],
-            aliases,
-            one["sex"],
-            one["birth_year"],
-            one["sightings"],
-            one["last_seen"],
-        )
+    for seal in individuals.summaries(request.store):
+        aliases = "; ".join(seal.aliases) or None
+        yield seal.name, aliases, seal.sex, seal.birth_year, seal.sightings, seal.last_seen
 
 
 def _encounters(request: Request) -> Rows:
-    for one in individuals.all_individuals(request.store):
-        for encounter in individuals.encounters_of(request.store, one["id"]):
-            yield one["name"], encounter["taken_at"], encounter["place"] or None
+    for seal in individuals.summaries(request.store):
+        for encounter in individuals.encounters_of(request.store, seal.id):
+            yield seal.name, encounter.taken_at, encounter.place or None

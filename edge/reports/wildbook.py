@@ -7,21 +7,12 @@ from typing import Any
 
 from edge.reports.request import Request
 from edge.reports.sheets import Table, write_workbook
-from edge.store import survey
-from edge.store.shapes import box_in
+from edge.store import season
 
 _ENCOUNTER = (
     *("mediaAsset0", "mediaAsset1", "mediaAsset2", "genus", "specificEpithet"),
-    *(
-        "year",
-        "month",
-        "day",
-        "hour",
-        "minutes",
-        "verbatimLocality",
-        "decimalLatitude",
-        "decimalLongitude",
-    ),
+    *("year", "month", "day", "hour", "minutes"),
+    *("verbatimLocality", "decimalLatitude", "decimalLongitude"),
     *("sex", "otherCatalogNumbers"),
 )
 _COLUMNS = (*(f"Encounter.{name}" for name in _ENCOUNTER), "MarkedIndividual.individualID")
@@ -37,29 +28,31 @@ def write_wildbook(request: Request, folder: Path) -> None:
 def _encounters(request: Request, photos: Path) -> Iterator[Sequence[Any]]:
     """Each photo is cropped to its seal, so that a name cannot pass to a neighbour."""
     genus, _, epithet = request.workspace.config.species.partition(" ")
-    for sighting in survey.sightings_in(request.store, request.selection):
-        frames = survey.best_frames(request.store, sighting["id"], request.selection.people)
+    for sighting in season.sightings_in(request.store, request.selection):
+        frames = season.best_frames(request.store, sighting.id, request.selection.people)
+        position = (
+            request.position(season.photo_of(request.store, frames[0])) if frames else (None,)
+        )
         reasons = {
-            "undated sightings": not sighting["first_at"],
+            "undated sightings": not sighting.first_at,
             "sightings with a person in every frame": not frames,
-            "sightings with neither a station nor a position": frames
-            and not sighting["station"]
-            and request.position(frames[0])[0] is None,
+            "sightings with neither a station nor a position": not sighting.station
+            and position[0] is None,
         }
         if reason := next((reason for reason, applies in reasons.items() if applies), None):
             request.left_out[reason] += 1
             continue
-        names = [f"{sighting['sighting'][:16]}{number}.jpg" for number in range(len(frames))]
+        names = [f"{sighting.sighting!s:.16}{index}.jpg" for index in range(len(frames))]
         for frame, name in zip(frames, names, strict=True):
-            request.share_photo(frame["sha256"], photos / name, frame["frame"], box_in(frame))
+            request.share_photo(frame.sha256, photos / name, frame.frame, frame.box)
         yield (
             *(*names, None, None)[:3],
             genus,
             epithet,
-            *datetime.fromisoformat(sighting["first_at"]).timetuple()[:5],
-            sighting["station"],
-            *request.position(frames[0]),
-            sighting["sex"],
-            sighting["sighting"],
-            sighting["confirmed_individual"],
+            *datetime.fromisoformat(sighting.first_at or "").timetuple()[:5],
+            sighting.station,
+            *position,
+            sighting.sex,
+            sighting.sighting,
+            sighting.confirmed_individual,
         )

@@ -2,72 +2,65 @@
 
 from collections.abc import Collection
 
+from edge.catalogue.names import add_individual, current_individual, require_free
 from edge.errors import EdgeError
-from edge.review.reviewer import ConflictError, Reviewer, found
+from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
 from edge.review.sightings import with_exemplars
-from edge.store import individuals, review
-from edge.store.database import Row
+from edge.store import catalogue, detections, review
+from edge.store.decisions import Statement
 from edge.text import counted, tidy_name
 
 
-def rename(reviewer: Reviewer, individual: int, name: str, seen: str) -> int:
+def rename(reviewer: Reviewer, individual_id: int, name: str, seen: str) -> int:
     with reviewer.store.writing():
-        old = _known(reviewer, individual)["name"]
+        old, new = _name_of(reviewer, individual_id), tidy_name(name)
         if old != seen:
             raise ConflictError(f"Not saved, since it has just been renamed to {old}")
-        individuals.require_free(reviewer.store, name, individual)
+        require_free(reviewer.store, new, except_for=individual_id)
         return reviewer.decide(
-            "rename",
-            f"{old} is renamed {tidy_name(name)}",
-            individual_id=individual,
-            value=tidy_name(name),
+            Statement("rename", f"{old} is renamed {new}", individual_id, value=new)
         )
 
 
-def merge(reviewer: Reviewer, individual: int, into: int) -> int:
+def merge(reviewer: Reviewer, individual_id: int, into_id: int) -> int:
     with reviewer.store.writing():
-        one, other = _known(reviewer, individual), _known(reviewer, into)
-        if individual == into:
-            raise EdgeError("choose another individual to merge it into")
-        return reviewer.decide(
-            "merge",
-            f"{one['name']} is merged into {other['name']}",
-            individual_id=individual,
-            into_id=into,
+        summary = (
+            f"{_name_of(reviewer, individual_id)} is merged into {_name_of(reviewer, into_id)}"
         )
+        if individual_id == into_id:
+            raise EdgeError("choose another individual to merge it into")
+        return reviewer.decide(Statement("merge", summary, individual_id, into_id))
 
 
 def split(
     reviewer: Reviewer,
-    individual: int,
+    individual_id: int,
     name: str,
-    sightings: Collection[int],
-    photos: Collection[int],
+    sighting_ids: Collection[int],
+    photo_ids: Collection[int],
 ) -> int:
     """These sightings and enrolled photos become a new individual."""
     store = reviewer.store
     with store.writing():
-        old = _known(reviewer, individual)["name"]
-        own = {one["id"] for one in review.sightings_of(store, individual)}
-        regions = [
-            one
-            for one in review.catalogue_photos_of(store, individual)
-            if one["id"] in photos and one["enrolled"]
+        old = _name_of(reviewer, individual_id)
+        confirmed = {sighting.id for sighting in review.sightings_of(store, individual_id)}
+        photos = catalogue.photos_of(store, individual_id)
+        anchors = [
+            anchor_on(photo) for photo in photos if photo.id in photo_ids and photo.enrolled_as
         ]
-        if not own.issuperset(sightings) or len(regions) < len(set(photos)):
+        if not confirmed.issuperset(sighting_ids) or len(anchors) < len(set(photo_ids)):
             raise ConflictError(f"Not saved, since some of these are no longer {old}'s")
-        for sighting in sightings:
-            regions += with_exemplars(
-                [one for one in review.seals_of(store, sighting) if one["individual_id"]]
-            )
-        if not regions:
+        for sighting_id in sighting_ids:
+            seals = detections.in_sighting(store, sighting_id)
+            anchors += with_exemplars([seal for seal in seals if seal.individual_id])
+        if not anchors:
             raise EdgeError("tick the sightings and photos that show another seal")
-        summary = f"{tidy_name(name)} is split from {old}, with {counted(len(regions), 'photo')}"
+        summary = f"{tidy_name(name)} is split from {old}, with {counted(len(anchors), 'photo')}"
         return reviewer.decide(
-            "identity", summary, regions, individual_id=individuals.add_individual(store, name)
+            Statement("identity", summary, add_individual(store, name).id), anchors
         )
 
 
-def _known(reviewer: Reviewer, individual: int) -> Row:
-    row = individuals.get_individual(reviewer.store, individual)
-    return found(row if row and not row["provisional"] else None, "individual")
+def _name_of(reviewer: Reviewer, individual_id: int) -> str:
+    known = current_individual(reviewer.store, individual_id)
+    return found(known if known and not known.provisional else None, "individual").name

@@ -6,87 +6,90 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.errors import EdgeError
-from edge.review.reviewer import ConflictError, Reviewer, found
+from edge.review.effective import apply_decisions
+from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
 from edge.review.sightings import described
-from edge.store import photos, review, rulings, spots, survey
-from edge.store.database import Row
-from edge.store.shapes import outline_json
+from edge.store import detections, photos, static_objects
+from edge.store.database import Store
+from edge.store.decisions import Anchor, Statement
+from edge.store.detections import StoredDetection
+from edge.store.photos import Photo
+from edge.store.records import outline_json
 from edge.text import counted
+from edge.vocabulary import NOT_A_SEAL, SEAL
 
 
-def correct_count(reviewer: Reviewer, photo: int, count: int, seen: int | None) -> int:
+def correct_count(reviewer: Reviewer, photo_id: int, count: int, seen: int | None) -> int:
     with reviewer.store.writing():
-        row = _analysed(reviewer, photo)
-        if row["seal_count"] != seen:
+        photo = _analysed(reviewer.store, photo_id)
+        if photo.seal_count != seen:
             raise ConflictError(
-                f"Not saved, since its count has just become {row['seal_count']}. Look at it again"
+                f"Not saved, since its count has just become {photo.seal_count}. Look at it again"
             )
-        whole = _region(row, 0, np.array([(0, 0), (row["width"], row["height"])]))
-        return reviewer.decide(
-            "count", f"{_name(row)} has {counted(count, 'seal')}", [whole], value=count
-        )
+        corners = outline_json(np.array([(0, 0), (photo.width, photo.height)]))
+        statement = Statement("count", f"{_name(photo)} has {counted(count, 'seal')}", value=count)
+        return reviewer.decide(statement, [Anchor(photo.sha256, 0, corners)])
 
 
-def mark_missed(reviewer: Reviewer, photo: int, frame: int, outline: Floats) -> int:
-    row = _analysed(reviewer, photo)
-    outline = outline.clip(0, (row["width"], row["height"]))
+def mark_missed(reviewer: Reviewer, photo_id: int, frame: int, outline: Floats) -> int:
+    photo = _analysed(reviewer.store, photo_id)
+    outline = outline.clip(0, (photo.width, photo.height))
     if np.ptp(outline, axis=0).min() < 3:
         raise EdgeError("draw all the way round the seal")
+    statement = Statement("missed", f"{_name(photo)} has a seal that was missed")
     with reviewer.store.writing():
-        before = _outlined(reviewer, photo)
-        summary = f"{_name(row)} has a seal that was missed"
-        number = reviewer.decide("missed", summary, [_region(row, frame, outline)])
-        if _outlined(reviewer, photo) == before:
+        before = _count_outlined(reviewer.store, photo)
+        decision_id = reviewer.decide(
+            statement, [Anchor(photo.sha256, frame, outline_json(outline))]
+        )
+        if _count_outlined(reviewer.store, photo) == before:
             raise EdgeError("a seal is outlined there already. If two lie there, correct the count")
-    return number
+    return decision_id
 
 
-def dismiss(reviewer: Reviewer, detection: int) -> int:
+def dismiss(reviewer: Reviewer, detection_id: int) -> int:
     with reviewer.store.writing():
-        seal = _unconfirmed(reviewer, detection)
-        return reviewer.decide(rulings.NOT_A_SEAL, f"{described([seal])}: not a seal", [seal])
+        seal = _unconfirmed(reviewer.store, detection_id)
+        statement = Statement(NOT_A_SEAL, f"{described([seal])}: not a seal")
+        return reviewer.decide(statement, [anchor_on(seal)])
 
 
-def dismiss_stone(reviewer: Reviewer, detection: int) -> int:
+def dismiss_stone(reviewer: Reviewer, detection_id: int) -> int:
     """Also wherever this deployment has seen, or will see, the same thing in the same place."""
     store = reviewer.store
     with store.writing():
-        seal, spot = _unconfirmed(reviewer, detection), spots.spot_of(store, detection)
-        if spot is None:
+        seal = _unconfirmed(store, detection_id)
+        if not (stone := static_objects.get_object(store, seal.static_object_id)):
             raise EdgeError(
                 "only a fixed camera's dated photos can share a stone. Choose 'not a seal'"
             )
         summary = f"A stone, here and in like frames: {described([seal])}"
-        number = reviewer.decide("stone", summary, [seal | {"exemplar": 1}], value=spot["looks"])
-        near = spots.photos_at(store, spots.spots_like(store, spot))
-        rulings.apply_decisions(store, photos.checksums_of(store, near))
-    return number
+        statement = Statement("stone", summary, value=stone.thumbnails)
+        decision_id = reviewer.decide(statement, [anchor_on(seal, exemplar=True)])
+        apply_decisions(store, static_objects.checksums_near(store, stone))
+    return decision_id
 
 
-def _outlined(reviewer: Reviewer, photo: int) -> int:
-    seen = survey.detections_of(reviewer.store, photo)
-    return sum(one["review"] not in (None, rulings.NOT_A_SEAL) for one in seen)
+def _count_outlined(store: Store, photo: Photo) -> int:
+    outlined = detections.in_photo(store, photo.sha256)
+    return sum(seal.label == SEAL and seal.review != NOT_A_SEAL for seal in outlined)
 
 
-def _unconfirmed(reviewer: Reviewer, detection: int) -> Row:
-    seal = found(review.get_seal(reviewer.store, detection), "detection")
-    if seal["individual_id"]:
+def _unconfirmed(store: Store, detection_id: int) -> StoredDetection:
+    seal = found(detections.get_detection(store, detection_id), "detection")
+    if seal.individual:
         raise ConflictError(
             "Not saved, since this seal is confirmed as an individual. Undo that first"
         )
     return seal
 
 
-def _analysed(reviewer: Reviewer, photo: int) -> Row:
-    row = found(review.get_photo(reviewer.store, photo), "photo")
-    if row["status"] not in ("done", "unusable"):
-        raise EdgeError(f"{_name(row)} is not analysed")
-    return row
+def _analysed(store: Store, photo_id: int) -> Photo:
+    photo = found(photos.get_photo(store, photo_id), "photo")
+    if not photo.analysed:
+        raise EdgeError(f"{_name(photo)} is not analysed")
+    return photo
 
 
-def _region(photo: Row, frame: int, outline: Floats) -> Row:
-    return {"sha256": photo["sha256"], "frame": frame, "outline": outline_json(outline)}
-
-
-def _name(photo: Row) -> str:
-    return PurePath(photo["source_path"]).name
+def _name(photo: Photo) -> str:
+    return PurePath(photo.source_path).name

@@ -1,13 +1,20 @@
 """Record a decision and put it in force, all or nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any
+from typing import TypeVar
 
+from edge.analysis.linking import link
 from edge.errors import EdgeError
-from edge.store import decisions, individuals, poses, rulings
-from edge.store.database import Row, Store
+from edge.review.effective import apply_decisions
+from edge.review.names import settle_names
+from edge.store import decisions, detections, poses, sightings
+from edge.store.database import Store
+from edge.store.decisions import Anchor, Statement
+from edge.store.records import Outlined
+
+Record = TypeVar("Record")
 
 
 class ConflictError(EdgeError):
@@ -19,36 +26,48 @@ class Reviewer:
     store: Store
     name: str
 
-    def decide(self, kind: str, summary: str, regions: Sequence[Row] = (), **more: Any) -> int:
+    def decide(self, statement: Statement, anchors: Sequence[Anchor] = ()) -> int:
         with self.store.writing():
-            number = decisions.add_decision(self.store, kind, self.name, summary, regions, **more)
-            put_in_force(self.store, [one["sha256"] for one in regions], kind == "grouping")
-        return number
+            decision_id = decisions.add_decision(self.store, statement, self.name, anchors)
+            self._put_in_force(statement.kind, [anchor.sha256 for anchor in anchors])
+        return decision_id
 
-    def undo(self, number: int) -> str:
+    def undo(self, decision_id: int) -> str:
         """Returns its summary."""
         with self.store.writing():
-            decision = found(decisions.get_decision(self.store, number), "decision")
-            if decision["undone_at"]:
-                raise ConflictError(f"{decision['undone_by']} has already undone that")
-            files = decisions.files_touched_by(self.store, number)
-            decisions.mark_undone(self.store, number, self.name)
-            put_in_force(self.store, files, decision["kind"] == "grouping")
-        return str(decision["summary"])
+            decision = found(decisions.get_decision(self.store, decision_id), "decision")
+            if decision.undone_at:
+                raise ConflictError(f"{decision.undone_by} has already undone that")
+            checksums = decisions.checksums_touched_by(self.store, decision_id)
+            decisions.mark_undone(self.store, decision_id, self.name)
+            self._put_in_force(decision.kind, checksums)
+        return decision.summary
+
+    def _put_in_force(self, kind: str, checksums: list[str]) -> None:
+        checksums = list(dict.fromkeys([*checksums, *settle_names(self.store)]))
+        apply_decisions(self.store, checksums)
+        if twice := detections.named_twice(self.store, checksums):
+            photo = PurePath(twice.source_path).name
+            raise EdgeError(f"{twice.individual} would be two seals at once in {photo}")
+        if kind == "grouping":
+            regroup(self.store, checksums, unlink_others=True)
 
 
-def put_in_force(store: Store, files: Sequence[str], regroup: bool) -> None:
-    files = list(dict.fromkeys([*files, *individuals.settle_names(store)]))
-    rulings.apply_decisions(store, files)
-    if twice := rulings.named_twice(store, files):
-        raise EdgeError(
-            f"{twice['name']} would be two seals at once in {PurePath(twice['source_path']).name}"
-        )
-    if regroup:
-        poses.regroup(store, files)
+def regroup(store: Store, checksums: Iterable[str], unlink_others: bool) -> None:
+    """Put the poses in these photos where people have grouped them."""
+    in_photos = (seal for sha256 in checksums for seal in detections.in_photo(store, sha256))
+    for pose in (seal for seal in in_photos if seal.id == seal.pose_id):
+        if pose.grouping:
+            link(store, pose, sightings.sighting_from(store, pose.grouping))
+        elif unlink_others:
+            poses.set_sighting(store, pose.id, None)
 
 
-def found(row: Row | None, what: str) -> Row:
-    if row is None:
+def anchor_on(seal: Outlined, part: int = 0, exemplar: bool = False) -> Anchor:
+    return Anchor(seal.sha256, seal.frame, seal.outline, part, exemplar)
+
+
+def found(record: Record | None, what: str) -> Record:
+    if record is None:
         raise ConflictError(f"that {what} is no longer there. Someone may have changed it just now")
-    return row
+    return record

@@ -4,11 +4,15 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from edge.catalogue.names import add_individual, current_individual
 from edge.errors import EdgeError
-from edge.review.reviewer import ConflictError, Reviewer, found
-from edge.store import decisions, individuals, review
-from edge.store.database import Row, Store
+from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
+from edge.store import decisions, detections, sightings
+from edge.store.database import Store
+from edge.store.decisions import Anchor, Statement
+from edge.store.detections import StoredDetection
 from edge.text import counted
+from edge.vocabulary import NOT_A_SEAL
 
 _EXEMPLARS = 3
 
@@ -22,117 +26,99 @@ class Seen:
     stamp: str
 
     @staticmethod
-    def of(sighting: int, seals: list[Row]) -> "Seen":
-        state = repr(
-            [(one["id"], one["decision_id"], one["individual_id"], one["view"]) for one in seals]
-        )
-        return Seen(
-            sighting,
-            max((one["id"] for one in seals), default=0),
-            hashlib.sha256(state.encode()).hexdigest()[:16],
-        )
+    def of(sighting_id: int, seals: list[StoredDetection]) -> "Seen":
+        state = repr([(seal.id, seal.decision_id, seal.individual_id, seal.view) for seal in seals])
+        last_detection = max((seal.id for seal in seals), default=0)
+        return Seen(sighting_id, last_detection, hashlib.sha256(state.encode()).hexdigest()[:16])
 
-    def seals(self, store: Store) -> list[Row]:
-        seals = [
-            one for one in review.seals_of(store, self.sighting) if one["id"] <= self.last_detection
-        ]
-        if not seals or Seen.of(self.sighting, seals) != self:
-            latest = decisions.get_decision(
-                store, max((one["decision_id"] or 0 for one in seals), default=0)
-            )
-            change = (
-                f"{latest['made_by']} has just decided: {latest['summary']}"
-                if latest
-                else "it has just been changed"
-            )
-            raise ConflictError(f"Not saved, since {change}. Look at it again")
-        return seals
+    def seals(self, store: Store) -> list[StoredDetection]:
+        now = detections.in_sighting(store, self.sighting)
+        seals = [seal for seal in now if seal.id <= self.last_detection]
+        if seals and Seen.of(self.sighting, seals) == self:
+            return seals
+        change = "it has just been changed"
+        latest_id = max((seal.decision_id or 0 for seal in seals), default=0)
+        if latest := decisions.get_decision(store, latest_id):
+            change = f"{latest.made_by} has just decided: {latest.summary}"
+        raise ConflictError(f"Not saved, since {change}. Look at it again")
 
 
-def confirm(reviewer: Reviewer, seen: Seen, individual: int, beside: int = 0) -> int:
+def confirm(reviewer: Reviewer, seen: Seen, individual_id: int, beside: int = 0) -> int:
     """`beside` is the unreviewed seal that she compared it with, which may have a name by now."""
     store = reviewer.store
     with store.writing():
         seals = seen.seals(store)
-        seals = [one for one in seals if one["review"] != "not a seal"] or seals
-        individual = (review.get_seal(store, beside) or {}).get("individual_id") or individual
-        known = found(individuals.get_individual(store, individual), "individual")
-        if known["provisional"]:
+        seals = [seal for seal in seals if seal.review != NOT_A_SEAL] or seals
+        compared = detections.get_detection(store, beside)
+        individual_id = (compared and compared.individual_id) or individual_id
+        known = found(current_individual(store, individual_id), "individual")
+        if known.provisional:
             return confirm_new(reviewer, seen, None)
-        return reviewer.decide(
-            "identity",
-            f"{described(seals)} is {known['name']}",
-            with_exemplars(seals),
-            individual_id=individual,
-        )
+        statement = Statement("identity", f"{described(seals)} is {known.name}", known.id)
+        return reviewer.decide(statement, with_exemplars(seals))
 
 
 def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None) -> int:
-    with reviewer.store.writing():
-        sighting = found(review.get_sighting(reviewer.store, seen.sighting), "sighting")
-        name = name or f"Seal-{sighting['uid'][:6]}"
-        return confirm(reviewer, seen, individuals.add_individual(reviewer.store, name))
+    store = reviewer.store
+    with store.writing():
+        uid = found(sightings.get_sighting(store, seen.sighting), "sighting").uid
+        return confirm(reviewer, seen, add_individual(store, name or f"Seal-{uid[:6]}").id)
 
 
 def set_aside(reviewer: Reviewer, seen: Seen, kind: str) -> int:
     """`kind` is 'not a seal' or 'cannot tell'."""
     with reviewer.store.writing():
         seals = seen.seals(reviewer.store)
-        seals = [one for one in seals if not one["review"]] or seals
-        return reviewer.decide(kind, f"{described(seals)}: {kind}", seals)
+        seals = [seal for seal in seals if not seal.review] or seals
+        statement = Statement(kind, f"{described(seals)}: {kind}")
+        return reviewer.decide(statement, list(map(anchor_on, seals)))
 
 
 def set_view(reviewer: Reviewer, seen: Seen, view: str) -> int:
     with reviewer.store.writing():
         seals = seen.seals(reviewer.store)
-        return reviewer.decide(
-            "view", f"{described(seals)} shows the view '{view}'", seals, value=view
-        )
+        statement = Statement("view", f"{described(seals)} shows the view '{view}'", value=view)
+        return reviewer.decide(statement, list(map(anchor_on, seals)))
 
 
-def split(reviewer: Reviewer, seen: Seen, detection: int) -> int:
+def split(reviewer: Reviewer, seen: Seen, detection_id: int) -> int:
     """The pose of this detection, and all that start later, become another sighting."""
     with reviewer.store.writing():
         seals = seen.seals(reviewer.store)
-        order = list(dict.fromkeys(one["pose_id"] for one in seals))
-        place = order.index(
-            found(next((one for one in seals if one["id"] == detection), None), "frame")["pose_id"]
-        )
-        if not place:
+        pose_ids = {seal.id: seal.pose_id for seal in seals}
+        order = list(dict.fromkeys(pose_ids.values()))
+        start = order.index(found(pose_ids.get(detection_id), "frame"))
+        if not start:
             raise EdgeError(
                 "the seal lies just as in the first frame here. Choose a frame after the change"
             )
-        parts = [one | {"part": int(one["pose_id"] in order[place:])} for one in seals]
-        return reviewer.decide("grouping", f"{described(seals)} is two sightings", parts)
+        parts = [anchor_on(seal, part=int(seal.pose_id in order[start:])) for seal in seals]
+        return reviewer.decide(Statement("grouping", f"{described(seals)} is two sightings"), parts)
 
 
-def join(reviewer: Reviewer, seen: Seen, other: int) -> int:
+def join(reviewer: Reviewer, seen: Seen, other_id: int) -> int:
     store = reviewer.store
     with store.writing():
-        own, theirs = seen.seals(store), review.seals_of(store, other)
-        found(theirs[0] if theirs else None, "sighting")
-        frames = [(one["photo_id"], one["frame"]) for one in own + theirs]
-        if len(set(frames)) < len(frames):
+        first = seen.seals(store)
+        second = found(detections.in_sighting(store, other_id) or None, "sighting")
+        seals = first + second
+        if len({(seal.photo_id, seal.frame) for seal in seals}) < len(seals):
             raise EdgeError("these two are in the same frame, so they are different seals")
-        if len({one["individual_id"] for one in own + theirs} - {None}) > 1:
+        if len({seal.individual_id for seal in seals} - {None}) > 1:
             raise EdgeError("these two are confirmed as different individuals")
-        return reviewer.decide(
-            "grouping", f"{described(own)} and {described(theirs)} are one sighting", own + theirs
-        )
+        summary = f"{described(first)} and {described(second)} are one sighting"
+        return reviewer.decide(Statement("grouping", summary), list(map(anchor_on, seals)))
 
 
-def with_exemplars(seals: list[Row]) -> list[Row]:
+def with_exemplars(seals: list[StoredDetection]) -> list[Anchor]:
     """Marks the frames that are to join the catalogue."""
-    best = [one for one in seals if one["id"] == one["pose_id"]] or seals
-    best = (
-        [one for one in best if one["chosen"]]
-        or [one for one in best if not one["declined"]]
-        or best[:1]
-    )
-    return [one | {"exemplar": one in best[:_EXEMPLARS]} for one in seals]
+    sharpest = [seal for seal in seals if seal.id == seal.pose_id] or seals
+    usable = [seal for seal in sharpest if not seal.declined] or sharpest[:1]
+    best = [seal for seal in sharpest if seal.chosen] or usable
+    return [anchor_on(seal, exemplar=seal in best[:_EXEMPLARS]) for seal in seals]
 
 
-def described(seals: list[Row]) -> str:
+def described(seals: list[StoredDetection]) -> str:
     first = seals[0]
-    when = f" of {first['taken_at'][:16].replace('T', ' ')}" if first["taken_at"] else ""
-    return f"{PurePath(first['source_path']).name}{when} ({counted(len(seals), 'frame')})"
+    when = f" of {first.taken_at[:16].replace('T', ' ')}" if first.taken_at else ""
+    return f"{PurePath(first.source_path).name}{when} ({counted(len(seals), 'frame')})"

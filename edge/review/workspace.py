@@ -2,7 +2,7 @@
 
 from edge.config import Config
 from edge.intake.workspace import Workspace
-from edge.store.rulings import apply_decisions
+from edge.review.effective import apply_decisions
 
 
 def open_workspace(config: Config, must_exist: bool = False) -> Workspace:

@@ -1,50 +1,44 @@
 """Effort: how much each station could have seen. An empty frame, an unusable one and none
 differ."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import pairwise
 
-from edge.store import survey
-from edge.store.database import Row, Store
+from edge.store import season
+from edge.store.database import Store
+from edge.store.season import Selection, Totals
 from edge.store.stations import Stations
-from edge.store.survey import Selection
 
-COUNTS = ("photos", "usable", "unusable", "failed", "waiting", "usable_hours", "with_seals")
-_LONGEST_SILENCE = 60  # days; past this, a station without dated deployments was not in use
+_LONGEST_SILENCE = timedelta(60)  # past this, a station without dated deployments was not in use
 
 
-def daily_effort(store: Store, selection: Selection) -> list[Row]:
+def daily_effort(store: Store, selection: Selection) -> list[Totals]:
     """Also the days on which a camera should have taken photos and took none."""
-    rows = {
-        (row["station"], row["period"]): row for row in survey.totals_by(store, selection, "day")
-    }
-    seen: dict[str, list[date]] = {}
-    for station, day in rows:
-        seen.setdefault(station, []).extend([date.fromisoformat(day)] if day and station else [])
-    spans = [
-        (station, one, other)
+    effort = {(day.station, day.period): day for day in season.totals_by(store, selection, "day")}
+    seen = defaultdict(list)
+    for station, period in filter(all, effort):
+        seen[station].append(date.fromisoformat(period))
+    spans = {
+        station: [
+            (first, last) for first, last in pairwise(days) if last - first <= _LONGEST_SILENCE
+        ]
         for station, days in seen.items()
-        for one, other in pairwise(days)
-        if (other - one).days <= _LONGEST_SILENCE
-    ]
+    }
     for station, deployments in Stations(store).deployments.items():
         # The machine's clock may be behind the photos.
-        today = max(date.today(), survey.last_trusted_day(store, station))
-        dated = [
-            (station, one.start.date(), min(one.end.date(), today))
-            for one in deployments
-            if one.start and one.end
-        ]
+        today = max(date.today(), season.last_trusted_day(store, station))
+        ends = ((deployment.start, deployment.end) for deployment in deployments)
+        dated = [(start.date(), min(end.date(), today)) for start, end in ends if start and end]
         if dated and station in (selection.stations or [station]):
-            spans = [one for one in spans if one[0] != station] + dated
-    nothing = dict.fromkeys(COUNTS, 0) | {"most_seals": None}
-    for station, first, last in spans:
-        for day in days_from(
-            max(first, selection.first or first), min(last, selection.last or last)
-        ):
-            rows.setdefault((station, str(day)), {"station": station, "period": str(day)} | nothing)
-    return [rows[key] for key in sorted(rows)]
+            spans[station] = dated
+    for station, in_use in spans.items():
+        for first, last in in_use:
+            start, end = max(first, selection.first or first), min(last, selection.last or last)
+            for day in map(str, days_from(start, end)):
+                effort.setdefault((station, day), Totals(station, day))
+    return [effort[key] for key in sorted(effort)]
 
 
 def days_from(first: date, last: date) -> Iterator[date]:

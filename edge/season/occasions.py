@@ -29,7 +29,7 @@ def choose_occasions(choice: str, first: date, last: date) -> list[Occasion]:
         occasions = [(start, min(last, start + timedelta(int(length) - 1))) for start in starts]
     else:
         occasions = sorted(map(_range, choice.split(",")))
-    if any(one[1] >= other[0] for one, other in pairwise(occasions)):
+    if any(earlier[1] >= later[0] for earlier, later in pairwise(occasions)):
         raise EdgeError("the occasions overlap")
     if len(occasions) > MOST_OCCASIONS:
         raise EdgeError(f"that is over the limit of {MOST_OCCASIONS:,} occasions. Narrow the dates")

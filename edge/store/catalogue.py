@@ -1,94 +1,102 @@
 """The photos that known individuals are recognised by."""
 
-import json
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import asdict, dataclass
 
-from edge.arrays import Floats
 from edge.describe.features import Features
-from edge.store.database import Row, Store
-from edge.store.shapes import outline_json
-from edge.vocabulary import KNOWN_VIEWS
+from edge.store.database import Store
+from edge.store.records import Outlined, select
 
 
-def enrolled_from(store: Store, sha256: str) -> list[Row]:
-    return store.rows(
-        """SELECT catalogue_photos.id, individual_id, enrolled_as, name, outline
-        FROM catalogue_photos
-        JOIN individuals ON individuals.id = individual_id WHERE sha256 = ?""",
-        [sha256],
+@dataclass
+class NewCataloguePhoto(Outlined):
+    source_path: str
+    view: str
+    taken_at: str | None
+    place: str | None
+
+
+@dataclass
+class CataloguePhoto(NewCataloguePhoto):
+    id: int
+    individual_id: int
+    individual: str
+    enrolled_as: int | None  # after any merge. None for a frame of a confirmed sighting
+    declined: str | None
+
+
+_PHOTOS = f"""{
+    select(
+        CataloguePhoto,
+        "catalogue_photos.id",
+        individual="shown.name",
+        enrolled_as="coalesce(first.same_as, enrolled_as)",
     )
+} FROM catalogue_photos JOIN individuals AS shown ON shown.id = individual_id
+    LEFT JOIN individuals AS first ON first.id = enrolled_as"""
 
 
-def add_catalogue_photo(
-    store: Store, individual: int, outline: Floats, row: Mapping[str, Any]
-) -> int:
-    return store.insert(
-        "catalogue_photos",
-        {
-            **row,
-            "individual_id": individual,
-            "enrolled_as": individual,
-            "outline": outline_json(outline),
-        },
-    )
+def get_photo(store: Store, photo_id: int) -> CataloguePhoto | None:
+    return store.record(CataloguePhoto, f"{_PHOTOS} WHERE catalogue_photos.id = ?", [photo_id])
 
 
-def matchable(store: Store, method: int) -> dict[int, int]:
-    """The individual of each catalogue photo that this method has described."""
-    query = (
-        "SELECT id, individual_id FROM catalogue_photos WHERE method_id = ? AND declined IS NULL"
-    )
-    return dict(store.db.execute(query, [method]).fetchall())
+def from_file(store: Store, sha256: str) -> list[CataloguePhoto]:
+    return store.records(CataloguePhoto, f"{_PHOTOS} WHERE sha256 = ?", [sha256])
 
 
-def features_of(store: Store, number: int) -> Features | None:
-    stored = store.value("SELECT features FROM catalogue_photos WHERE id = ?", [number])
+def photos_of(store: Store, individual_id: int) -> list[CataloguePhoto]:
+    query = f"{_PHOTOS} WHERE individual_id = ? ORDER BY view, taken_at"
+    return store.records(CataloguePhoto, query, [individual_id])
+
+
+def features_of(store: Store, photo_id: int) -> Features | None:
+    stored = store.value("SELECT features FROM catalogue_photos WHERE id = ?", [photo_id])
     return Features.from_bytes(stored) if stored else None
 
 
-def declined_among(store: Store, numbers: list[int]) -> list[Row]:
-    return store.rows(
-        """SELECT source_path, declined FROM catalogue_photos
-        WHERE id IN (SELECT value FROM json_each(?)) AND declined IS NOT NULL""",
-        [json.dumps(numbers)],
-    )
+def matchable(store: Store, method_id: int) -> dict[int, int]:
+    """The individual of each catalogue photo that this method has described."""
+    query = """SELECT id, individual_id FROM catalogue_photos
+        WHERE method_id = ? AND declined IS NULL"""
+    return dict(store.db.execute(query, [method_id]).fetchall())
 
 
-def lacking_views(store: Store) -> Row:
-    """How many known seals there are, and how many of them have no photo of each view."""
-    lacking = ", ".join(f"count(*) - total({view}) AS {view}" for view in KNOWN_VIEWS)
-    having = ", ".join(f"max(view = '{view}') AS {view}" for view in KNOWN_VIEWS)
-    return store.rows(f"""SELECT count(*) AS known, {lacking}
-        FROM (SELECT {having} FROM catalogue_photos GROUP BY individual_id)""")[0]
+def views_shown(store: Store) -> list[tuple[int, str]]:
+    """Each individual, with each view that it has a photo of."""
+    return store.db.execute("SELECT DISTINCT individual_id, view FROM catalogue_photos").fetchall()
 
 
-def catalogue_photo(store: Store, number: int) -> Row | None:
-    return store.row(
-        """SELECT name, individual_id, source_path, sha256, frame, view, outline
-        FROM catalogue_photos JOIN individuals ON individuals.id = individual_id
-        WHERE catalogue_photos.id = ?""",
-        [number],
-    )
+def add_enrolled(store: Store, individual_id: int, photo: NewCataloguePhoto) -> int:
+    owner = {"individual_id": individual_id, "enrolled_as": individual_id}
+    return store.insert("catalogue_photos", asdict(photo) | owner)
 
 
-def annotate_catalogue_photo(
-    store: Store, number: int, view: str, taken_at: str | None, place: str | None
-) -> None:
-    """What is not given stays as it was."""
-    new = "(iif(?1 = 'unknown', view, ?1), coalesce(?2, taken_at), coalesce(?3, place))"
+def add_exemplar(store: Store, individual_id: int, seal: Outlined, view: str) -> None:
+    """It takes over its pose's descriptors, or else waits in the queue to be described."""
     store.change(
-        f"""UPDATE catalogue_photos SET (view, taken_at, place) = {new}
-        WHERE id = ?4 AND (view, taken_at, place) IS NOT {new}""",
-        [view, taken_at, place, number],
+        """INSERT INTO catalogue_photos (individual_id, view, sha256, frame, outline, source_path,
+            taken_at, place, method_id, declined, features)
+        SELECT ?1, ?2, ?3, ?4, ?5, source_path, taken_at, station, poses.method_id, declined,
+            features FROM photos
+        LEFT JOIN detections ON photo_id = photos.id AND (frame, outline) = (?4, ?5)
+        LEFT JOIN poses ON poses.id = detections.id WHERE sha256 = ?3 LIMIT 1""",
+        [individual_id, view, seal.sha256, seal.frame, seal.outline],
     )
 
 
-def follow_photos(store: Store, number: int) -> None:
+def update_photo(store: Store, photo: CataloguePhoto) -> None:
+    columns = "(individual_id, view, taken_at, place)"
+    query = f"""UPDATE catalogue_photos SET {columns} = (?1, ?2, ?3, ?4)
+        WHERE id = ?5 AND {columns} IS NOT (?1, ?2, ?3, ?4)"""
+    store.change(query, [photo.individual_id, photo.view, photo.taken_at, photo.place, photo.id])
+
+
+def delete_photo(store: Store, photo_id: int) -> None:
+    store.change("DELETE FROM catalogue_photos WHERE id = ?", [photo_id])
+
+
+def follow_photos(store: Store, import_id: int) -> None:
     """Confirmed frames of an import take its present station and times."""
-    store.change(
-        """UPDATE catalogue_photos SET taken_at = photos.taken_at, place = station FROM photos
+    query = """UPDATE catalogue_photos SET taken_at = photos.taken_at, place = station FROM photos
         WHERE photos.sha256 = catalogue_photos.sha256 AND import_id = ? AND enrolled_as IS NULL
-        AND (catalogue_photos.taken_at, place) IS NOT (photos.taken_at, station)""",
-        [number],
-    )
+        AND (catalogue_photos.taken_at, place) IS NOT (photos.taken_at, station)"""
+    store.change(query, [import_id])

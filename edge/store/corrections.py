@@ -26,30 +26,32 @@ class Filing:
         )
 
 
-def filing_of(store: Store, number: int) -> Filing:
-    source = get_import(store, number)
+def filing_of(store: Store, import_id: int) -> Filing:
+    source = get_import(store, import_id)
     shifts = store.db.execute(
-        "SELECT sha256, clock_shift FROM photos WHERE import_id = ?", [number]
+        "SELECT sha256, clock_shift FROM photos WHERE import_id = ?", [import_id]
     )
     return Filing(source.station, source.kind, dict(shifts.fetchall()))
 
 
-def adopt(store: Store, number: int, filing: Filing) -> None:
-    photos.assign(store, number, filing.station and spelling_of(store, filing.station), filing.kind)
-    for row in photos.photos_of(store, number):
-        if (shift := filing.shifts.get(row["sha256"])) is not None:
-            photos.shift_clock(store, [row["id"]], timedelta(seconds=shift))
+def adopt(store: Store, import_id: int, filing: Filing) -> None:
+    photos.assign(
+        store, import_id, filing.station and spelling_of(store, filing.station), filing.kind
+    )
+    for photo in photos.photos_of(store, import_id):
+        if (shift := filing.shifts.get(photo.sha256)) is not None:
+            photos.shift_clock(store, photo.id, timedelta(seconds=shift))
 
 
-def marks_of(store: Store, number: int) -> set[str]:
-    return set(store.column("SELECT uid FROM corrections WHERE import_id = ?", [number]))
+def marks_of(store: Store, import_id: int) -> set[str]:
+    return set(store.column("SELECT uid FROM corrections WHERE import_id = ?", [import_id]))
 
 
-def add_mark(store: Store, number: int) -> None:
-    store.insert("corrections", {"import_id": number})
+def add_mark(store: Store, import_id: int) -> None:
+    store.insert("corrections", {"import_id": import_id})
 
 
-def take_marks(store: Store, number: int, marks: Iterable[str]) -> None:
+def take_marks(store: Store, import_id: int, marks: Iterable[str]) -> None:
     with store.writing():
         for mark in marks:
-            store.change("INSERT OR IGNORE INTO corrections VALUES (?, ?)", [number, mark])
+            store.change("INSERT OR IGNORE INTO corrections VALUES (?, ?)", [import_id, mark])

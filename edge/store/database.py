@@ -18,6 +18,7 @@ from sqlite_utils import Database
 from edge.errors import DiskFullError, EdgeError
 from edge.store.faults import Diagnosis
 from edge.store.locks import locked
+from edge.store.staleness import TRIGGERS
 
 DATABASE_FILE = "edge.db"
 MIGRATIONS = sorted((files("edge.store") / "migrations").iterdir(), key=lambda file: file.name)
@@ -69,6 +70,7 @@ class Store:
             for number, script in enumerate(MIGRATIONS[version:], version + 1):
                 steps = script.read_text("utf-8")
                 connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {number}; COMMIT")
+            connection.executescript(TRIGGERS)
 
     def __enter__(self) -> "Store":
         return self

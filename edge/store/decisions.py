@@ -1,94 +1,130 @@
 """The record of what people decided."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
-from edge.store.database import Row, Store
+from edge.store.database import Store
+from edge.store.records import Outlined, select
 
-REGION_COLUMNS = ("sha256", "frame", "outline", "part", "exemplar")
+
+@dataclass
+class Statement:
+    """What a person says."""
+
+    kind: str
+    summary: str
+    individual_id: int | None = None
+    into_id: int | None = None  # for a merge
+    value: str | int | bytes | None = None  # a name, a view, a count or a stone's thumbnails
+
+
+@dataclass
+class Decision:
+    id: int
+    kind: str
+    summary: str
+    individual_id: int | None
+    into_id: int | None
+    value: str | int | bytes | None
+    made_at: str
+    made_by: str
+    undone_at: str | None
+    undone_by: str | None
+
+
+@dataclass
+class Anchor(Outlined):
+    """Where a decision applies. It outlives the detection that the decision was made on."""
+
+    part: int = 0  # the side of a split
+    exemplar: bool = False  # whether it is to join the catalogue
+
+
+@dataclass
+class AnchoredDecision(Outlined):
+    part: int
+    exemplar: bool
+    decision_id: int
+    uid: str
+    kind: str
+    value: str | int
+    individual_id: int | None  # that of today, after any merge
+
+
+_DECISIONS = f"{select(Decision)} FROM decisions"
+_ANCHORED = select(
+    AnchoredDecision, "decisions.uid", individual_id="coalesce(same_as, individuals.id)"
+)
 
 
 def add_decision(
-    store: Store, kind: str, who: str, summary: str, regions: Sequence[Row] = (), **more: Any
+    store: Store, statement: Statement, made_by: str, anchors: Sequence[Anchor] = ()
 ) -> int:
-    with store.writing():
-        times = {"made_at": _now(), "ordered_at": max(_now(), _after_the_last(store))}
-        number = store.insert(
-            "decisions", {"kind": kind, "made_by": who, "summary": summary} | times | more
-        )
-        add_regions(store, number, regions)
-    return number
+    last = datetime.fromisoformat(store.value("SELECT max(ordered_at) FROM decisions") or _now())
+    after_the_last = (last + timedelta(microseconds=1)).isoformat(timespec="microseconds")
+    made = {"made_by": made_by, "made_at": _now(), "ordered_at": max(_now(), after_the_last)}
+    decision_id = store.insert("decisions", asdict(statement) | made)
+    add_anchors(store, decision_id, anchors)
+    return decision_id
 
 
-def add_regions(store: Store, decision: int, regions: Sequence[Row]) -> None:
-    store.db.conn.executemany(
-        "INSERT INTO regions VALUES (?, ?, ?, ?, ?, ?)",
-        ([decision, *(one.get(name, 0) for name in REGION_COLUMNS)] for one in regions),
-    )
+def add_anchors(store: Store, decision_id: int, anchors: Sequence[Anchor]) -> None:
+    rows = ([decision_id, *astuple(anchor)] for anchor in anchors)
+    store.db.conn.executemany("INSERT INTO anchors VALUES (?, ?, ?, ?, ?, ?)", rows)
 
 
-def get_decision(store: Store, number: int) -> Row | None:
-    return store.row("SELECT * FROM decisions WHERE id = ?", [number])
+def get_decision(store: Store, decision_id: int) -> Decision | None:
+    return store.record(Decision, f"{_DECISIONS} WHERE id = ?", [decision_id])
 
 
-def mark_undone(store: Store, number: int, who: str) -> None:
-    store.change(
-        "UPDATE decisions SET undone_at = ?, undone_by = ? WHERE id = ?", [_now(), who, number]
-    )
+def uid_of(store: Store, decision_id: int) -> str:
+    return str(store.value("SELECT uid FROM decisions WHERE id = ?", [decision_id]))
 
 
-def files_touched_by(store: Store, decision: int) -> list[str]:
-    return store.column(
-        """SELECT sha256 FROM regions WHERE decision_id = ?1
-        UNION SELECT sha256 FROM rulings JOIN detections ON detections.id = detection_id
-        JOIN photos ON photos.id = photo_id WHERE decision_id = ?1""",
-        [decision],
-    )
+def mark_undone(store: Store, decision_id: int, undone_by: str) -> None:
+    query = "UPDATE decisions SET undone_at = ?, undone_by = ? WHERE id = ?"
+    store.change(query, [_now(), undone_by, decision_id])
 
 
-def regions_in_force(store: Store, sha256: str) -> list[Row]:
-    """Oldest first. `individual_id` is that of today, after any merge."""
-    return store.rows(
-        """SELECT decision_id, decisions.uid, kind, value, frame, outline, part, exemplar,
-            coalesce(same_as, individuals.id) AS individual_id
-        FROM regions JOIN decisions ON decisions.id = decision_id
+def checksums_touched_by(store: Store, decision_id: int) -> list[str]:
+    query = """SELECT sha256 FROM anchors WHERE decision_id = ?1
+        UNION SELECT sha256 FROM effective_decisions JOIN detections ON detections.id = detection_id
+        JOIN photos ON photos.id = photo_id WHERE decision_id = ?1"""
+    return store.column(query, [decision_id])
+
+
+def on_photo(store: Store, sha256: str) -> list[AnchoredDecision]:
+    """Oldest first, and none that is undone."""
+    query = f"""{_ANCHORED} FROM anchors JOIN decisions ON decisions.id = decision_id
         LEFT JOIN individuals ON individuals.id = individual_id
-        WHERE sha256 = ? AND undone_at IS NULL ORDER BY ordered_at, decisions.uid""",
-        [sha256],
-    )
+        WHERE sha256 = ? AND undone_at IS NULL ORDER BY ordered_at, decisions.uid"""
+    return store.records(AnchoredDecision, query, [sha256])
 
 
-def history(store: Store, most: int, skip: int = 0, individual: int | None = None) -> list[Row]:
+def on_names(store: Store) -> list[Decision]:
+    """Renames and merges, oldest first, and none that is undone."""
+    chosen = "kind IN ('rename', 'merge') AND undone_at IS NULL"
+    return store.records(Decision, f"{_DECISIONS} WHERE {chosen} ORDER BY ordered_at, uid")
+
+
+def history(
+    store: Store, most: int, skip: int = 0, individual_id: int | None = None
+) -> list[Decision]:
     """Newest first."""
-    about = (
-        "individual_id IN (SELECT id FROM individuals WHERE ?3 IN (id, same_as))"
-        if individual
-        else "?3 IS NULL"
-    )
-    return store.rows(
-        f"""SELECT id, kind, made_at, made_by, summary, undone_at, undone_by FROM decisions
-        WHERE {about} ORDER BY ordered_at DESC LIMIT ?1 OFFSET ?2""",
-        [most, skip, individual],
-    )
+    about = "individual_id IN (SELECT id FROM individuals WHERE ?3 IN (id, same_as))"
+    query = f"""{_DECISIONS} WHERE {about if individual_id else "?3 IS NULL"}
+        ORDER BY ordered_at DESC LIMIT ?1 OFFSET ?2"""
+    return store.records(Decision, query, [most, skip, individual_id])
 
 
-def history_of_file(store: Store, sha256: str) -> list[Row]:
-    return store.rows(
-        """SELECT id, kind, made_at, made_by, summary, undone_at, undone_by FROM decisions
-        WHERE id IN (SELECT decision_id FROM regions WHERE sha256 = ?1 UNION SELECT decision_id
-        FROM photos
-            JOIN detections ON photo_id = photos.id JOIN rulings ON detection_id = detections.id
-            WHERE sha256 = ?1)
-        ORDER BY ordered_at DESC""",
-        [sha256],
-    )
+def history_of_photo(store: Store, sha256: str) -> list[Decision]:
+    query = f"""{_DECISIONS} WHERE id IN (SELECT decision_id FROM anchors WHERE sha256 = ?1
+        UNION SELECT decision_id FROM photos JOIN detections ON photo_id = photos.id
+        JOIN effective_decisions ON detection_id = detections.id WHERE sha256 = ?1)
+        ORDER BY ordered_at DESC"""
+    return store.records(Decision, query, [sha256])
 
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
-
-
-def _after_the_last(store: Store) -> str:
-    last = datetime.fromisoformat(store.value("SELECT max(ordered_at) FROM decisions") or _now())
-    return (last + timedelta(microseconds=1)).isoformat(timespec="microseconds")

@@ -1,180 +1,139 @@
 """Known individuals: their names, what the lab knows of them, and merges."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from edge.errors import EdgeError
-from edge.store.database import Row, Store
+from edge.store.database import Store
+from edge.store.records import LISTED, select
 from edge.text import name_key, tidy_name
 
 
-def find_individual(store: Store, name: str) -> Row | None:
-    """By name, alias or former name, in any letter case."""
-    key = name_key(name)
-    if named := store.row(
-        "SELECT * FROM individuals WHERE name_key = ? AND NOT provisional", [key]
-    ):
-        return named
-    for row in store.rows(
-        """SELECT coalesce(same_as, id) AS id, name, first_name, aliases FROM individuals
-        WHERE provisional = 0
+@dataclass
+class Biography:
+    id: int
+    uid: str
+    name: str
+    aliases_json: str
+    sex: str | None
+    birth_year: int | None
+
+    @property
+    def aliases(self) -> list[str]:
+        return list(json.loads(self.aliases_json))
+
+
+@dataclass
+class Individual(Biography):
+    first_name: str
+    name_key: str | None  # None once it is merged away or withdrawn
+    same_as: int | None
+    enrolled: bool
+    provisional: bool
+
+
+@dataclass
+class IndividualSummary(Biography):
+    portrait: int | None  # a catalogue photo
+    sightings: int
+    last_seen: str | None
+
+
+@dataclass(frozen=True)
+class Encounter:
+    taken_at: str | None
+    place: str
+
+
+_INDIVIDUALS = f"{select(Individual, aliases_json='aliases')} FROM individuals"
+_MERGED_IN = "WHERE provisional = 0 AND name_key IS NULL AND same_as = known.id"
+_SUMMARIES = select(
+    IndividualSummary,
+    aliases_json=f"""(SELECT json_group_array(DISTINCT alias) FROM (
+        SELECT value AS alias FROM json_each(known.aliases) UNION SELECT known.first_name
+        UNION SELECT value FROM individuals, json_each(json_insert(individuals.aliases, '$[#]',
+        individuals.name)) {_MERGED_IN}) WHERE alias != known.name)""",
+    sex=f"coalesce(sex, (SELECT max(sex) FROM individuals {_MERGED_IN}))",
+    birth_year=f"coalesce(birth_year, (SELECT max(birth_year) FROM individuals {_MERGED_IN}))",
+    portrait="(SELECT min(id) FROM catalogue_photos WHERE individual_id = known.id)",
+    sightings="(SELECT count(*) FROM sightings WHERE individual_id = known.id)",
+    last_seen="""(SELECT max(last_at) FROM sightings WHERE individual_id = known.id
+        AND +review = 'confirmed')""",
+)
+
+
+def get_individual(store: Store, individual_id: int) -> Individual | None:
+    return store.record(Individual, f"{_INDIVIDUALS} WHERE id = ?", [individual_id])
+
+
+def called(store: Store, name: str) -> Individual | None:
+    return store.record(Individual, f"{_INDIVIDUALS} WHERE name_key = ?", [name_key(name)])
+
+
+def ever_named(store: Store) -> list[Individual]:
+    """Also those that are merged away or withdrawn."""
+    return store.records(Individual, f"{_INDIVIDUALS} WHERE provisional = 0 ORDER BY id")
+
+
+def with_other_names(store: Store) -> list[Individual]:
+    query = f"""{_INDIVIDUALS} WHERE provisional = 0
         AND (same_as OR name_key IS NOT NULL AND (aliases != '[]' OR name != first_name))"""
-    ):
-        if key in map(name_key, [row["name"], row["first_name"], *json.loads(row["aliases"])]):
-            return get_individual(store, row["id"])
-    return None
+    return store.records(Individual, query)
 
 
-def get_individual(store: Store, number: int) -> Row | None:
-    """None once it is merged away or withdrawn."""
-    return store.row("SELECT * FROM individuals WHERE id = ? AND name_key IS NOT NULL", [number])
+def summaries(store: Store) -> list[IndividualSummary]:
+    """By name. An individual takes the names, sex and birth year of those merged into it."""
+    query = f"""{_SUMMARIES} FROM individuals AS known
+        WHERE provisional = 0 AND name_key IS NOT NULL ORDER BY name_key"""
+    return store.records(IndividualSummary, query)
 
 
-def successor_of(store: Store, number: int) -> int | None:
-    """The individual that this one was merged into."""
-    return next(iter(store.column("SELECT same_as FROM individuals WHERE id = ?", [number])), None)
+def insert_individual(store: Store, name: str, provisional_uid: str | None = None) -> Individual:
+    row = {"name": tidy_name(name), "first_name": tidy_name(name), "name_key": name_key(name)}
+    provisional = {"uid": provisional_uid, "provisional": 1} if provisional_uid else {}
+    new_id = store.insert("individuals", row | provisional)
+    return store.records(Individual, f"{_INDIVIDUALS} WHERE id = ?", [new_id])[0]
 
 
-def add_individual(store: Store, name: str, **more: object) -> int:
-    require_free(store, name)
-    return store.insert(
-        "individuals",
-        dict.fromkeys(("name", "first_name"), tidy_name(name))
-        | {"name_key": name_key(name)}
-        | more,
-    )
+def save_biography(store: Store, individual: Individual, aliases: Sequence[str]) -> None:
+    query = """UPDATE individuals SET (aliases, sex, birth_year, enrolled) = (?1, ?2, ?3, ?4)
+        WHERE id = ?5 AND (aliases, sex, birth_year, enrolled) IS NOT (?1, ?2, ?3, ?4)"""
+    facts = individual.sex, individual.birth_year, individual.enrolled, individual.id
+    store.change(query, [json.dumps(aliases, ensure_ascii=False), *facts])
 
 
-def require_free(store: Store, name: str, own: int | None = None) -> None:
-    holder = find_individual(store, name) or store.row(
-        "SELECT * FROM individuals WHERE name_key = ?", [name_key(name)]
-    )
-    if holder and holder["id"] != own:
-        raise EdgeError(f"the name {tidy_name(name)} is taken by {holder['name']}")
+def save_name(store: Store, individual: Individual) -> None:
+    query = "UPDATE individuals SET name = ?, name_key = ?, same_as = ? WHERE id = ?"
+    store.change(query, [individual.name, individual.name_key, individual.same_as, individual.id])
 
 
-def enrolled_id(store: Store, name: str) -> int:
-    """The individual is added if it is new."""
-    with store.writing():
-        known = find_individual(store, name)
-        number = int(known["id"]) if known else add_individual(store, name)
-        store.change("UPDATE individuals SET enrolled = 1 WHERE id = ? AND NOT enrolled", [number])
-    return number
+def ids_in_use(store: Store) -> list[int]:
+    """Those that are enrolled, or confirmed for a seal on which nobody has decided since."""
+    return store.column("""SELECT id FROM individuals WHERE enrolled OR EXISTS (
+        SELECT 1 FROM decisions AS naming CROSS JOIN anchors AS seal ON seal.decision_id = naming.id
+        WHERE naming.individual_id = individuals.id AND naming.kind = 'identity'
+        AND naming.undone_at IS NULL AND NOT EXISTS (
+            SELECT 1 FROM anchors CROSS JOIN decisions ON decisions.id = anchors.decision_id
+            WHERE (sha256, frame, outline) = (seal.sha256, seal.frame, seal.outline)
+            AND ordered_at > naming.ordered_at AND undone_at IS NULL
+            AND kind IN ('identity', 'cannot tell', 'not a seal')))""")
 
 
-def describe_individual(
-    store: Store, number: int, aliases: tuple[str, ...], sex: str | None, birth_year: int | None
-) -> None:
-    """What is not given stays as it was."""
-    with store.writing():
-        known = json.loads(store.value("SELECT aliases FROM individuals WHERE id = ?", [number]))
-        store.change(
-            """UPDATE individuals SET aliases = ?, sex = coalesce(?, sex),
-            birth_year = coalesce(?, birth_year) WHERE id = ?""",
-            [
-                json.dumps(list(dict.fromkeys([*known, *aliases])), ensure_ascii=False),
-                sex,
-                birth_year,
-                number,
-            ],
-        )
+def checksums_showing(store: Store, individual_ids: list[int]) -> list[str]:
+    query = f"""SELECT sha256 FROM decisions JOIN anchors ON decision_id = decisions.id
+        WHERE individual_id IN {LISTED}
+        UNION SELECT sha256 FROM catalogue_photos WHERE enrolled_as IN {LISTED}"""
+    return store.column(query, [json.dumps(individual_ids)] * 2)
 
 
-def add_encounter(store: Store, number: int, taken_at: str, place: str | None) -> None:
-    store.change(
-        "INSERT OR IGNORE INTO encounters VALUES (?, ?, ?)", [number, taken_at, place or ""]
-    )
+def add_encounter(store: Store, individual_id: int, encounter: Encounter) -> None:
+    query = "INSERT OR IGNORE INTO encounters VALUES (?, ?, ?)"
+    store.change(query, [individual_id, encounter.taken_at, encounter.place])
 
 
-def settle_names(store: Store) -> list[str]:
-    """Replay renames and merges. Returns the files whose seals changed individual."""
-    rows = {
-        row["id"]: row
-        for row in store.rows(
-            """SELECT id, first_name, name, name_key, same_as, enrolled OR EXISTS (SELECT 1
-            FROM decisions AS own CROSS JOIN regions AS seal ON seal.decision_id = own.id
-            WHERE own.individual_id = individuals.id AND own.kind = 'identity'
-            AND own.undone_at IS NULL AND NOT EXISTS (
-                SELECT 1 FROM regions CROSS JOIN decisions ON decisions.id = regions.decision_id
-                WHERE (sha256, frame, outline) = (seal.sha256, seal.frame, seal.outline)
-                AND ordered_at > own.ordered_at AND undone_at IS NULL
-                AND kind IN ('identity', 'cannot tell', 'not a seal'))) AS used
-        FROM individuals WHERE provisional = 0"""
-        )
-    }
-    names = {number: row["first_name"] for number, row in rows.items()}
-    owners = {number: number for number in rows}
-    for one in store.rows(
-        "SELECT * FROM decisions WHERE kind IN ('rename', 'merge') AND undone_at IS NULL ORDER BY"
-        " ordered_at"
-    ):
-        if one["kind"] == "rename":
-            names[one["individual_id"]] = one["value"]
-        else:
-            old, new = owners[one["individual_id"]], owners[one["into_id"]]
-            owners = {number: new if owner == old else owner for number, owner in owners.items()}
-    used = {owners[number] for number, row in rows.items() if row["used"]}
-    wanted = {
-        number: (
-            names[number],
-            name_key(names[number]) if number in used else None,
-            None if owner == number else owner,
-        )
-        for number, owner in owners.items()
-    }
-    changed = {
-        n: new
-        for n, new in wanted.items()
-        if new != (rows[n]["name"], rows[n]["name_key"], rows[n]["same_as"])
-    }
-    for number in changed:
-        store.change("UPDATE individuals SET name_key = NULL WHERE id = ?", [number])
-    for number, (name, key, owner) in changed.items():
-        if store.value("SELECT 1 FROM individuals WHERE name_key = ?", [key]):
-            raise EdgeError(f"two individuals would be called {name}. Rename one of them first")
-        store.change(
-            "UPDATE individuals SET name = ?, name_key = ?, same_as = ? WHERE id = ?",
-            [name, key, owner, number],
-        )
-    return store.column(
-        """SELECT sha256 FROM decisions JOIN regions ON decision_id = decisions.id
-        WHERE individual_id IN (SELECT value FROM json_each(?1))
-        UNION SELECT sha256 FROM catalogue_photos WHERE enrolled_as IN (SELECT value
-        FROM json_each(?1))""",
-        [
-            json.dumps(
-                [number for number, new in changed.items() if new[2] != rows[number]["same_as"]]
-            )
-        ],
-    )
-
-
-def all_individuals(store: Store) -> list[Row]:
-    """By name. The names, sex and birth year of those merged into one are gathered into it."""
-    return store.rows("""SELECT id, uid, name,
-            (SELECT json_group_array(DISTINCT alias) FROM (
-                SELECT value AS alias FROM json_each(own.aliases) UNION SELECT own.first_name
-                UNION SELECT value FROM individuals, json_each(json_insert(individuals.aliases,
-                '$[#]', individuals.name))
-                WHERE provisional = 0 AND name_key IS NULL AND same_as = own.id)
-                WHERE alias != own.name) AS aliases,
-            coalesce(sex, (SELECT max(sex) FROM individuals WHERE provisional = 0
-            AND name_key IS NULL AND same_as = own.id)) AS sex,
-            coalesce(birth_year, (SELECT max(birth_year) FROM individuals WHERE provisional = 0
-            AND name_key IS NULL AND same_as = own.id)) AS birth_year,
-            (SELECT count(*) FROM catalogue_photos WHERE individual_id = own.id) AS photos,
-            (SELECT min(id) FROM catalogue_photos WHERE individual_id = own.id) AS portrait,
-            (SELECT count(*) FROM sightings WHERE individual_id = own.id) AS sightings,
-            (SELECT max(last_at) FROM sightings WHERE individual_id = own.id
-                AND +review = 'confirmed') AS last_seen
-        FROM individuals AS own WHERE provisional = 0 AND name_key IS NOT NULL ORDER BY name_key""")
-
-
-def encounters_of(store: Store, number: int) -> list[Row]:
+def encounters_of(store: Store, individual_id: int) -> list[Encounter]:
     """From the lab's own records: enrolled photos with a date, and rows without a photo."""
-    return store.rows(
-        """SELECT taken_at, place FROM encounters JOIN individuals ON id = individual_id
-        WHERE ?1 IN (id, same_as)
-        UNION SELECT taken_at, coalesce(place, '') FROM catalogue_photos
-        WHERE individual_id = ?1 AND enrolled_as AND taken_at IS NOT NULL ORDER BY 1""",
-        [number],
-    )
+    query = """SELECT taken_at, place FROM encounters JOIN individuals ON id = individual_id
+        WHERE ?1 IN (id, same_as) UNION SELECT taken_at, coalesce(place, '') FROM catalogue_photos
+        WHERE individual_id = ?1 AND enrolled_as AND taken_at IS NOT NULL ORDER BY 1"""
+    return store.records(Encounter, query, [individual_id])

@@ -1,12 +1,15 @@
-"""Photos: adding them, and changing their station and clock."""
+"""Photos: adding them, and changing their station, clock and status."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from edge.store.database import Row, Store
+from edge.segment.runs import Segmented
+from edge.store.database import Store
 from edge.store.imports import Import
+from edge.store.records import LISTED, Taken, select
 
 RUN_HOURS = 6
 # A run is some hours of one fixed camera. Any other photo has none, and is analysed alone.
@@ -14,89 +17,126 @@ _RUN = f"""(SELECT coalesce(imports.station, '#' || imports.id) || '/' || substr
         || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})
     FROM imports WHERE imports.id = import_id AND imports.kind = 'camera'
     AND photos.kind = 'photo')"""
-_QUEUED = "status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
+_REQUEUE = "UPDATE photos SET status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
+
+
+@dataclass
+class BriefPhoto(Taken):
+    """For lists that may hold a whole season."""
+
+    id: int
+    sha256: str
+    seal_count: int | None
+    method_id: int | None
+
+
+@dataclass
+class Photo(BriefPhoto):
+    source_path: str
+    kind: str
+    raw_taken_at: str | None
+    clock_flag: str | None
+    latitude: float | None
+    longitude: float | None
+    status: str
+    reason: str | None
+    crashes: int
+    width: int  # these two are known once it is analysed
+    height: int
+    model_count: int | None
+
+    @property
+    def analysed(self) -> bool:
+        return self.status in ("done", "unusable")
+
+
+PHOTOS = f"{select(Photo)} FROM photos"
 
 
 def add_photo(store: Store, source: Import, row: Mapping[str, Any]) -> None:
-    own = {"import_id": source.id, "station": source.station, "taken_at": row["raw_taken_at"]}
-    set_run(store, store.insert("photos", {**row, **own}))
+    filed = {"import_id": source.id, "station": source.station, "taken_at": row["raw_taken_at"]}
+    set_run(store, store.insert("photos", {**row, **filed}))
 
 
-def set_run(store: Store, number: int) -> None:
-    store.change(f"UPDATE photos SET run = {_RUN} WHERE id = ?", [number])
+def set_run(store: Store, photo_id: int) -> None:
+    store.change(f"UPDATE photos SET run = {_RUN} WHERE id = ?", [photo_id])
 
 
 def has_photo(store: Store, sha256: str) -> bool:
     return bool(store.value("SELECT 1 FROM photos WHERE sha256 = ?", [sha256]))
 
 
-def photos_of(store: Store, number: int) -> list[Row]:
+def get_photo(store: Store, photo_id: int) -> Photo | None:
+    return store.record(Photo, f"{PHOTOS} WHERE id = ?", [photo_id])
+
+
+def find_photo(store: Store, sha256: str) -> Photo | None:
+    return store.record(Photo, f"{PHOTOS} WHERE sha256 = ?", [sha256])
+
+
+def photos_of(store: Store, import_id: int) -> list[Photo]:
     """In the order of their names, which is the order in which a camera took them."""
-    return store.rows(
-        """SELECT id, sha256, source_path, taken_at, raw_taken_at, clock_flag FROM photos
-        WHERE import_id = ?1 ORDER BY (SELECT min(path) FROM files
-            WHERE files.sha256 = photos.sha256 AND +files.import_id = ?1), id""",
-        [number],
-    )
+    query = f"""{PHOTOS} WHERE import_id = ?1 ORDER BY (SELECT min(path) FROM files
+        WHERE files.sha256 = photos.sha256 AND +files.import_id = ?1), id"""
+    return store.records(Photo, query, [import_id])
+
+
+def analysed_photos(store: Store, import_id: int | None, station: str | None) -> list[BriefPhoto]:
+    query = f"""{select(BriefPhoto)} FROM photos WHERE status IN ('done', 'unusable')
+        AND import_id = coalesce(?1, import_id) AND (?2 IS NULL OR station = ?2)"""
+    return store.records(BriefPhoto, query, [import_id, station])
+
+
+def with_detections(store: Store, import_id: int) -> list[str]:
+    query = "SELECT sha256 FROM photos WHERE import_id = ? AND model_count > 0"
+    return store.column(query, [import_id])
+
+
+def save_result(store: Store, photo_id: int, result: Segmented, method_id: int | None) -> bool:
+    """Returns False if the photo has gone meanwhile."""
+    status = "failed" if result.error else "unusable" if result.unusable else "done"
+    query = """UPDATE photos SET status = ?, reason = ?, width = ?, height = ?, model_count = ?5,
+        seal_count = ?5, carried = ?, method_id = ? WHERE id = ?"""
+    outcome = status, result.error or result.unusable, result.width, result.height, result.count
+    carried = result.carried_from is not None
+    return bool(store.change(query, [*outcome, carried, method_id, photo_id]))
+
+
+def count_crash(store: Store, photo_id: int) -> None:
+    query = "UPDATE photos SET crashes = crashes + 1 WHERE id = ? AND status = 'waiting'"
+    store.change(query, [photo_id])
+
+
+def set_count(store: Store, photo_id: int, count: int | None) -> None:
+    status = "unusable" if count is None else "done"
+    query = "UPDATE photos SET seal_count = ?, status = ? WHERE id = ?"
+    store.change(query, [count, status, photo_id])
 
 
 def set_clock_flags(store: Store, flags: Mapping[int, str | None]) -> None:
     with store.writing():
-        for number, flag in flags.items():
-            store.change("UPDATE photos SET clock_flag = ? WHERE id = ?", [flag, number])
+        for photo_id, flag in flags.items():
+            store.change("UPDATE photos SET clock_flag = ? WHERE id = ?", [flag, photo_id])
 
 
-def shift_clock(store: Store, photos: list[int], shift: timedelta) -> None:
-    """The shift replaces any earlier one, so a shift of nothing restores the camera's times."""
-    with store.writing():
-        for number in photos:
-            store.change(
-                """UPDATE photos SET clock_shift = ?1,
-                taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds')
-                WHERE id = ?2""",
-                [round(shift.total_seconds()), number],
-            )
-            set_run(store, number)
+def shift_clock(store: Store, photo_id: int, shift: timedelta) -> None:
+    """The shift replaces any earlier one, so a shift of nothing restores the camera's time."""
+    query = """UPDATE photos SET clock_shift = ?1,
+        taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds') WHERE id = ?2"""
+    store.change(query, [round(shift.total_seconds()), photo_id])
+    set_run(store, photo_id)
 
 
-def assign(store: Store, number: int, station: str | None, kind: str) -> None:
-    with store.writing():
-        store.change(
-            "UPDATE imports SET station = ?, kind = ? WHERE id = ?", [station, kind, number]
-        )
-        store.change(
-            f"UPDATE photos SET station = ?, run = {_RUN} WHERE import_id = ?", [station, number]
-        )
+def assign(store: Store, import_id: int, station: str | None, kind: str) -> None:
+    values = [station, import_id, kind]
+    store.change("UPDATE imports SET station = ?1, kind = ?3 WHERE id = ?2", values)
+    store.change(f"UPDATE photos SET station = ?, run = {_RUN} WHERE import_id = ?", values[:2])
 
 
-def requeue_failed(store: Store, number: int | None) -> int:
-    return store.change(
-        f"UPDATE photos SET {_QUEUED} WHERE status = 'failed' AND import_id = coalesce(?,"
-        " import_id)",
-        [number],
-    )
+def requeue_failed(store: Store, import_id: int | None) -> int:
+    query = f"{_REQUEUE} WHERE status = 'failed' AND import_id = coalesce(?, import_id)"
+    return store.change(query, [import_id])
 
 
-def requeue(store: Store, photos: list[int]) -> None:
-    with store.writing():
-        for number in photos:
-            store.change(f"UPDATE photos SET {_QUEUED} WHERE id = ?", [number])
-
-
-def analysed_photos(store: Store, number: int | None, station: str | None) -> list[Row]:
-    return store.rows(
-        """SELECT id, sha256, station, taken_at, method_id FROM photos
-        WHERE status IN ('done', 'unusable') AND import_id = coalesce(?1, import_id)
-        AND (?2 IS NULL OR station = ?2)""",
-        [number, station],
-    )
-
-
-def with_detections(store: Store, number: int) -> list[str]:
-    query = "SELECT sha256 FROM photos WHERE import_id = ? AND model_count > 0"
-    return store.column(query, [number])
-
-
-def checksums_of(store: Store, photos: list[int]) -> list[str]:
-    query = "SELECT sha256 FROM photos WHERE id IN (SELECT value FROM json_each(?))"
-    return store.column(query, [json.dumps(photos)])
+def requeue(store: Store, photo_ids: list[int]) -> None:
+    store.change(f"{_REQUEUE} WHERE id IN {LISTED}", [json.dumps(photo_ids)])

@@ -1,148 +1,127 @@
-"""Poses, and the sightings that they are linked into."""
+"""Poses. A pose is a seal that has not stirred, and has the id of its sharpest detection."""
 
-import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from edge.describe.features import Features
 from edge.match.linking import Appearance
-from edge.store.database import Row, Store
+from edge.store.database import Store
 from edge.store.photos import RUN_HOURS
-from edge.store.sightings import sum_up
+from edge.store.records import LISTED, Taken, select
 
-_UNDATED = "0001-01-01"
-_WITH_PHOTO = "JOIN photos ON photos.id = detections.photo_id"
+_POSES = "poses JOIN detections USING (id) JOIN photos ON photos.id = photo_id"
+_ORPHANS = "pose_id IS NULL AND label = 'seal'"
 
 
-def features_of(store: Store, pose: int) -> Features | None:
-    stored = store.value("SELECT features FROM poses WHERE id = ?", [pose])
+@dataclass
+class UnlinkedPose(Taken):
+    id: int
+    method_id: int | None
+    photo_id: int
+    position: str  # the same on any machine
+
+
+def features_of(store: Store, pose_id: int) -> Features | None:
+    stored = store.value("SELECT features FROM poses WHERE id = ?", [pose_id])
     return Features.from_bytes(stored) if stored else None
 
 
-def ready_to_link(store: Store, method: int, most: int) -> list[Row]:
-    """Each camera's poses go strictly in order of time, so that sightings come out the same
-    however the work was shared."""
-    unlinked = store.rows(f"""SELECT poses.id, poses.method_id, photo_id, import_id, run, taken_at,
-            station, sha256 || '/' || frame || '/' || x || '/' || y AS anchor, grouping
-        FROM poses JOIN detections USING (id) {_WITH_PHOTO}
-        LEFT JOIN rulings ON detection_id = poses.id
-        WHERE sighting_id IS NULL ORDER BY station, taken_at, anchor""")
-    most = max(most, len(unlinked) // 100)  # so that a long queue is sorted few times
-    ready, held = [], set()
-    for pose in unlinked:
-        camera = pose["run"].rpartition("/")[0] if pose["run"] else pose["photo_id"]
-        if camera in held:
-            continue
-        if pose["method_id"] != method or (pose["run"] and _earlier_waits(store, pose)):
-            held.add(camera)
-        else:
-            ready.append(pose)
-        if len(ready) == most:
-            break
-    return ready
+def save_poses(
+    store: Store, pose_ids: Mapping[int, int | None], thumbnails: Mapping[int, bytes | None]
+) -> None:
+    """Both are by detection."""
+    upsert = (
+        "INSERT INTO poses (id, thumbnail) VALUES (?, ?) ON CONFLICT DO UPDATE SET thumbnail = ?2"
+    )
+    sharpest = [detection for detection, pose in pose_ids.items() if detection == pose]
+    execute = store.db.conn.executemany
+    execute(upsert, ((pose_id, thumbnails[pose_id]) for pose_id in sharpest))
+    execute("UPDATE detections SET pose_id = ?2 WHERE id = ?1", pose_ids.items())
+    execute("DELETE FROM poses WHERE id = ?1 AND ?1 IS NOT ?2", pose_ids.items())
 
 
-def _earlier_waits(store: Store, pose: Row) -> bool:
-    index, camera = ("not_done", "station") if pose["station"] else ("by_status", "import_id")
+def has_orphans(store: Store) -> bool:
+    return bool(store.value(f"SELECT 1 FROM detections WHERE {_ORPHANS} LIMIT 1"))
+
+
+def adopt_orphans(store: Store, photo_id: int | None = None) -> None:
+    """A seal without a pose, as when that went with another photo's old result, becomes a pose."""
+    orphans = _ORPHANS + (f" AND photo_id = {photo_id}" if photo_id else "")
+    store.change(f"INSERT OR IGNORE INTO poses (id) SELECT id FROM detections WHERE {orphans}")
+    store.change(f"UPDATE detections SET pose_id = id WHERE {orphans}")
+
+
+def unlinked(store: Store) -> list[UnlinkedPose]:
+    position = "sha256 || '/' || frame || '/' || x || '/' || y"
+    query = f"""{select(UnlinkedPose, "poses.id", "poses.method_id", position=position)}
+        FROM {_POSES} WHERE sighting_id IS NULL ORDER BY station, taken_at, position"""
+    return store.records(UnlinkedPose, query)
+
+
+def earlier_photo_waits(store: Store, pose: Taken) -> bool:
+    index, column = ("not_done", "station") if pose.station else ("by_status", "import_id")
     query = f"""SELECT 1 FROM photos INDEXED BY photos_{index} WHERE status != 'done'
-        AND status = 'waiting' AND {camera} = ? AND taken_at <= ? LIMIT 1"""
-    return bool(store.value(query, [pose[camera], pose["taken_at"]]))
+        AND status = 'waiting' AND {column} = ? AND taken_at <= ? LIMIT 1"""
+    return bool(store.value(query, [pose.station or pose.import_id, pose.taken_at]))
 
 
-def appearances_near(store: Store, pose: Row) -> list[Appearance]:
-    """The pose itself, and the linked ones that its camera saw at about that time."""
-    if pose["run"]:
-        camera, _, hour = pose["run"].rpartition("/")
-        hours = (datetime.fromisoformat(hour) + timedelta(hours=n * RUN_HOURS) for n in (-1, 0, 1))
-        where, values = "run", [f"{camera}/{one.isoformat()[:13]}" for one in hours]
-    else:
-        where, values = "photos.id", [pose["photo_id"]]
-    rows = store.rows(
-        f"""SELECT poses.id, sighting_id, declined IS NULL AS described,
-            min(taken_at) AS first, max(taken_at) AS last,
-            json_group_array(photo_id || '/' || detections.frame) AS frames,
+def appearances_near(store: Store, pose: UnlinkedPose) -> list[Appearance]:
+    """The pose itself, and the linked poses in its camera's run and the runs on either side."""
+    where, values = "photos.id = ?", list[object]([pose.photo_id])
+    if pose.camera and pose.taken_at:
+        time = datetime.fromisoformat(pose.taken_at)
+        start = time.replace(hour=time.hour // RUN_HOURS * RUN_HOURS, minute=0, second=0)
+        bounds = ((start + timedelta(hours=runs * RUN_HOURS)).isoformat() for runs in (-1, 2))
+        where = """station IS ? AND import_id = coalesce(?, import_id) AND +run IS NOT NULL
+            AND taken_at >= ? AND taken_at < ?"""
+        values = [*pose.camera, *bounds]
+    query = f"""SELECT poses.id, sighting_id, declined IS NULL, min(taken_at) AS first,
+            max(taken_at), json_group_array(photo_id || '/' || detections.frame),
             json_array(best.x, best.y, best.width, best.height) AS box
         FROM photos CROSS JOIN detections ON photos.id = detections.photo_id
         JOIN poses ON poses.id = detections.pose_id
         JOIN (SELECT id, x, y, width, height FROM detections) AS best ON best.id = poses.id
-        WHERE {where} IN (SELECT value FROM json_each(?)) AND (sighting_id IS NOT NULL
-        OR poses.id = ?)
-        GROUP BY poses.id ORDER BY first, box""",
-        [json.dumps(values), pose["id"]],
-    )
-    return [
-        Appearance(
-            row["id"],
-            row["sighting_id"],
-            bool(row["described"]),
-            datetime.fromisoformat(row["first"] or _UNDATED),
-            datetime.fromisoformat(row["last"] or _UNDATED),
-            frames=frozenset(json.loads(row["frames"])),
-            box=tuple(json.loads(row["box"])),
-        )
-        for row in rows
-    ]
+        WHERE {where} AND (sighting_id IS NOT NULL OR poses.id = ?)
+        GROUP BY poses.id ORDER BY first, box"""
+    return [_appearance(*row) for row in store.db.execute(query, [*values, pose.id])]
 
 
-def link(store: Store, pose: int, sighting: int) -> None:
-    """Unless people have confirmed the two as different individuals."""
-    with store.writing():
-        if apart := store.value(
-            """SELECT uid FROM rulings AS own JOIN decisions ON decisions.id = own.decision_id
-            WHERE own.detection_id = ?1 AND own.individual_id != (
-                SELECT individual_id FROM poses JOIN rulings ON detection_id = poses.id
-                WHERE sighting_id = ?2 AND poses.id != ?1 AND individual_id LIMIT 1)""",
-            [pose, sighting],
-        ):
-            sighting = sighting_from(store, apart)
-        before = store.column("SELECT sighting_id FROM poses WHERE id = ? AND sighting_id", [pose])
-        store.change(
-            "UPDATE poses SET sighting_id = ?1 WHERE id = ?2 AND sighting_id IS NOT ?1",
-            [sighting, pose],
-        )
-        sum_up(store, {*before, sighting})
+def _appearance(
+    pose: int, sighting: int, described: int, first: str, last: str, frames: str, box: str
+) -> Appearance:
+    start, end = (datetime.fromisoformat(time or "0001-01-01") for time in (first, last))
+    seen_in, place = frozenset(json.loads(frames)), tuple(json.loads(box))
+    return Appearance(pose, sighting, bool(described), start, end, seen_in, place)
 
 
-def sighting_from(store: Store, anchor: str) -> int:
-    """Its id is the same on any machine that starts a sighting from this region or decision."""
-    uid = hashlib.sha256(anchor.encode()).hexdigest()[:32]
-    store.change("INSERT OR IGNORE INTO sightings (uid) VALUES (?)", [uid])
-    return int(store.value("SELECT id FROM sightings WHERE uid = ?", [uid]))
+def set_sighting(store: Store, pose_id: int, sighting_id: int | None) -> None:
+    query = "UPDATE poses SET sighting_id = ?1 WHERE id = ?2 AND sighting_id IS NOT ?1"
+    store.change(query, [sighting_id, pose_id])
 
 
-def regroup(store: Store, files: list[str], only_grouped: bool = False) -> None:
-    """Put the poses in these files where people have grouped them, or back in the queue."""
-    for pose in store.rows(
-        f"""SELECT poses.id, grouping FROM poses JOIN detections USING (id) {_WITH_PHOTO}
-        LEFT JOIN rulings ON detection_id = poses.id
-        WHERE sha256 IN (SELECT value FROM json_each(?))""",
-        [json.dumps(files)],
-    ):
-        if pose["grouping"]:
-            link(store, pose["id"], sighting_from(store, pose["grouping"]))
-        elif not only_grouped:
-            store.change("UPDATE poses SET sighting_id = NULL WHERE id = ?", [pose["id"]])
+def individual_of_others(store: Store, sighting_id: int, pose_id: int) -> int | None:
+    """Whom the sighting's other poses are confirmed as."""
+    query = """SELECT individual_id FROM poses JOIN effective_decisions ON detection_id = poses.id
+        WHERE sighting_id = ? AND poses.id != ? AND individual_id LIMIT 1"""
+    return next(iter(store.column(query, [sighting_id, pose_id])), None)
 
 
-def unlink_import(store: Store, number: int) -> None:
-    store.change(
-        f"""UPDATE poses SET sighting_id = NULL, spot_id = NULL
-        WHERE id IN (SELECT detections.id FROM detections {_WITH_PHOTO} WHERE import_id = ?)""",
-        [number],
-    )
+def unlink_import(store: Store, import_id: int) -> None:
+    query = f"""UPDATE poses SET sighting_id = NULL, static_object_id = NULL
+        WHERE id IN (SELECT poses.id FROM {_POSES} WHERE import_id = ?)"""
+    store.change(query, [import_id])
 
 
-def poses_of(store: Store, sighting: int) -> list[Row]:
-    return store.rows(
-        f"""SELECT poses.id, declined FROM poses JOIN detections USING (id) {_WITH_PHOTO}
-        WHERE sighting_id = ? ORDER BY taken_at, sha256, frame, x""",
-        [sighting],
-    )
+def reasons_declined(store: Store, sighting_id: int) -> dict[int, str | None]:
+    """Each pose of a sighting, in order of time, and why it has no descriptors."""
+    query = f"""SELECT poses.id, declined FROM {_POSES} WHERE sighting_id = ?
+        ORDER BY taken_at, sha256, frame, x"""
+    return dict(store.db.execute(query, [sighting_id]).fetchall())
 
 
-def mark_chosen(store: Store, sighting: int, chosen: list[int]) -> None:
-    wanted = "id IN (SELECT value FROM json_each(?2))"
-    store.change(
-        f"UPDATE poses SET chosen = {wanted} WHERE sighting_id = ?1 AND chosen != ({wanted})",
-        [sighting, json.dumps(chosen)],
-    )
+def mark_chosen(store: Store, sighting_id: int, pose_ids: list[int]) -> None:
+    query = f"""UPDATE poses SET chosen = NOT chosen
+        WHERE sighting_id = ? AND chosen != (id IN {LISTED})"""
+    store.change(query, [sighting_id, json.dumps(pose_ids)])

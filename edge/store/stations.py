@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from edge.parsing.stations import Deployment
-from edge.store.database import Row, Store
+from edge.store.database import Store
+from edge.store.records import Taken
 from edge.text import name_key, tidy_name
 
 
@@ -27,14 +28,15 @@ class Stations:
         if taken_at is None:
             return deployments[0] if len(deployments) == 1 else None
         time = datetime.fromisoformat(taken_at)
-        return next((one for one in reversed(deployments) if one.first <= time <= one.last), None)
+        latest_first = reversed(deployments)
+        return next((dated for dated in latest_first if dated.first <= time <= dated.last), None)
 
-    def camera_of(self, photo: Row) -> str | None:
-        """Equal for the photos of one deployment. None unless a photo is part of a run."""
-        if not photo["run"]:
+    def deployment_key(self, photo: Taken) -> str | None:
+        """Equal for the photos of one fixed camera's deployment."""
+        if not (camera := photo.camera):
             return None
-        deployment = self.deployment_at(photo["station"], photo["taken_at"])
-        return f"{photo['run'].rpartition('/')[0]}/{deployment.start if deployment else None}"
+        deployment = self.deployment_at(photo.station, photo.taken_at)
+        return f"{camera.station or f'#{camera.import_id}'}/{deployment and deployment.start}"
 
 
 def spelling_of(store: Store, station: str) -> str:
@@ -49,15 +51,16 @@ def spelling_of(store: Store, station: str) -> str:
 def save_deployments(store: Store, deployments: Sequence[Deployment]) -> None:
     """These replace all earlier deployments of the stations that they name."""
     with store.writing():
-        for one in deployments:
+        for deployment in deployments:
             store.change(
-                "DELETE FROM deployments WHERE station = ?", [spelling_of(store, one.station)]
+                "DELETE FROM deployments WHERE station = ?",
+                [spelling_of(store, deployment.station)],
             )
-        for one in deployments:
-            row = one.model_dump(mode="json")
+        for deployment in deployments:
+            row = deployment.model_dump(mode="json")
             row |= {"starts": row.pop("start"), "ends": row.pop("end")}
             row |= {
-                "station": spelling_of(store, one.station),
-                "region": one.region and json.dumps(one.region),
+                "station": spelling_of(store, deployment.station),
+                "region": deployment.region and json.dumps(deployment.region),
             }
             store.insert("deployments", row)

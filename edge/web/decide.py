@@ -8,13 +8,13 @@ from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
+from edge.catalogue.names import find_individual
 from edge.errors import EdgeError
 from edge.intake.filing import assign_import
 from edge.review import individuals, photos, sightings
 from edge.review.reviewer import Reviewer
 from edge.review.sightings import Seen
 from edge.store import decisions
-from edge.store.individuals import find_individual
 from edge.text import printable, tidy_name
 from edge.vocabulary import View
 from edge.web.site import or_404, site, store
@@ -68,43 +68,43 @@ def on_sighting(action: str) -> ResponseReturnValue:
     return _made(sightings.set_aside(who, body.seen, action.replace("_", " ")))
 
 
-@pages.post("/photos/<int:number>/<any(count, missed):action>")
-def on_photo(number: int, action: str) -> ResponseReturnValue:
+@pages.post("/photos/<int:photo_id>/<any(count, missed):action>")
+def on_photo(photo_id: int, action: str) -> ResponseReturnValue:
     body = _body(_OnPhoto)
     if action == "count":
-        return _made(photos.correct_count(_reviewer(), number, body.count, body.seen))
-    return _made(photos.mark_missed(_reviewer(), number, body.frame, np.array(body.outline)))
+        return _made(photos.correct_count(_reviewer(), photo_id, body.count, body.seen))
+    return _made(photos.mark_missed(_reviewer(), photo_id, body.frame, np.array(body.outline)))
 
 
-@pages.post("/seals/<int:number>/<any(dismiss, stone):action>")
-def on_seal(number: int, action: str) -> ResponseReturnValue:
+@pages.post("/seals/<int:detection_id>/<any(dismiss, stone):action>")
+def on_seal(detection_id: int, action: str) -> ResponseReturnValue:
     return _made(
-        (photos.dismiss if action == "dismiss" else photos.dismiss_stone)(_reviewer(), number)
+        (photos.dismiss if action == "dismiss" else photos.dismiss_stone)(_reviewer(), detection_id)
     )
 
 
-@pages.post("/individuals/<int:number>/<any(rename, merge, split):action>")
-def on_individual(number: int, action: str) -> ResponseReturnValue:
+@pages.post("/individuals/<int:individual_id>/<any(rename, merge, split):action>")
+def on_individual(individual_id: int, action: str) -> ResponseReturnValue:
     body, who = _body(_Named), _reviewer()
     if action == "rename":
-        return _made(individuals.rename(who, number, body.name, body.seen))
+        return _made(individuals.rename(who, individual_id, body.name, body.seen))
     if action == "split":
-        return _made(individuals.split(who, number, body.name, body.sightings, body.photos))
+        return _made(individuals.split(who, individual_id, body.name, body.sightings, body.photos))
     if not (into := find_individual(store(), body.name)):
         raise EdgeError(f"no individual is called {body.name}")
-    return _made(individuals.merge(who, number, into["id"]))
+    return _made(individuals.merge(who, individual_id, into.id))
 
 
-@pages.post("/decisions/<int:number>/undo")
-def undo(number: int) -> ResponseReturnValue:
-    return jsonify(summary=f"Undone: {_reviewer().undo(number)}")
+@pages.post("/decisions/<int:decision_id>/undo")
+def undo(decision_id: int) -> ResponseReturnValue:
+    return jsonify(summary=f"Undone: {_reviewer().undo(decision_id)}")
 
 
-@pages.post("/imports/<int:number>/assign")
-def assign(number: int) -> ResponseReturnValue:
+@pages.post("/imports/<int:import_id>/assign")
+def assign(import_id: int) -> ResponseReturnValue:
     name = _body(_Named).name
-    assign_import(site().workspace(), number, name, None)
-    return jsonify(summary=f"Import {number} belongs to {name}")
+    assign_import(site().workspace(), import_id, name, None)
+    return jsonify(summary=f"Import {import_id} belongs to {name}")
 
 
 def _body(kind: type[Body]) -> Body:
@@ -118,7 +118,7 @@ def _reviewer() -> Reviewer:
     return Reviewer(store(), printable(tidy_name(name or ""))[:80] or "unnamed")
 
 
-def _made(number: int) -> ResponseReturnValue:
+def _made(decision_id: int) -> ResponseReturnValue:
     return jsonify(
-        decision=number, summary=or_404(decisions.get_decision(store(), number))["summary"]
+        decision=decision_id, summary=or_404(decisions.get_decision(store(), decision_id)).summary
     )

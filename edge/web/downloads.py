@@ -18,7 +18,7 @@ from edge.reports.formats import FORMATS, write_report
 from edge.reports.request import Request
 from edge.review.workspace import open_workspace
 from edge.store import tallies
-from edge.store.survey import Selection
+from edge.store.season import Selection
 from edge.vocabulary import KnownView
 from edge.web.site import or_404, site, store
 

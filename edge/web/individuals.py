@@ -1,13 +1,11 @@
 """The pages of the known seals, and the history of decisions."""
 
-import json
 from collections import Counter
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.store import decisions, individuals, review
-from edge.store.database import Row
+from edge.store import catalogue, decisions, individuals, review
 from edge.web.site import or_404, store
 
 pages = Blueprint("individuals", __name__)
@@ -16,26 +14,25 @@ _A_PAGE = 100
 
 @pages.get("/individuals")
 def everyone() -> str:
-    return render_template("individuals.html", individuals=_known())
+    return render_template("individuals.html", individuals=individuals.summaries(store()))
 
 
-@pages.get("/individuals/<int:number>")
-def one(number: int) -> ResponseReturnValue:
-    known = _known()
-    found = next((row for row in known if row["id"] == number), None)
-    if found is None:
-        successor = individuals.successor_of(store(), number)
-        return redirect(url_for(".one", number=or_404(successor)))
-    sightings = review.sightings_of(store(), number)
+@pages.get("/individuals/<int:individual_id>")
+def individual(individual_id: int) -> ResponseReturnValue:
+    known = {seal.id: seal for seal in individuals.summaries(store())}
+    if not (seal := known.pop(individual_id, None)):
+        successor = or_404(individuals.get_individual(store(), individual_id)).same_as
+        return redirect(url_for(".individual", individual_id=or_404(successor)))
+    sightings = review.sightings_of(store(), individual_id)
     return render_template(
         "individual.html",
-        seal=found,
-        others=[row["name"] for row in known if row is not found],
+        seal=seal,
+        others=[other.name for other in known.values()],
         sightings=sightings,
-        stations=Counter(row["station"] or "unassigned" for row in sightings).most_common(),
-        photos=review.catalogue_photos_of(store(), number),
-        encounters=individuals.encounters_of(store(), number),
-        history=decisions.history(store(), _A_PAGE, individual=number),
+        stations=Counter(sighting.station or "unassigned" for sighting in sightings).most_common(),
+        photos=catalogue.photos_of(store(), individual_id),
+        encounters=individuals.encounters_of(store(), individual_id),
+        history=decisions.history(store(), _A_PAGE, individual_id=individual_id),
     )
 
 
@@ -46,10 +43,3 @@ def history() -> str:
     return render_template(
         "history.html", history=found[:_A_PAGE], page=page, more=len(found) > _A_PAGE
     )
-
-
-def _known() -> list[Row]:
-    return [
-        row | {"aliases": json.loads(row["aliases"])}
-        for row in individuals.all_individuals(store())
-    ]

@@ -9,9 +9,8 @@ from PIL import Image
 from edge.arrays import Floats
 from edge.errors import UnreadableError
 from edge.media.video import read_frames
-from edge.store import catalogue, review
-from edge.store.database import Row
-from edge.store.shapes import outline_in
+from edge.store import catalogue, detections, photos
+from edge.store.records import Outlined
 from edge.web.site import or_404, site, store
 
 pages = Blueprint("pictures", __name__, url_prefix="/pictures")
@@ -31,41 +30,35 @@ def within_window(points: Floats, outline: Floats) -> list[list[float]]:
     return list(((points - start) / (end - start)).astype(float).round(4).tolist())
 
 
-@pages.get("/photo/<int:number>")
-def photo(number: int) -> Response:
-    row = or_404(review.get_photo(store(), number))
-    if row["status"] not in ("done", "unusable"):
+@pages.get("/photo/<int:photo_id>")
+def whole_photo(photo_id: int) -> Response:
+    photo = or_404(photos.get_photo(store(), photo_id))
+    if not photo.analysed:
         abort(404)  # only a worker may be the first to decode a file
-    return _picture(
-        row["sha256"],
-        request.args.get("frame", 0, int),
-        np.array([(0, 0), (row["width"], row["height"])]),
-    )
+    corners = np.array([(0, 0), (photo.width, photo.height)])
+    return _picture(photo.sha256, request.args.get("frame", 0, int), corners)
 
 
-@pages.get("/seal/<int:number>")
-def seal(number: int) -> Response:
-    return _cropped(or_404(review.get_seal(store(), number)))
+@pages.get("/seal/<int:detection_id>")
+def seal(detection_id: int) -> Response:
+    return _cropped(or_404(detections.get_detection(store(), detection_id)))
 
 
-@pages.get("/catalogue/<int:number>")
-def catalogue_photo(number: int) -> Response:
-    return _cropped(or_404(catalogue.catalogue_photo(store(), number)))
+@pages.get("/catalogue/<int:photo_id>")
+def catalogue_photo(photo_id: int) -> Response:
+    return _cropped(or_404(catalogue.get_photo(store(), photo_id)))
 
 
-def _cropped(row: Row) -> Response:
-    return _picture(row["sha256"], row["frame"], window_round(outline_in(row)))
+def _cropped(shown: Outlined) -> Response:
+    return _picture(shown.sha256, shown.frame, window_round(shown.points))
 
 
 def _picture(sha256: str, frame: int, window: Floats) -> Response:
     side = min(max(request.args.get("size", 1000, int), 16), _LARGEST)
     scale = side / np.ptp(window, axis=0).max()
     try:
-        _, picture = or_404(
-            next(
-                read_frames(site().workspace().location_of(sha256), scale=scale, only={frame}), None
-            )
-        )
+        frames = read_frames(site().workspace().location_of(sha256), scale=scale, only={frame})
+        _, picture = or_404(next(frames, None))
     except UnreadableError as error:
         abort(404, str(error))
     image = Image.fromarray(picture.pixels).crop(

@@ -1,11 +1,12 @@
 """The season page: seals by day and by hour at each station, with the effort beside them."""
 
+from typing import Any
+
 from flask import Blueprint, render_template, request
 
 from edge.season.effort import daily_effort
-from edge.store import survey, tallies
-from edge.store.database import Row
-from edge.store.survey import Selection
+from edge.store import season, tallies
+from edge.store.season import Selection, Totals
 from edge.web.downloads import dates_asked
 from edge.web.site import store
 
@@ -15,7 +16,7 @@ _MOST_DAYS = 400  # the latest are shown
 
 
 @pages.get("/season")
-def season() -> str:
+def charts_page() -> str:
     page = max(0, request.args.get("page", 0, int))
     stations = tallies.stations(store())
     chosen = [
@@ -31,24 +32,19 @@ def season() -> str:
     )
 
 
-def _charts(station: str) -> Row:
+def _charts(station: str) -> dict[str, Any]:
     selection = Selection((station,), *dates_asked(request.args))
     days = daily_effort(store(), selection)
-    by_hour = {row["period"]: row for row in survey.totals_by(store(), selection, "hour")}
-    nothing: Row = {"usable": 0, "unusable": 0, "with_seals": 0}
-    hours: list[Row] = [
-        by_hour.get(f"{hour:02}", nothing) | {"period": f"{hour:02}"} for hour in range(24)
-    ]
+    by_hour = {totals.period: totals for totals in season.totals_by(store(), selection, "hour")}
+    hours = [by_hour.get(f"{hour:02}") or Totals(station, f"{hour:02}") for hour in range(24)]
     return {
         "station": station,
-        "totals": {
-            name: sum(row[name] for row in days) for name in ("photos", "usable", "with_seals")
-        },
-        "undated": sum(row["photos"] for row in days if not row["period"]),
-        "days": [row for row in days if row["period"]][-_MOST_DAYS:],
-        "hours": [
-            row
-            | {"share": round(100 * row["with_seals"] / row["usable"]) if row["usable"] else None}
-            for row in hours
-        ],
+        "all_days": days,
+        "undated": sum(day.photos for day in days if not day.period),
+        "days": [day for day in days if day.period][-_MOST_DAYS:],
+        "hours": [vars(hour) | {"share": _share(hour)} for hour in hours],
     }
+
+
+def _share(totals: Totals) -> int | None:
+    return round(100 * totals.with_seals / totals.usable) if totals.usable else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.describe.cutout import CutOut, cut_out
-from edge.describe.describer import pattern_regions
+from edge.describe.describer import pattern_patches
 from edge.describe.norppa import pattern_input
 from edge.describe.quality import why_unidentifiable
 from edge.inference.manifest import Manifest, PatternManifest, SegmenterManifest
@@ -90,7 +90,7 @@ class PatchCheck:
     """For networks that give a vector for each patch."""
 
     def inputs(self, manifest: Manifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
-        return (patches for body in _bodies(pictures) if len(patches := pattern_regions(body)[1]))
+        return (patches for body in _bodies(pictures) if len(patches := pattern_patches(body)[1]))
 
     def compare(
         self,

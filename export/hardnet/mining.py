@@ -10,7 +10,7 @@ import torch
 from edge.arrays import Floats, Integers
 from edge.describe.cutout import pattern
 from edge.describe.patches import sample_patches
-from edge.match.verify import Spots, compare
+from edge.match.verify import Keypoints, compare
 
 from ..precision import fast_precision
 from .network import HardNet
@@ -37,7 +37,7 @@ def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Mined:
         return mined
     rng = np.random.default_rng(0)
     owners = np.array([owner for owner, _ in views])
-    spots = [Spots(view.centres, _describe(network, view)) for _, view in views]
+    spots = [Keypoints(view.centres, _describe(network, view)) for _, view in views]
     by_chance, genuine = [], []
     for place, query in enumerate(spots):
         strangers = rng.permutation(np.flatnonzero(owners != owners[place]))[:_STRANGERS]

@@ -15,8 +15,9 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from edge.config import Config
+from edge.review.effective import apply_decisions
 from edge.review.workspace import open_workspace
-from edge.store import rulings, sightings
+from edge.store import sightings
 from tests.kit import Edge
 
 # A card has 2,000 photos, and a sighting is the first 12 frames of each 60, in two poses.
@@ -54,7 +55,7 @@ INSERT INTO decisions (id, kind, made_at, ordered_at, made_by, summary, individu
 SELECT i, 'identity', time || '+00:00', time || '+00:00', 'Aino', 'Made up',
 6000 + i / 120 % 494 FROM n
 WHERE i % 120 = 0;
-INSERT INTO regions SELECT i / 120 * 120, sha, 0, outline, 0, 0 FROM n JOIN detections ON id = i
+INSERT INTO anchors SELECT i / 120 * 120, sha, 0, outline, 0, 0 FROM n JOIN detections ON id = i
 WHERE i % 120 < 12;
 COMMIT
 """
@@ -96,7 +97,7 @@ def grow(edge, photos):
     ).connection.close()
     with open_workspace(Config(data=edge.data)) as workspace, workspace.store.writing():
         store = workspace.store
-        rulings.apply_decisions(store, store.column("SELECT sha256 FROM regions"))
+        apply_decisions(store, store.column("SELECT sha256 FROM anchors"))
         sightings.sum_up(store, store.column("SELECT id FROM sightings"))
         store.change("UPDATE sightings SET verdict = 'cannot tell', matched_revision = 1e9")
 

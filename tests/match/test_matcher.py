@@ -8,11 +8,11 @@ from edge.config import Config
 from edge.describe.features import Features
 from edge.match import index
 from edge.match.ranking import Candidate, kept_apart, verdict_of
-from edge.match.verify import Spots, compare
+from edge.match.verify import Keypoints, compare
 
 
 def fur(individual, view=0, part=slice(None)):
-    """Made-up features: an individual's spots, seen a little differently in each view."""
+    """Made-up features: an individual's keypoints, seen a little differently in each view."""
     own, noise = np.random.default_rng(individual), np.random.default_rng([individual, view])
     points = own.uniform(0, (700, 220), (200, 2)) + noise.normal(0, 1.5, (200, 2))
     descriptors = own.normal(size=(200, 128)) + 0.35 * noise.normal(size=(200, 128))
@@ -45,7 +45,7 @@ def test_a_known_seal_and_a_stranger_are_told_apart_at_any_size(count):
 def test_adding_and_withdrawing_a_photo_rebuilds_nothing(monkeypatch):
     gallery = gallery_of(80)
     monkeypatch.setattr(
-        index.SpotIndex, "_lay_out", lambda *_: pytest.fail("the index was rebuilt")
+        index.KeypointIndex, "_lay_out", lambda *_: pytest.fail("the index was rebuilt")
     )
     gallery.sync({one: one for one in range(1, 81)})
     assert (gallery([fur(80, 1)])[0].individual, verdict_of(gallery([fur(0, 1)]))) == (
@@ -60,9 +60,9 @@ def test_the_views_of_a_sighting_add_up():
 
 
 def test_alike_spots_in_another_layout_are_no_match():
-    query, other = (Spots(one.points, one.descriptors) for one in (fur(0), fur(0, 1)))
-    bent = Spots(other.points + [0, 60] * np.sin(other.points[:, :1] / 250), other.descriptors)
-    shuffled = Spots(np.random.default_rng(0).permutation(other.points), other.descriptors)
+    query, other = (Keypoints(one.points, one.descriptors) for one in (fur(0), fur(0, 1)))
+    bent = Keypoints(other.points + [0, 60] * np.sin(other.points[:, :1] / 250), other.descriptors)
+    shuffled = Keypoints(np.random.default_rng(0).permutation(other.points), other.descriptors)
     assert len(compare(query, bent, np.full(200, 0.5)).here) > 180
     assert len(compare(query, shuffled, np.full(200, 0.5)).here) < 20
 

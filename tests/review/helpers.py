@@ -1,10 +1,11 @@
 from contextlib import contextmanager
 
+from edge.catalogue.names import find_individual
 from edge.config import Config
 from edge.review.reviewer import Reviewer
 from edge.review.sightings import Seen
 from edge.review.workspace import open_workspace
-from edge.store import individuals, review
+from edge.store import detections
 
 
 @contextmanager
@@ -19,9 +20,9 @@ def seen(reviewer, photo, seal=0):
         "SELECT sighting_id FROM seals JOIN detections ON id = detection_id WHERE source_path LIKE"
         " ? ORDER BY x"
     )
-    number = reviewer.store.column(query, [f"%IMG_{photo:04}.JPG"])[seal]
-    return Seen.of(number, review.seals_of(reviewer.store, number))
+    sighting_id = reviewer.store.column(query, [f"%IMG_{photo:04}.JPG"])[seal]
+    return Seen.of(sighting_id, detections.in_sighting(reviewer.store, sighting_id))
 
 
 def individual(reviewer, name):
-    return individuals.find_individual(reviewer.store, name)["id"]
+    return find_individual(reviewer.store, name).id

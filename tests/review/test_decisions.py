@@ -170,7 +170,7 @@ def test_a_recurring_stone_takes_one_decision_and_hides_no_seal(survey, aino, de
 
     counts = "SELECT seal_count FROM photos WHERE station = 'Luoto' ORDER BY taken_at"
     card("first", {1: 2, 2: 3, 3: 4})  # one unmoving shape stands in for the stone
-    assert survey.count("spots WHERE last_day > first_day") == 1
+    assert survey.count("static_objects WHERE last_day > first_day") == 1
     assert survey.column(counts) == [1, 1, 1]
     stone = photos.dismiss_stone(
         aino, survey.column("SELECT min(detection_id) FROM seals WHERE station = 'Luoto'")[0]
@@ -187,7 +187,7 @@ def test_accepting_one_stranger_twice_makes_one_individual(survey, aino):
     first, second = seen(aino, 12), seen(aino, 16)
     sightings.confirm(aino, first, stranger, beside=second.last_detection)
     sightings.confirm(aino, second, stranger, beside=first.last_detection)
-    assert len(survey.column("SELECT DISTINCT individual_id FROM rulings")) == 1
+    assert len(survey.column("SELECT DISTINCT individual_id FROM effective_decisions")) == 1
 
 
 def test_a_corrected_count_outlasts_later_decisions(survey, aino):
@@ -218,4 +218,4 @@ def test_undoing_a_split_keeps_two_confirmed_individuals_apart(survey, aino):
 def test_a_dismissed_frame_stays_dismissed_when_its_sighting_is_confirmed(survey, aino):
     photos.dismiss(aino, seen(aino, 2).last_detection)
     sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
-    assert survey.count("rulings WHERE individual_id") == 2
+    assert survey.count("effective_decisions WHERE individual_id") == 2

@@ -69,7 +69,7 @@ function draw() {
     thumbnail(one.picture, one === candidate, () => choose(one), [make("kbd", {}, index + 1), " ", one.name], [one.score.toFixed(2)])));
   $("#neighbours").replaceChildren(...sighting.neighbours.map((one) =>
     make("button", { onclick: () => exclusively(() => amend("join", { other: one.id })) },
-      make("img", { src: `/pictures/seal/${one.pose}${SMALL}`, alt: "" }), `Join ${when(one.first_at).slice(5)}`)));
+      make("img", { src: `/pictures/seal/${one.pose_id}${SMALL}`, alt: "" }), `Join ${when(one.first_at).slice(5)}`)));
   $("[data-key=y]").disabled = !candidate;
   for (const button of document.querySelectorAll("[data-view]")) button.ariaPressed = button.dataset.view === sighting.view;
 }
@@ -185,7 +185,7 @@ async function search() {
 function listMatches() {
   const typed = $("#query").value.trim();
   const text = typed.toLowerCase();
-  const matches = known.filter((one) => `${one.name} ${JSON.parse(one.aliases)}`.toLowerCase().includes(text));
+  const matches = known.filter((one) => `${one.name} ${one.aliases}`.toLowerCase().includes(text));
   matches.sort((one, other) => (other.name.toLowerCase() === text) - (one.name.toLowerCase() === text));
   const buttons = matches.slice(0, 6).map((one) => {
     const address = one.portrait && `/pictures/catalogue/${one.portrait}`;

@@ -1,0 +1,154 @@
+"""Work out what people's decisions mean for today's detections, counts and catalogue."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from edge.analysis.static_objects import shows
+from edge.segment.detection import Detection, box_overlap
+from edge.store import catalogue, decisions, detections, photos, poses, sightings, static_objects
+from edge.store.catalogue import CataloguePhoto
+from edge.store.database import Store
+from edge.store.decisions import AnchoredDecision
+from edge.store.detections import EffectiveDecision, StoredDetection
+from edge.store.photos import Photo
+from edge.store.records import Outlined
+from edge.store.static_objects import DismissedStone
+from edge.store.stations import Stations
+from edge.vocabulary import NOT_A_SEAL, SEAL
+
+Seal = TypeVar("Seal", bound=Outlined)
+_REVIEWS = {
+    "identity": "confirmed",
+    "cannot tell": "cannot tell",
+    NOT_A_SEAL: NOT_A_SEAL,
+    "stone": NOT_A_SEAL,
+}
+_VOUCHING = ("identity", "cannot tell", "missed")  # each says that a seal is there
+_SAME_SEAL = 0.5  # overlap of boxes
+
+
+def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
+    """To the photos and catalogue photos with these checksums."""
+    with store.writing():
+        stations, stones = Stations(store), defaultdict(list)
+        for stone in static_objects.dismissed_stones(store):
+            stones[stations.deployment_key(stone)].append(stone)
+        touched: set[int | None] = set()
+        for sha256 in checksums:
+            made, photo = decisions.on_photo(store, sha256), photos.find_photo(store, sha256)
+            if photo and (photo.analysed or photo.model_count):
+                before = _seals_in(store, photo)
+                touched.update(seal.sighting_id for seal in before)
+                seals = _with_marked_seals(store, photo, before, made)
+                _apply_to_photo(store, photo, seals, made, stones[stations.deployment_key(photo)])
+            _apply_to_catalogue(store, sha256, made, photo is not None)
+        sightings.sum_up(store, touched)
+
+
+def _apply_to_photo(
+    store: Store,
+    photo: Photo,
+    seals: list[StoredDetection],
+    made: list[AnchoredDecision],
+    stones: list[DismissedStone],
+) -> None:
+    outlined: Counter[int] = Counter()  # by frame
+    confirmed: Counter[int] = Counter()
+    for seal, on_seal in zip(seals, _attached(made, seals), strict=True):
+        effective = _add_up(on_seal)
+        if all(decision.kind in ("view", "grouping") for decision in on_seal) and (
+            stone := next((stone for stone in stones if shows(seal, stone)), None)
+        ):
+            effective.decision_id, effective.review = stone.decision_id, NOT_A_SEAL
+        detections.save_effective(store, seal.id, effective)
+        outlined[seal.frame] += effective.review != NOT_A_SEAL
+        confirmed[seal.frame] += effective.review == "confirmed"
+
+    count = max(outlined.values(), default=None if photo.model_count is None else 0)
+    on_count = [decision for decision in made if decision.kind in ("count", "missed")]
+    if corrections := [decision for decision in on_count if decision.kind == "count"]:
+        # A corrected count stands, until a person points at more seals than that.
+        pointed_at = outlined if on_count[-1].kind == "missed" else confirmed
+        count = max([int(corrections[-1].value), *pointed_at.values()])
+    if count != photo.seal_count and photo.analysed:
+        photos.set_count(store, photo.id, count)
+
+
+def _add_up(on_seal: list[AnchoredDecision]) -> EffectiveDecision:
+    """On each matter, the latest decision holds."""
+    effective = EffectiveDecision()
+    for decision in on_seal:
+        if decision.kind in _REVIEWS:
+            effective.decision_id, effective.review = decision.decision_id, _REVIEWS[decision.kind]
+            effective.individual_id = decision.individual_id
+        elif decision.kind == "missed" and effective.review == NOT_A_SEAL:
+            effective.decision_id, effective.review = decision.decision_id, None
+        elif decision.kind == "view":
+            effective.view = str(decision.value)
+        elif decision.kind == "grouping":
+            effective.grouping = f"{decision.uid}/{decision.part}"
+    return effective
+
+
+def _seals_in(store: Store, photo: Photo) -> list[StoredDetection]:
+    return [found for found in detections.in_photo(store, photo.sha256) if found.label == SEAL]
+
+
+def _with_marked_seals(
+    store: Store, photo: Photo, seals: list[StoredDetection], made: list[AnchoredDecision]
+) -> list[StoredDetection]:
+    """A seal that a person vouched for keeps a detection, even if the model does not find it."""
+    kept: list[Outlined] = [seal for seal in seals if not seal.marked_by]
+    marked = [seal for seal in seals if seal.marked_by]
+    found_by_model = len(kept)
+    for decision in made:
+        if decision.kind not in _VOUCHING or _seal_at(decision, kept):
+            continue
+        if seal := _seal_at(decision, marked):
+            marked.remove(seal)
+        else:
+            drawn = Detection(SEAL, 1, decision.points)
+            detections.add_detection(store, photo.id, decision.frame, drawn, decision.decision_id)
+            poses.adopt_orphans(store, photo.id)
+        kept.append(seal or decision)
+    detections.delete_detections(store, [seal.id for seal in marked])
+    return _seals_in(store, photo) if marked or len(kept) > found_by_model else seals
+
+
+def _apply_to_catalogue(
+    store: Store, sha256: str, made: list[AnchoredDecision], has_photo: bool
+) -> None:
+    """A confirmed sighting's best frames are in the catalogue for as long as it stays confirmed."""
+    seals = list[Outlined](catalogue.from_file(store, sha256))
+    for decision in made if has_photo else ():
+        if decision.kind == "identity" and decision.exemplar and not _seal_at(decision, seals):
+            seals.append(decision)
+    for seal, on_seal in zip(seals, _attached(made, seals), strict=True):
+        effective = _add_up(on_seal)
+        individual_id, view = effective.individual_id, effective.view or "unknown"
+        if not isinstance(seal, CataloguePhoto):
+            if individual_id:
+                catalogue.add_exemplar(store, individual_id, seal, view)
+        elif seal.enrolled_as:
+            individual_id, view = individual_id or seal.enrolled_as, effective.view or seal.view
+            catalogue.update_photo(store, replace(seal, individual_id=individual_id, view=view))
+        elif individual_id and any(decision.exemplar for decision in on_seal):
+            catalogue.update_photo(store, replace(seal, individual_id=individual_id, view=view))
+        else:
+            catalogue.delete_photo(store, seal.id)
+
+
+def _attached(made: list[AnchoredDecision], seals: Sequence[Seal]) -> list[list[AnchoredDecision]]:
+    """For each seal, the decisions that are anchored on it."""
+    places = [
+        (_seal_at(decision, seals), decision) for decision in made if decision.kind != "count"
+    ]
+    return [[decision for place, decision in places if place is seal] for seal in seals]
+
+
+def _seal_at(anchor: Outlined, seals: Sequence[Seal]) -> Seal | None:
+    in_frame = (seal for seal in seals if seal.frame == anchor.frame)
+    best = max(in_frame, key=lambda seal: box_overlap(anchor.box, seal.box), default=None)
+    return best if best and box_overlap(anchor.box, best.box) >= _SAME_SEAL else None
