@@ -108,7 +108,8 @@ class Workers(Pool):
         try:
             return future.result()
         except ProcessExpired as error:
-            if error.exitcode == -signal.SIGKILL:  # no file can cause that; the kernel sends it
+            # For lack of memory the kernel kills, and OpenBLAS exits. No decoder's crash does.
+            if error.exitcode in (-signal.SIGKILL, 1):
                 raise OutOfMemoryError from None
             if error.exitcode == -signal.SIGALRM:
                 raise CrashError(

@@ -10,7 +10,7 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from edge.media.pixels import FORMATS
+from edge.media.pixels import FORMATS, require_memory
 
 # Reconyx MakerNotes: how one starts, where its clock is, and the packing and order of the fields.
 _RECONYX = (
@@ -35,9 +35,8 @@ def read_capture(path: Path) -> Capture:
             # PNG's own method would decode the pixels, which belongs in a worker.
             exif = Image.Image.getexif(image)
             details, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
-    except MemoryError:  # the photo must not be filed as undated for that
-        raise
     except Exception:  # Pillow raises many kinds for damaged metadata; analysis reports the cause
+        require_memory()  # a lack of memory must not leave the photo undated
         return Capture()
     times = {
         "DateTimeOriginal": _exif_time(

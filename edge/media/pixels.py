@@ -61,6 +61,7 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
     try:
         return _decode(content, longest, scale)
     except UnidentifiedImageError:
+        require_memory()
         raise UnreadableError("not a JPEG, PNG or TIFF picture") from None
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
@@ -69,6 +70,7 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
     except Exception as error:  # Pillow raises many kinds for a damaged header
         if is_out_of_memory(error):
             raise OutOfMemoryError from None
+        require_memory()
         raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
 
 
@@ -105,7 +107,7 @@ def _decode_jpeg(content: bytes, image: Image.Image, scale: float) -> Pixels:
         return _to_rgb(image)
 
 
-def require_memory(pixel_count: float) -> None:
+def require_memory(pixel_count: float = 0) -> None:
     """Call it before blaming a file: FFmpeg and Pillow report a failed allocation as bad data."""
     with noticing_lack_of_memory():
         np.empty(_DECODER_BYTES + int(pixel_count) * _DECODER_BYTES_A_PIXEL, np.uint8)

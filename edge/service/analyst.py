@@ -32,7 +32,7 @@ class Analyst:
         self._stop = stop
         self._copying = copying
         self._observe = observe
-        self._working = True
+        self._working = False
         self._settings_seen = self._settings_stamp()
         self._models_seen = self._saved_models()
 
@@ -70,12 +70,14 @@ class Analyst:
         """Returns False if a command is at the queue."""
         self._working = True
         with locked(self.config.data / ANALYSIS_LOCK, wait=False) as ours:
-            if ours:
-                analysis.methods.adopt()
-                workspace.move_files()
-                while self._goes_on() and analysis.step(self._copying()):
-                    self._health.beat("Analysis", progressed=False)
-        self._working = not ours
+            try:
+                if ours:
+                    analysis.methods.adopt()
+                    workspace.move_files()
+                    while self._goes_on() and analysis.step(self._copying()):
+                        self._health.beat("Analysis", progressed=False)
+            finally:
+                self._working = not ours
         return ours
 
     def _progressed(self, stage: str, seconds: float, items: int) -> None:

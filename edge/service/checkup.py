@@ -108,7 +108,7 @@ def _stored(config: Config) -> Iterator[Finding]:
                 missing = workspace.store.meta("has_archive") and not workspace.archive.is_present()
                 damaged = len(damaged_checksums(workspace.store))
         except EdgeError as error:
-            cause, _, remedy = str(error).rpartition(". ")
+            cause, _, remedy = str(error).partition(". `edge doctor`")[0].rpartition(". ")
             yield Finding("Database", cause or remedy, remedy if cause else "Check its disk")
             return
         if damaged:

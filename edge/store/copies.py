@@ -112,6 +112,8 @@ def snapshot_of(folder: Path, scratch: Path) -> Iterator[Store]:
     path = folder / DATABASE_FILE
     if not path.is_file():
         raise EdgeError(f"{folder} is not a data folder: it has no {DATABASE_FILE}")
+    if not path.stat().st_size:  # SQLite would take it for a new database
+        raise DamagedDatabaseError(f"{path} is damaged: it is empty")
     with _private_folder(scratch) as private:
         try:
             _copy_checked(path, Path(private, DATABASE_FILE))

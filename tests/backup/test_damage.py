@@ -159,6 +159,27 @@ def test_files_that_move_during_a_backup_all_reach_it(
     assert Edge(tmp_path / "backup").archived() == stocked.archived()
 
 
+def test_a_merge_that_moves_files_during_a_backup_spoils_nothing(
+    stocked, workspace, tmp_path, monkeypatch
+):
+    (field := Edge(tmp_path / "field"))("merge", stocked.data)
+    field("assign", 1, "Luoto")
+    monkeypatch.setattr(mirror, "_BATCH", 2)
+    outcomes = mirror.back_up(workspace, tmp_path / "backup")
+    next(outcomes)
+    stocked("merge", field.data)
+    assert stocked.archived() == field.archived()
+    assert [outcome.state for outcome in outcomes] == ["copied"] * 5
+    assert "6 sound" in Edge(tmp_path / "backup")("verify").stdout
+
+
+def test_a_backup_whose_database_is_empty_is_not_restored(stocked, tmp_path):
+    stocked("backup", backup := tmp_path / "backup")
+    (backup / "edge.db").write_bytes(b"")
+    assert f"{backup}/edge.db is damaged" in Edge(tmp_path / "restored").fails("restore", backup)
+    assert "Move it away" in stocked.fails("backup", backup)
+
+
 def test_a_file_that_moves_while_it_is_verified_is_sound(stocked, workspace, monkeypatch):
     checksum, calls = verification.checksum, count()
 

@@ -110,6 +110,7 @@ for name, job in jobs.items():
             timed(job)
         except Exception as error:
             outcome = type(error).__name__
+            print(name, megabytes, error, file=sys.stderr)
         print(Path(name).name, outcome, flush=True)
         os._exit(0)
 """
@@ -140,13 +141,22 @@ def killed_on_the_first_photo(models, shots):
     return jobs.segment(models, shots)
 
 
+def given_up_on_the_first_photo(models, shots):
+    """As OpenBLAS ends a process in which it cannot allocate."""
+    if "IMG_0001" in shots[0].path.name:
+        os._exit(1)
+    return jobs.segment(models, shots)
+
+
 def starved_on_the_first_photo(models, shots):
     if "IMG_0001" in shots[0].path.name:
         np.ones(1 << 57, np.uint8)
     return jobs.segment(models, shots)
 
 
-@pytest.mark.parametrize("job", [killed_on_the_first_photo, starved_on_the_first_photo])
+@pytest.mark.parametrize(
+    "job", [killed_on_the_first_photo, given_up_on_the_first_photo, starved_on_the_first_photo]
+)
 def test_a_photo_that_memory_did_not_suffice_for_waits_and_holds_up_no_other(
     edge, tmp_path, monkeypatch, job
 ):
