@@ -1,14 +1,15 @@
 """Pictures for people: outlines on a photo, and the matched keypoints between two."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from edge.arrays import Floats
 from edge.media.pixels import Picture
-from edge.segment.detection import Detection
 from edge.vocabulary import SEAL
 
 LONGEST_SIDE = 1600
@@ -17,19 +18,16 @@ _OTHER_COLOUR = "#ffffff"
 _MATCH_HEIGHT = 520
 
 
-def draw_outlines(
-    picture: Picture, detections: Sequence[Detection], captions: Sequence[str]
-) -> Image.Image:
+def draw_outlines(picture: Picture, shown: Sequence[tuple[str, ArrayLike, str]]) -> Image.Image:
+    """Each has a label, an outline and a caption."""
     image = Image.fromarray(picture.pixels)
     scale = float(np.clip(max(image.size), 640, LONGEST_SIDE)) / max(image.size)
     image = image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))))
     pen = ImageDraw.Draw(image)
     font = ImageFont.load_default(max(13, max(image.size) // 70))
-    for place, (detection, caption) in enumerate(zip(detections, captions, strict=True)):
-        colour = (
-            _SEAL_COLOURS[place % len(_SEAL_COLOURS)] if detection.label == SEAL else _OTHER_COLOUR
-        )
-        points = detection.outline * picture.reduction * scale
+    for place, (label, outline, caption) in enumerate(shown):
+        colour = _SEAL_COLOURS[place % len(_SEAL_COLOURS)] if label == SEAL else _OTHER_COLOUR
+        points = np.asarray(outline) * picture.reduction * scale
         pen.line(
             [*map(tuple, points), tuple(points[0])], colour, 2 + max(image.size) // 1200, "curve"
         )
@@ -68,11 +66,17 @@ def draw_matches(
     return image
 
 
+def as_jpeg(image: Image.Image) -> bytes:
+    content = io.BytesIO()
+    image.save(content, "JPEG", quality=88)
+    return content.getvalue()
+
+
 def unused_name(folder: Path, stem: str, taken: set[str]) -> Path:
     """Cards repeat their file names, so a later picture gets a number."""
-    name, number = f"{stem}.outlines.jpg", 1
+    name, repeat = f"{stem}.outlines.jpg", 1
     while name.casefold() in taken:
-        number += 1
-        name = f"{stem}-{number}.outlines.jpg"
+        repeat += 1
+        name = f"{stem}-{repeat}.outlines.jpg"
     taken.add(name.casefold())
     return folder / name

@@ -18,7 +18,7 @@ class Identities:
     def __init__(self, store: Store, methods: Methods) -> None:
         self._store = store
         self._methods = methods
-        self._known = KnownSeals(store, methods)
+        self._known = KnownSeals(store, methods.models)
         self._features_of = partial(poses.features_of, store)
         self._strangers = methods.models.make_gallery(self._features_of, thorough=False)
 

@@ -1,77 +1,156 @@
 """What `detect` and `identify` say of a photo. Nothing is stored."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge.analysis.jobs import Examined
-from edge.match.ranking import SHOWN, Candidate, kept_apart
+from PIL import Image
+
+from edge.analysis.jobs import Examined, examine
+from edge.analysis.models import Models
+from edge.analysis.workers import Workers
+from edge.config import Config
+from edge.drawing import LONGEST_SIDE, draw_outlines
+from edge.errors import EdgeError, UnreadableError
+from edge.match.ranking import SHOWN, MatchVerdict, kept_apart
 from edge.media.capture import read_capture
-from edge.segment.runs import Finding
+from edge.media.listing import find_photos
+from edge.media.video import read_frames
+from edge.progress import tracked
+from edge.segment.runs import Finding, Segmented
 from edge.text import storable
 
 if TYPE_CHECKING:  # `detect` starts sooner without the matcher
     from edge.analysis.known import KnownSeals
 
-Record = dict[str, Any]
+
+@dataclass
+class NamedCandidate:
+    individual: str
+    score: float
+    spots: int  # matched keypoints
+    catalogue_photo: str
+    catalogue_photo_id: int | None
+    view: str | None
 
 
-def photo_record(path: Path, examined: Examined, known: "KnownSeals | None" = None) -> Record:
+@dataclass
+class DetectionResult:
+    label: str
+    score: float
+    frame: int
+    bbox: list[int]
+    outline: list[list[float]] = field(repr=False)
+    verdict: str | None = None
+    reason: str | None = None
+    candidates: list[NamedCandidate] = field(default_factory=list)
+
+    @property
+    def caption(self) -> str:
+        known = self.verdict == MatchVerdict.LIKELY_KNOWN
+        return f"{self.candidates[0].individual}?" if known else f"{self.label} {self.score:.2f}"
+
+
+@dataclass
+class PhotoResult:
+    path: str
+    taken_at: str | None
+    width: int | None
+    height: int | None
+    status: str
+    reason: str | None
+    count: int | None
+    detections: list[DetectionResult]
+    _file: Path = field(repr=False)
+
+    def picture(self, numbered: bool = False) -> Image.Image:
+        """With its outlines. A video is drawn at its fullest frame."""
+        frames = Counter(found.frame for found in self.detections)
+        frame = max(frames, key=frames.__getitem__, default=0)
+        shown = [
+            (found.label, found.outline, f"{index} {found.label}" if numbered else found.caption)
+            for index, found in enumerate(self.detections, 1)
+            if found.frame == frame
+        ]
+        return draw_outlines(next(read_frames(self._file, LONGEST_SIDE, only={frame}))[1], shown)
+
+    def as_json(self, identified: bool) -> dict[str, Any]:
+        detections = [_public(found) for found in self.detections]
+        for found in detections:
+            if not found["verdict"]:
+                del found["verdict"], found["reason"]
+            candidates = list(map(_public, found.pop("candidates")))
+            found |= {"candidates": candidates} if identified else {}
+        return _public(self) | {"detections": detections}
+
+
+def inspect_photos(
+    config: Config,
+    paths: Sequence[Path],
+    known: "KnownSeals | None" = None,
+    cut_outs: bool = False,
+    leave_out: Sequence[Path] = (),
+) -> Iterator[PhotoResult]:
     """With `known`, each seal gets candidates."""
+    if not (files := list(find_photos(paths, videos=True, leave_out=leave_out))):
+        raise EdgeError(f"found no photos in {', '.join(map(str, paths))}")
+    job = partial(examine, Models.of(config), cut_out=cut_outs, described=known is not None)
+    with Workers.of(config, len(files)) as workers:
+        for path, outcome in tracked(workers.each(job, files), "Looking", len(files)):
+            if isinstance(outcome, UnreadableError):
+                outcome = Examined(Segmented(error=str(outcome)))
+            yield photo_result(path, outcome, known)
+
+
+def photo_result(path: Path, examined: Examined, known: "KnownSeals | None") -> PhotoResult:
     segmented = examined.segmented
-    detections = [_detection_record(one) for one in segmented.findings]
+    detections = list(map(_detection_result, segmented.findings))
     if known:
-        identities = _identities(examined, known)
-        for record, finding in zip(detections, segmented.findings, strict=True):
-            record |= identities[finding.pose[1]] if finding.pose else {"candidates": []}
-    return {
-        "path": storable(str(path)),
-        "taken_at": read_capture(path).taken_at,
-        "width": segmented.width,
-        "height": segmented.height,
-        "status": "failed" if segmented.error else "unusable" if segmented.unusable else "done",
-        "reason": segmented.error or segmented.unusable,
-        "count": segmented.count,
-        "detections": detections,
-    }
+        _identify(examined, detections, known)
+    return PhotoResult(
+        path=storable(str(path)),
+        taken_at=read_capture(path).taken_at,
+        width=segmented.width,
+        height=segmented.height,
+        status="failed" if segmented.error else "unusable" if segmented.unusable else "done",
+        reason=segmented.error or segmented.unusable,
+        count=segmented.count,
+        detections=detections,
+        _file=path.absolute(),
+    )
 
 
-def _detection_record(finding: Finding) -> Record:
-    detection = finding.detection
-    return {
-        "label": detection.label,
-        "score": round(detection.score, 4),
-        "frame": finding.frame,
-        "bbox": list(detection.bbox),
-        "outline": detection.outline.astype(float).round(1).tolist(),
-    }
+def _detection_result(finding: Finding) -> DetectionResult:
+    found, outline = finding.detection, finding.detection.outline.astype(float).round(1).tolist()
+    return DetectionResult(
+        found.label, round(found.score, 4), finding.frame, [*found.bbox], outline
+    )
 
 
-def _identities(examined: Examined, known: "KnownSeals") -> dict[int, Record]:
+def _identify(examined: Examined, detections: list[DetectionResult], known: "KnownSeals") -> None:
     known.refresh()
-    frames: dict[int, set[int]] = {place: set() for place in examined.descriptions}
-    for finding in examined.segmented.findings:
-        if finding.pose:
-            frames[finding.pose[1]].add(finding.frame)
-    rankings = [
-        known.matcher([one.features] if one.features else [], SHOWN + len(frames) - 1)
-        for one in examined.descriptions.values()
-    ]
-    records = {}
-    for place, candidates in zip(frames, kept_apart(rankings, list(frames.values())), strict=True):
-        declined = examined.descriptions[place].declined
-        verdict, reason = known.judge(candidates, "unknown", declined)
-        listed = [_candidate_record(one, known) for one in candidates]
-        records[place] = {"verdict": verdict, "reason": reason, "candidates": listed}
-    return records
+    in_pose = defaultdict(list)
+    for finding, detection in zip(examined.segmented.findings, detections, strict=True):
+        in_pose[finding.pose and finding.pose[1]].append(detection)
+    poses = examined.descriptions
+    queries = ([pose.features] if pose.features else [] for pose in poses.values())
+    rankings = [known.matcher(query, SHOWN + len(poses) - 1) for query in queries]
+    frames = [{detection.frame for detection in in_pose[pose]} for pose in poses]
+    for pose, candidates in zip(poses, kept_apart(rankings, frames), strict=True):
+        verdict, reason = known.judge(candidates, "unknown", poses[pose].declined)
+        named = []
+        for candidate in candidates:
+            photo = known.photo(candidate.photo)
+            support = photo.source_path, photo.id, photo.view
+            named.append(
+                NamedCandidate(photo.individual, candidate.score, candidate.keypoints, *support)
+            )
+        for detection in in_pose[pose]:
+            detection.verdict, detection.reason, detection.candidates = str(verdict), reason, named
 
 
-def _candidate_record(candidate: Candidate, known: "KnownSeals") -> Record:
-    photo = known.photo(candidate.photo)
-    return {
-        "individual": photo.individual,
-        "score": candidate.score,
-        "spots": candidate.keypoints,
-        "catalogue_photo": photo.source_path,
-        "catalogue_photo_id": candidate.photo,
-        "view": photo.view,
-    }
+def _public(result: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(result).items() if not name.startswith("_")}

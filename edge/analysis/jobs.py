@@ -46,7 +46,7 @@ def examine(models: Models, path: Path, cut_out: bool = False, described: bool =
     if segmented.error:
         raise UnreadableError(segmented.error)
     findings = segmented.findings
-    chosen = sorted({one.pose[1] for one in findings if one.pose and described})
+    chosen = sorted({found.pose[1] for found in findings if found.pose and described})
     wanted = [(findings[place].frame, findings[place].detection.outline) for place in chosen]
     return Examined(segmented, dict(zip(chosen, describe(models, path, wanted), strict=True)))
 

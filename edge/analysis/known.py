@@ -3,7 +3,6 @@
 from collections import Counter
 from functools import partial
 
-from edge.analysis.methods import Methods
 from edge.analysis.models import Models
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
@@ -14,16 +13,17 @@ from edge.store.database import Store
 
 
 class KnownSeals:
-    def __init__(self, store: Store, methods: Methods) -> None:
+    def __init__(self, store: Store, models: Models) -> None:
         self._store = store
-        self._method_id = methods.describe
-        self.matcher = methods.models.make_gallery(partial(catalogue.features_of, store))
+        self.method_id = store.method_id("describe", *models.description_key())
+        self.features_of = partial(catalogue.features_of, store)
+        self.matcher = models.make_gallery(self.features_of)
         self.revision = -1
 
     def refresh(self) -> None:
         revision = staleness.catalogue_revision(self._store)
         if revision != self.revision:
-            self.matcher.sync(catalogue.matchable(self._store, self._method_id))
+            self.matcher.sync(catalogue.matchable(self._store, self.method_id))
             shown = catalogue.views_shown(self._store)
             self._individuals = len({individual_id for individual_id, _ in shown})
             self._with_view = Counter(view for _, view in shown)
@@ -52,10 +52,10 @@ class KnownSeals:
 
 
 def open_catalogue(workspace: Workspace) -> KnownSeals:
-    methods = Methods(workspace.store, Models.of(workspace.config))
-    if waiting := queue.count_undescribed(workspace.store, methods.describe, "catalogue_photos"):
+    known = KnownSeals(workspace.store, Models.of(workspace.config))
+    if waiting := queue.count_undescribed(workspace.store, known.method_id, "catalogue_photos"):
         raise EdgeError(
             f"{waiting:,} of the catalogue's photos are not yet described by this HardNet and "
             "method. Run `edge reanalyse` with the same ones, or wait for the service to do it"
         )
-    return KnownSeals(workspace.store, methods)
+    return known

@@ -1,17 +1,13 @@
 """Name the model and settings behind each stored result."""
 
 from dataclasses import asdict
-from functools import cache, partial
+from functools import cache
 
 from edge.analysis.models import Models
-from edge.intake.filing import framing_for
-from edge.intake.workspace import Workspace
 from edge.match.ranking import REVISION
 from edge.segment.framing import Framing
 from edge.store import staleness
 from edge.store.database import Store
-from edge.store.photos import BriefPhoto
-from edge.store.stations import Stations
 
 
 class Methods:
@@ -36,10 +32,3 @@ class Methods:
             "every_frame": self.models.every_frame,
         } | asdict(framing)
         return self._store.method_id("segment", self._segmenter.manifest.sha256, settings)
-
-
-def outdated_photos(workspace: Workspace, analysed: list[BriefPhoto]) -> list[BriefPhoto]:
-    """Those that another segmenter, threshold, region or tiling analysed."""
-    methods = Methods(workspace.store, Models.of(workspace.config))
-    framing_of = partial(framing_for, Stations(workspace.store))
-    return [photo for photo in analysed if photo.method_id != methods.segment(framing_of(photo))]

@@ -7,35 +7,39 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from edge.analysis.cluster import Cluster
 from edge.analysis.jobs import warm_up
 from edge.analysis.models import Models
 from edge.analysis.runner import ANALYSIS_LOCK, Analysis, Observer
-from edge.analysis.workers import Pool
+from edge.analysis.workers import Pool, Workers
+from edge.config import Config
 from edge.errors import EdgeError
 from edge.intake.cards import Card, CardFinder
 from edge.intake.importer import CardImport
-from edge.intake.wipe_status import wipe_status
+from edge.intake.summary import CardSummary, card_summary
 from edge.intake.workspace import Workspace
+from edge.progress import follow_stages
 from edge.store import queue
-from edge.store.imports import Import, present_imports
+from edge.store.imports import get_import
 from edge.store.locks import locked
 from edge.store.stations import Stations
 
 _PAUSE = 0.05  # seconds
+_STAGES = {"copy": "Copying", "segment": "Counting", "describe": "Describing", "match": "Matching"}
 
 
 def card_finder(workspace: Workspace) -> CardFinder:
-    own = (workspace.config.data.resolve(), workspace.archive.root.resolve())
-    return CardFinder(Stations(workspace.store).names, own)
+    stored_in = (workspace.config.data.resolve(), workspace.archive.root.resolve())
+    return CardFinder(Stations(workspace.store).names, stored_in)
 
 
 def cards_in(
-    workspace: Workspace, paths: Sequence[Path], station: str | None, survey: bool
+    workspace: Workspace, paths: Sequence[Path], station: str | None, boat_survey: bool
 ) -> list[Card]:
     finder = card_finder(workspace)
     cards = {}
     for path in map(Path.resolve, paths):
-        if any(path.is_relative_to(own) for own in finder.leave_out):
+        if any(path.is_relative_to(stored_in) for stored_in in finder.leave_out):
             raise EdgeError(
                 f"{path} is seal-edge's own data. To analyse it again, use `edge reanalyse`"
             )
@@ -43,29 +47,40 @@ def cards_in(
             cards[card.root] = replace(
                 card,
                 station=station or card.station,
-                survey=survey or card.survey,
+                survey=boat_survey or card.survey,
                 told_station=bool(station),
-                told_survey=survey,
+                told_survey=boat_survey,
             )
     return list(cards.values())
 
 
-def unfinished_card(workspace: Workspace, source: Import) -> Card | None:
-    """If it is still at its path, and some of its files are not safely in the archive."""
-    status = wipe_status(workspace, source)
-    if not status.present or status.safe or (source.in_place and source.copied_at):
-        return None
-    others = (other.source for other in present_imports(workspace.store) if other.id != source.id)
-    return Card(source.source, source.station, inner=(*others, *card_finder(workspace).leave_out))
+def open_workers(config: Config, scheduler: str | None) -> Pool:
+    return Cluster(scheduler) if scheduler else Workers.of(config)
+
+
+def run_cards(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    station: str | None = None,
+    boat_survey: bool = False,
+    in_place: bool = False,
+    scheduler: str | None = None,
+) -> list[CardSummary]:
+    Models.of(workspace.config).require()
+    cards = cards_in(workspace, paths, station, boat_survey)
+    with open_workers(workspace.config, scheduler) as workers:
+        import_ids = sorted(set(import_cards(workspace, workers, cards, in_place)))
+    if not import_ids:
+        raise EdgeError(f"found no files in {', '.join(map(str, paths))}")
+    return [card_summary(workspace, get_import(workspace.store, known)) for known in import_ids]
 
 
 @dataclass
-class Copying:
+class _Copying:
     """What the copying thread has done so far."""
 
     imports: list[int] = field(default_factory=list)
-    files: int = 0
-    copied: int = 0
+    files_left: int = 0
     stop: threading.Event = field(default_factory=threading.Event)
 
 
@@ -75,29 +90,39 @@ def import_cards(
     cards: Sequence[Card],
     in_place: bool,
     observe: Observer = lambda *_: None,
-) -> Iterator[Copying]:
-    """Yields now and then, until all is copied and analysed."""
-    progress = Copying()
+) -> list[int]:
+    """Returns the imports' ids, once all is copied and analysed."""
+    progress = _Copying()
     for _ in range(workers.count if cards else 0):  # they start up while the first files are copied
         workers.submit(warm_up, Models.of(workspace.config))
     with ThreadPoolExecutor(1) as thread:
         copying = thread.submit(_copy, workspace, cards, in_place, progress)
+        steps = _steps(workspace, workers, lambda: not copying.done(), observe)
         try:
-            for _ in work_off_queue(workspace, workers, lambda: not copying.done(), observe):
-                yield progress
+            follow_stages(
+                steps,
+                _STAGES,
+                lambda: queue.depths(workspace.store) | {"copy": progress.files_left},
+            )
         finally:
             progress.stop.set()
     copying.result()
-    yield progress
+    return progress.imports
 
 
-def work_off_queue(
-    workspace: Workspace,
-    workers: Pool,
-    copying: Callable[[], bool] = lambda: False,
-    observe: Observer = lambda *_: None,
+def work_off_queue(workspace: Workspace, workers: Pool) -> None:
+    import_cards(workspace, workers, [], in_place=False)
+
+
+def catch_up(workspace: Workspace) -> None:
+    with Workers.of(workspace.config) as workers:
+        work_off_queue(workspace, workers)
+
+
+def _steps(
+    workspace: Workspace, workers: Pool, copying: Callable[[], bool], observe: Observer
 ) -> Iterator[None]:
-    """Yields now and then. If the service or another command is at the queue, this waits for it."""
+    """If the service or another command is at the queue, this waits for it."""
     while True:
         with locked(workspace.config.data / ANALYSIS_LOCK, wait=False) as ours:
             if ours:
@@ -112,15 +137,15 @@ def work_off_queue(
         yield
 
 
-def _copy(opened: Workspace, cards: Sequence[Card], in_place: bool, progress: Copying) -> None:
+def _copy(opened: Workspace, cards: Sequence[Card], in_place: bool, progress: _Copying) -> None:
     with Workspace(opened.config, opened.apply_decisions) as workspace:
         jobs = [CardImport(workspace, card, in_place) for card in cards]
         for card, job in zip(cards, jobs, strict=True):
             job.note(card.take_inventory())
-            progress.files += len(job.to_copy)
+            progress.files_left += len(job.to_copy)
             progress.imports += [job.import_id] if job.import_id else []
         for job in jobs:
             for count in job.copy():
-                progress.copied += count
+                progress.files_left -= count
                 if progress.stop.is_set():
                     return

@@ -1,74 +1,89 @@
 """Add known seals to the catalogue. Their photos are archived, and queued to be described."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Literal
 
-import numpy as np
-
-from edge.analysis import jobs
 from edge.analysis.known import KnownSeals
 from edge.analysis.models import Models
+from edge.analysis.once import work_off_queue
 from edge.analysis.workers import Workers
-from edge.arrays import Floats
-from edge.catalogue.entries import Entry
+from edge.catalogue.entries import Entry, read_entries
 from edge.catalogue.names import add_individual, find_individual
-from edge.catalogue.subject import seals_by_size
+from edge.catalogue.subject import find_the_seal
 from edge.errors import UnreadableError
 from edge.intake.archive import checksum, unique_name
 from edge.intake.workspace import Workspace
-from edge.match.ranking import Candidate, MatchVerdict, verdict_of
+from edge.match.ranking import MatchVerdict, verdict_of
 from edge.media.capture import read_capture
-from edge.media.video import read_frames
-from edge.segment.detection import box_of, box_overlap
+from edge.progress import tracked
+from edge.segment.detection import box_overlap
 from edge.store import catalogue, individuals
 from edge.store.catalogue import NewCataloguePhoto
 from edge.store.database import Store
 from edge.store.individuals import Encounter
 from edge.store.originals import Original, find_original, save_original
-from edge.store.records import outline_json
+from edge.store.records import Outlined, outline_json
 from edge.text import folder_name, storable
 
-_CLEARLY_LARGER = 2  # times the area of the next seal
+
+@dataclass
+class Enrolment:
+    added: list[int] = field(default_factory=list, repr=False)  # catalogue photos
+    already_there: int = 0
+    failed: int = 0
+    warnings: list[str] = field(default_factory=list)
+    duplicates: list[str] = field(default_factory=list)  # two names that are likely one seal
+
+    def refuse(self, path: Path, cause: object) -> None:
+        self.failed += 1
+        self.warnings.append(f"{path}: not enrolled: {cause}")
 
 
-@dataclass(frozen=True)
-class Enrolled:
-    entry: Entry
-    outcome: Literal["added", "known", "failed"]
-    note: str | None = None
-    photo_id: int | None = None  # of its catalogue photo, if it was added
+def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> Enrolment:
+    """Also brings the candidates of earlier sightings up to date."""
+    models, outcome = Models.of(workspace.config), Enrolment()
+    models.require()
+    entries, loose = read_entries(source)
+    for path in loose:
+        outcome.refuse(path, "it is in no individual's folder")
+    with Workers.of(workspace.config) as workers:
+        _enrol(workspace, workers, entries, cut_outs, outcome)
+        work_off_queue(workspace, workers)
+    _check_added(KnownSeals(workspace.store, models), outcome)
+    return outcome
 
 
-def enrol(
-    workspace: Workspace, workers: Workers, entries: Sequence[Entry], cut_outs: bool
-) -> Iterator[Enrolled]:
-    """Yields what became of each entry that has a photo."""
-    store = workspace.store
-    new: list[tuple[Entry, Path, str]] = []
-    for entry in entries:
-        if entry.file is None:
-            continue
+def _enrol(
+    workspace: Workspace, workers: Workers, entries: list[Entry], cut_outs: bool, outcome: Enrolment
+) -> None:
+    store, new = workspace.store, []
+    for entry, path in ((entry, entry.file) for entry in entries if entry.file):
         try:
-            sha256 = checksum(entry.file)
+            sha256 = checksum(path)
         except OSError as error:
-            yield Enrolled(entry, "failed", error.strerror)
+            outcome.refuse(path, error.strerror)
             continue
         if _update_if_enrolled(store, entry, sha256):
-            _archive(workspace, entry, entry.file, sha256)
-            yield Enrolled(entry, "known")
+            _archive(workspace, entry, path, sha256)
+            outcome.already_there += 1
         else:
-            new.append((entry, entry.file, sha256))
-    job = partial(_find_the_seal, Models.of(workspace.config), cut_outs)
-    for (entry, path, sha256), found in workers.each(job, new):
+            new.append((entry, path, sha256))
+    job = partial(find_the_seal, Models.of(workspace.config), cut_outs)
+    for (entry, path, sha256), found in tracked(workers.each(job, new), "Enrolling", len(new)):
         try:
             if isinstance(found, UnreadableError):
                 raise found
-            yield _add(workspace, entry, path, sha256, *found)
+            frame, outline, choice = found
+            if _update_if_enrolled(store, entry, sha256):  # it was listed twice
+                outcome.already_there += 1
+                continue
+            outcome.added.append(
+                _add(workspace, entry, path, Outlined(sha256, frame, outline_json(outline)))
+            )
+            outcome.warnings += [f"{path}: {choice}"] if choice else []
         except UnreadableError as error:
-            yield Enrolled(entry, "failed", str(error))
+            outcome.refuse(path, error)
     for entry in (entry for entry in entries if entry.file is None):
         individual_id = _enrol_individual(store, entry)
         if entry.date:
@@ -76,71 +91,39 @@ def enrol(
             individuals.add_encounter(store, individual_id, encounter)
 
 
-def likely_duplicates(
-    store: Store, known: KnownSeals, photos: Sequence[int]
-) -> Iterator[tuple[int, Candidate | None]]:
-    """For each catalogue photo, any other individual that it surely matches."""
+def _check_added(known: KnownSeals, outcome: Enrolment) -> None:
+    """Tell of each photo that is of no use, or that surely matches another individual."""
     known.refresh()
-    owners = known.matcher.individuals
-    for photo_id in photos:
-        features = catalogue.features_of(store, photo_id) if photo_id in owners else None
-        same_seal = {photo for photo, owner in owners.items() if owner == owners.get(photo_id)}
-        candidates = known.matcher([features] if features else [], 2, same_seal)
-        yield (
-            photo_id,
-            candidates[0] if verdict_of(candidates) == MatchVerdict.LIKELY_KNOWN else None,
-        )
+    owners, pairs = known.matcher.individuals, set()
+    for photo in map(known.photo, tracked(outcome.added, "Checking")):
+        if not (features := known.features_of(photo.id)):
+            outcome.warnings.append(
+                f"{photo.source_path}: kept, but of no use for matching: {photo.declined}"
+            )
+            continue
+        same_seal = {other for other, owner in owners.items() if owner == photo.individual_id}
+        candidates = known.matcher([features], 2, same_seal)
+        if verdict_of(candidates) == MatchVerdict.LIKELY_KNOWN:
+            other = known.photo(candidates[0].photo)
+            if (pair := frozenset((photo.individual, other.individual))) not in pairs:
+                pairs.add(pair)
+                outcome.duplicates.append(
+                    f"{photo.individual} and {other.individual}. {photo.source_path} matches"
+                    f" {other.source_path} in {candidates[0].keypoints} keypoints"
+                )
 
 
-def _find_the_seal(
-    models: Models, cut_out: bool, item: tuple[Entry, Path, str]
-) -> tuple[int, Floats, str | None]:
-    """Its frame and outline, and a note if there was a choice."""
-    entry, path, _ = item
-    if entry.outline:
-        for _ in read_frames(path, scale=0, only={entry.frame}):
-            return entry.frame, np.array(entry.outline), None
-        raise UnreadableError(f"it has no frame {entry.frame}")
-    findings = jobs.examine(models, path, cut_out, described=False).segmented.findings
-    frames = {finding.detection: finding.frame for finding in findings}
-    seals = seals_by_size(frames)
-    if not seals:
-        raise UnreadableError(
-            "found no seal. If the photo is cropped to the animal, use --cut-outs"
-        )
-    largest, *others = (seal for seal in seals if frames[seal] == frames[seals[0]])
-    if others and largest.area < _CLEARLY_LARGER * others[0].area:
-        raise UnreadableError(
-            f"took none of its {len(others) + 1} seals, since none is clearly the largest. Crop it"
-            " to one"
-        )
-    x, y, width, height = largest.bbox
-    choice = f"took the largest of {len(others) + 1} seals, {width} x {height} px at {x}, {y}"
-    return frames[largest], largest.outline, choice if others else None
-
-
-def _add(
-    workspace: Workspace,
-    entry: Entry,
-    path: Path,
-    sha256: str,
-    frame: int,
-    outline: Floats,
-    note: str | None,
-) -> Enrolled:
+def _add(workspace: Workspace, entry: Entry, path: Path, seal: Outlined) -> int:
     store = workspace.store
-    if _update_if_enrolled(store, entry, sha256):
-        return Enrolled(entry, "known")
-    for other in catalogue.from_file(store, sha256):
-        if box_overlap(box_of(outline), other.box) > 0.8:
+    for other in catalogue.from_file(store, seal.sha256):
+        if box_overlap(seal.box, other.box) > 0.8:
             raise UnreadableError(f"this very photo is already enrolled as {other.individual}")
-    _archive(workspace, entry, path, sha256)
+    _archive(workspace, entry, path, seal.sha256)
     taken_at = entry.date.isoformat() if entry.date else read_capture(path).taken_at
     facts = storable(str(path.absolute())), entry.view, taken_at, entry.place
-    photo = NewCataloguePhoto(sha256, frame, outline_json(outline), *facts)
+    photo = NewCataloguePhoto(seal.sha256, seal.frame, seal.outline, *facts)
     with store.writing():
-        photo_id = catalogue.add_enrolled(store, _enrol_individual(store, entry), photo)
-    return Enrolled(entry, "added", note, photo_id)
+        return catalogue.add_enrolled(store, _enrol_individual(store, entry), photo)
 
 
 def _enrol_individual(store: Store, entry: Entry) -> int:

@@ -87,7 +87,7 @@ def read_entries(source: Path) -> tuple[list[Entry], list[Path]]:
         return list((_from_coco if source.suffix.lower() == ".json" else _from_table)(source)), []
     table = PathFinder()(source / CATALOGUE_FILE)
     entries = list(_from_table(table)) if table else []
-    listed = {one.file for one in entries}
+    listed = {entry.file for entry in entries}
     paths = [path for path in find_photos([source]) if path not in listed]
     entries += [_from_place(source, path) for path in paths if path.parent != source]
     if not entries:
@@ -99,8 +99,8 @@ def read_entries(source: Path) -> tuple[list[Entry], list[Path]]:
 def _from_place(root: Path, path: Path) -> Entry:
     individual, *folders, _ = path.relative_to(root).parts
     words = [word for word in re.split(r"[\W\d_]+", path.stem) if len(word) > 1]
-    views = {_spelt(_VIEWS, one) for one in folders} - {None} or {
-        _spelt(_VIEWS, one) for one in words
+    views = {_spelt(_VIEWS, part) for part in folders} - {None} or {
+        _spelt(_VIEWS, part) for part in words
     } - {None}
     view = views.pop() if len(views) == 1 else "unknown"
     return check({"individual": individual, "file": path, "view": view}, Entry, str(path))
@@ -114,7 +114,9 @@ def _from_table(path: Path) -> Iterator[Entry]:
 
 
 def _from_coco(path: Path) -> Iterator[Entry]:
-    named = [(photo, one) for photo in read_coco(path) for one in photo.instances if one.individual]
+    named = [
+        (photo, seal) for photo in read_coco(path) for seal in photo.instances if seal.individual
+    ]
     if not named:
         raise EdgeError(f"{path}: no annotation has an `individual`")
     for photo, instance in named:

@@ -1,10 +1,9 @@
 """`edge bench`."""
 
-import io
 import tempfile
 import time
 from collections import Counter
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -12,16 +11,16 @@ import numpy as np
 
 from edge.analysis.once import cards_in, import_cards
 from edge.analysis.workers import Workers, still_working
-from edge.cli.console import say, say_json, say_table, tracked
-from edge.cli.enroll import enroll_from
+from edge.catalogue.enrolment import enroll_from
+from edge.cli.console import say, say_json, say_table
 from edge.cli.options import FOLDER, json_option
-from edge.cli.run import follow_queue
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.errors import EdgeError, UnreadableError
 from edge.intake.workspace import Workspace
 from edge.media.listing import find_photos
 from edge.media.pixels import read_picture
+from edge.progress import tracked
 from edge.render.card import catalogue_shots, shoot
 from edge.render.scene import render_scene
 from edge.render.seal import Pose, render_seal
@@ -64,8 +63,7 @@ def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
                     ]
                 )
                 list(tracked(workers.each(_render_day, days), "Rendering", len(days)))
-            with redirect_stdout(io.StringIO()):
-                enroll_from(workspace, scratch / "known", cut_outs=False)
+            enroll_from(workspace, scratch / "known", cut_outs=False)
             figures = _timed_run(workspace, card or scratch / "card")
     if as_json:
         say_json(figures)
@@ -101,15 +99,8 @@ def _timed_run(workspace: Workspace, card: Path) -> dict[str, float]:
     started, own = time.perf_counter(), time.process_time()
     with Workers.of(workspace.config) as workers:
         cards = cards_in(workspace, [card], None, False)
-        follow_queue(
-            workspace,
-            import_cards(
-                workspace,
-                workers,
-                cards,
-                False,
-                lambda stage, spent, _: seconds.update({stage: spent}),
-            ),
+        import_cards(
+            workspace, workers, cards, False, lambda stage, spent, _: seconds.update({stage: spent})
         )
     elapsed, now = time.perf_counter() - started, time.process_time()
     photos = tallies.photos_by_status(workspace.store).total()

@@ -4,9 +4,9 @@ from pathlib import PurePath
 
 from edge.cli.console import say, say_table
 from edge.intake.summary import CardSummary
-from edge.match.ranking import CANNOT_TELL
+from edge.match.ranking import MatchVerdict
 from edge.store import tallies
-from edge.store.database import Row, Store
+from edge.store.database import Store
 from edge.store.imports import STATES
 from edge.text import counted
 
@@ -54,19 +54,19 @@ def say_card(card: CardSummary, whole: bool = False) -> None:
     say(f"  {card.verdict}\n")
 
 
-def say_sightings(store: Store, imports: list[int]) -> None:
-    rows = tallies.best_candidates(store, imports, _MOST_LINES + 1)
+def say_sightings(store: Store, cards: list[CardSummary]) -> None:
+    rows = tallies.best_candidates(store, [card.import_id for card in cards], _MOST_LINES + 1)
     if not rows:
         return
     say_table(
         ("Sighting", "Taken", "Frames", "Best candidate", "Score", "Verdict"),
         (
             (
-                PurePath(row["source_path"]).name,
-                row["taken_at"],
-                row["frames"],
-                row["best_candidate"] or row["provisional"],
-                row["candidate_score"] and f"{row['candidate_score']:.2f}",
+                PurePath(row.source_path).name,
+                row.taken_at,
+                row.frames,
+                row.best_candidate or row.provisional,
+                row.candidate_score and f"{row.candidate_score:.2f}",
                 _verdict_in(row),
             )
             for row in rows[:_MOST_LINES]
@@ -75,8 +75,8 @@ def say_sightings(store: Store, imports: list[int]) -> None:
     say("... and more. `edge serve` shows them all.\n" if len(rows) > _MOST_LINES else "")
 
 
-def _verdict_in(row: Row) -> str | None:
-    if row["verdict"] == CANNOT_TELL and row["reason"]:
-        return f"{CANNOT_TELL}: {row['reason']}"
-    again = row["best_candidate"] == row["provisional"] and row["candidate_score"]
-    return f"{row['verdict']}, seen twice or more" if again else row["verdict"]
+def _verdict_in(row: tallies.BestCandidate) -> str | None:
+    if row.verdict == MatchVerdict.CANNOT_TELL and row.reason:
+        return f"{row.verdict}: {row.reason}"
+    again = row.best_candidate == row.provisional and row.candidate_score
+    return f"{row.verdict}, seen twice or more" if again else row.verdict

@@ -4,17 +4,12 @@ from pathlib import Path
 
 import click
 
-from edge.analysis.jobs import examine
+from edge.analysis.comparison import compare_photos
 from edge.analysis.models import Models
 from edge.cli.console import say
 from edge.cli.options import FILE, cut_outs_option
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.describe.features import Features
-from edge.drawing import LONGEST_SIDE, draw_matches
-from edge.errors import EdgeError, UnreadableError
-from edge.media.video import read_frames
-from edge.segment.runs import Finding
 from edge.text import counted
 
 
@@ -29,7 +24,7 @@ from edge.text import counted
 @cut_outs_option
 @with_config("segmenter", "hardnet", "method")
 def compare(config: Config, photos: tuple[Path, Path], output: Path, cut_outs: bool) -> None:
-    """Draw the matched spots between two photos. Of several seals, the best pair is shown.
+    """Draw the matched keypoints between two photos. Of several seals, the best pair is shown.
 
     \b
     Example:
@@ -41,37 +36,6 @@ def compare(config: Config, photos: tuple[Path, Path], output: Path, cut_outs: b
         raise click.BadParameter(
             "name a JPEG or PNG that is neither of the photos", param_hint="--output"
         )
-    models = Models.of(config)
-    gallery = models.make_gallery(lambda _: None)
-    first, second = (_seals_in(models, path, cut_outs) for path in photos)
-    pairs = [(gallery.between(one[1], other[1]), one, other) for one in first for other in second]
-    agreement, one, other = max(pairs, key=lambda pair: pair[0].evidence)
-    pictures = [
-        next(read_frames(path, LONGEST_SIDE, only={seal[0].frame}))[1]
-        for path, seal in zip(photos, (one, other), strict=True)
-    ]
-    spots = one[1].photo_points[agreement.here], other[1].photo_points[agreement.there]
-    draw_matches(pictures, [one[0].detection.outline, other[0].detection.outline], spots).save(
-        output
-    )
-    say(f"{counted(len(agreement.here), 'spot')} match. The picture is {output}")
-
-
-def _seals_in(models: Models, path: Path, cut_out: bool) -> list[tuple[Finding, Features]]:
-    try:
-        examined = examine(models, path, cut_out)
-    except UnreadableError as error:
-        raise EdgeError(f"{path}: {error}") from None
-    findings = examined.segmented.findings
-    seals = [
-        (findings[place], one.features)
-        for place, one in examined.descriptions.items()
-        if one.features
-    ]
-    if not seals:
-        reasons = [
-            f"its seal cannot be identified: {one.declined}"
-            for one in examined.descriptions.values()
-        ]
-        raise EdgeError(f"{path}: {reasons[0] if reasons else 'found no seal'}")
-    return seals
+    comparison = compare_photos(Models.of(config), photos, cut_outs)
+    comparison.picture().save(output)
+    say(f"{counted(comparison.keypoints, 'keypoint')} match. The picture is {output}")

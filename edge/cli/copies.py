@@ -12,12 +12,12 @@ from edge.analysis.workers import Workers
 from edge.backup import mirror, verification
 from edge.backup.merge import Merge
 from edge.backup.restore import restore as restore_backup
-from edge.cli.console import SOME_FILES_FAILED, say, tracked, warn
+from edge.cli.console import SOME_FILES_FAILED, say, warn
 from edge.cli.options import FOLDER, NEW_FOLDER
-from edge.cli.run import follow_queue
 from edge.cli.settings import with_config
 from edge.config import CONFIG_FILE, Config, settings_in
 from edge.errors import EdgeError
+from edge.progress import tracked
 from edge.review.workspace import open_workspace
 from edge.store.copies import snapshot_of
 from edge.store.originals import count_originals
@@ -115,7 +115,7 @@ def merge(
             news = ", ".join(f"{count:,} {what}" for what, count in (+job.taken).items())
             say("\n  ".join([f"{folder}: {f'took {news}' if news else 'nothing new'}", *job.notes]))
             damaged += len(job.damaged)
-        follow_queue(workspace, work_off_queue(workspace, workers))
+        work_off_queue(workspace, workers)
     if damaged:
         warn(
             f"{counted(damaged, 'file')} damaged or missing there, and not merged. `edge status`"

@@ -6,20 +6,20 @@ from pathlib import Path
 import click
 
 from edge.analysis.known import open_catalogue
+from edge.analysis.once import run_cards
 from edge.analysis.workers import Workers
+from edge.catalogue.enrolment import enroll_from
 from edge.cli.cards import say_card, say_sightings
-from edge.cli.console import say, tracked
-from edge.cli.detect import inspect
-from edge.cli.enroll import enroll_from
+from edge.cli.console import say
+from edge.cli.detect import inspect_and_draw
+from edge.cli.enroll import say_enrolment
 from edge.cli.options import NEW_FOLDER
-from edge.cli.run import run_cards
 from edge.cli.settings import given_data
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.intake.summary import card_summary
+from edge.progress import tracked
 from edge.render.card import STATION, card_shots, catalogue_shots, shoot
 from edge.review.workspace import open_workspace
-from edge.store import imports
 from edge.store.database import DATABASE_FILE
 
 
@@ -43,27 +43,27 @@ def demo(output: Path, data: Path | None) -> None:
         workspace.store.set_meta("demo", 1)
         card = card_shots(output / STATION)
         shots = [
-            one
-            for one in (*catalogue_shots(output / "known-seals"), *card)
-            if not one.path.exists()
+            shot
+            for shot in (*catalogue_shots(output / "known-seals"), *card)
+            if not shot.path.exists()
         ]
         say(f"Rendering six known seals and a card of {len(card)} photos in {output}")
         with Workers.of(config) as workers:
             for _ in tracked(workers.each(shoot, shots), "Rendering", len(shots)):
                 pass
-        enroll_from(workspace, output / "known-seals", cut_outs=False)
-        say("")
-        numbers = run_cards(workspace, [output / STATION])
-        say_card(card_summary(workspace, imports.get_import(workspace.store, numbers[0])))
-        say_sightings(workspace.store, numbers)
-        known = open_catalogue(workspace)
-        list(inspect(config, [output / STATION], output / "outlines", known))
-    visits = {one.visit: one for one in reversed(card) if one.seals}
-    say(
-        "Rendered were: "
-        + "; ".join(
-            f"{' and '.join(one.seals)} in {one.path.stem}" for one in reversed(visits.values())
+        say_enrolment(
+            workspace.store, enroll_from(workspace, output / "known-seals", cut_outs=False)
         )
+        say("")
+        cards = run_cards(workspace, [output / STATION])
+        say_card(cards[0])
+        say_sightings(workspace.store, cards)
+        known = open_catalogue(workspace)
+        list(inspect_and_draw(config, [output / STATION], output / "outlines", known))
+    visits = {shot.visit: shot for shot in reversed(card) if shot.seals}
+    firsts = (
+        f"{' and '.join(shot.seals)} in {shot.path.stem}" for shot in reversed(visits.values())
     )
+    say(f"Rendered were: {'; '.join(firsts)}")
     say(f"\nOutlines: {output / 'outlines'}\nDatabase: {config.data / DATABASE_FILE}")
     say(f"Review:   edge serve --data {shlex.quote(str(config.data))}")

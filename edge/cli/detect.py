@@ -2,25 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from edge.analysis.inspection import Record, photo_record
-from edge.analysis.jobs import Examined, examine
-from edge.analysis.models import Models
-from edge.analysis.workers import Workers
-from edge.cli.console import SOME_FILES_FAILED, say, say_json, tracked, warn
+from edge.analysis.inspection import PhotoResult, inspect_photos
+from edge.cli.console import SOME_FILES_FAILED, say, say_json, warn
 from edge.cli.options import NEW_FOLDER, cut_outs_option, json_option, paths_argument
 from edge.cli.settings import with_config, with_models
 from edge.config import Config
-from edge.drawing import LONGEST_SIDE, draw_outlines, unused_name
-from edge.errors import EdgeError, UnreadableError
-from edge.media.listing import find_photos
-from edge.media.video import read_frames
-from edge.segment.runs import Segmented
+from edge.drawing import unused_name
 from edge.text import counted
 from edge.vocabulary import SEAL
 
@@ -42,7 +34,7 @@ def detect(config: Config, paths: tuple[Path, ...], as_json: bool, draw: Path | 
     Example:
       edge detect photos --draw outlined
     """
-    _say_all(inspect(config, paths, draw), as_json)
+    _say_all(inspect_and_draw(config, paths, draw), as_json, identified=False)
 
 
 @click.command()
@@ -65,81 +57,48 @@ def identify(
 
     with open_workspace(config, must_exist=True) as workspace:
         known = open_catalogue(workspace)
-        _say_all(inspect(config, paths, draw, known, cut_outs), as_json)
+        _say_all(inspect_and_draw(config, paths, draw, known, cut_outs), as_json, identified=True)
 
 
-def inspect(
+def inspect_and_draw(
     config: Config,
     paths: Sequence[Path],
     draw: Path | None,
     known: "KnownSeals | None" = None,
     cut_outs: bool = False,
-) -> Iterator[Record]:
-    files = list(
-        find_photos(paths, videos=True, leave_out=[draw] if draw and draw not in paths else [])
-    )
-    if not files:
-        raise EdgeError(f"found no photos in {', '.join(map(str, paths))}")
-    job = partial(examine, Models.of(config), cut_out=cut_outs, described=known is not None)
+) -> Iterator[PhotoResult]:
     names: set[str] = set()
-    with Workers.of(config, len(files)) as workers:
-        for path, outcome in tracked(workers.each(job, files), "Looking", len(files)):
-            failed = isinstance(outcome, UnreadableError)
-            examined = (
-                Examined(Segmented(error=str(outcome)))
-                if isinstance(outcome, UnreadableError)
-                else outcome
-            )
-            record = photo_record(path, examined, known)
-            if draw and not failed:
-                draw.mkdir(parents=True, exist_ok=True)
-                _draw(path, examined.segmented, record, unused_name(draw, path.stem, names))
-            yield record
+    leave_out = [draw] if draw and draw not in paths else []
+    for photo in inspect_photos(config, paths, known, cut_outs, leave_out):
+        if draw and photo.status != "failed":
+            draw.mkdir(parents=True, exist_ok=True)
+            photo.picture().save(unused_name(draw, Path(photo.path).stem, names), quality=88)
+        yield photo
 
 
-def _draw(path: Path, segmented: Segmented, record: Record, output: Path) -> None:
-    """A video is drawn at its fullest frame."""
-    frames = Counter(one.frame for one in segmented.findings)
-    frame = max(frames, key=frames.__getitem__, default=0)
-    detections = [one.detection for one in segmented.findings if one.frame == frame]
-    captions = [_caption(one) for one in record["detections"] if one["frame"] == frame]
-    for _, picture in read_frames(path, LONGEST_SIDE, only={frame}):
-        draw_outlines(picture, detections, captions).save(output, quality=88)
-
-
-def _caption(detection: Record) -> str:
-    if detection.get("verdict") == "likely known":
-        return f"{detection['candidates'][0]['individual']}?"
-    return f"{detection['label']} {detection['score']:.2f}"
-
-
-def _say_all(records: Iterator[Record], as_json: bool) -> None:
+def _say_all(photos: Iterator[PhotoResult], as_json: bool, identified: bool) -> None:
     totals: Counter[str] = Counter()
-    for record in records:
-        totals.update({record["status"]: 1, "photos": 1, "with seals": bool(record["count"])})
-        if record["status"] == "failed":
-            warn(f"{record['path']}: {record['reason']}")
+    for photo in photos:
+        totals.update({photo.status: 1, "photos": 1, "with seals": bool(photo.count)})
+        if photo.status == "failed":
+            warn(f"{photo.path}: {photo.reason}")
         if as_json:
-            say_json(record)
-        elif record["status"] != "failed":
-            _say_photo(record)
-    others = "".join(f", {totals[one]:,} {one}" for one in ("unusable", "failed") if totals[one])
+            say_json(photo.as_json(identified))
+        elif photo.status != "failed":
+            _say_photo(photo)
+    others = "".join(f", {totals[bad]:,} {bad}" for bad in ("unusable", "failed") if totals[bad])
     warn(f"{counted(totals['photos'], 'photo')}, {totals['with seals']:,} with seals{others}")
     if totals["failed"]:
         raise SystemExit(SOME_FILES_FAILED)
 
 
-def _say_photo(record: Record) -> None:
-    others = dict.fromkeys(one["label"] for one in record["detections"] if one["label"] != SEAL)
-    found = (
-        f"unusable ({record['reason']})" if record["reason"] else counted(record["count"], "seal")
-    )
-    say(f"{record['path']}: {', '.join([found, *others])}")
-    for seal in (one for one in record["detections"] if "verdict" in one):
-        reason = f" ({seal['reason']})" if seal["reason"] else ""
-        say(f"  Seal at {seal['bbox'][0]}, {seal['bbox'][1]}: {seal['verdict']}{reason}")
-        for one in seal["candidates"]:
-            say(
-                f"    {one['score']:.2f}  {one['individual']}  ({counted(one['spots'], 'spot')} in"
-                f" {one['catalogue_photo']})"
-            )
+def _say_photo(photo: PhotoResult) -> None:
+    others = dict.fromkeys(found.label for found in photo.detections if found.label != SEAL)
+    seals = f"unusable ({photo.reason})" if photo.count is None else counted(photo.count, "seal")
+    say(f"{photo.path}: {', '.join([seals, *others])}")
+    for seal in (found for found in photo.detections if found.verdict):
+        reason = f" ({seal.reason})" if seal.reason else ""
+        say(f"  Seal at {seal.bbox[0]}, {seal.bbox[1]}: {seal.verdict}{reason}")
+        for candidate in seal.candidates:
+            support = f"{counted(candidate.spots, 'keypoint')} in {candidate.catalogue_photo}"
+            say(f"    {candidate.score:.2f}  {candidate.individual}  ({support})")

@@ -11,7 +11,7 @@ import click
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
 from edge.catalogue.entries import Entry
-from edge.cli.console import say, say_json, say_table, tracked
+from edge.cli.console import say, say_json, say_table
 from edge.cli.options import (
     EXISTING,
     FOLDER,
@@ -30,6 +30,7 @@ from edge.evaluate.segmenters import compare_with_labels
 from edge.parsing.labels import sealid
 from edge.parsing.labels.formats import read_labels
 from edge.parsing.labels.photo import LabelledPhoto
+from edge.progress import tracked
 from edge.text import name_key
 
 _MEASURES = {

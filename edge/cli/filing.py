@@ -1,26 +1,25 @@
 """`edge stations`, `edge assign` and `edge shift-clock`."""
 
+from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 
 import click
 
-from edge.analysis.once import work_off_queue
-from edge.analysis.workers import Workers
+from edge.analysis.once import catch_up
 from edge.cli.console import say, say_table
 from edge.cli.options import FILE
-from edge.cli.run import follow_queue
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.intake.filing import assign_import, load_stations, shift_import
-from edge.intake.workspace import Workspace
-from edge.parsing.stations import read_deployments
+from edge.parsing.stations import Deployment, read_deployments
 from edge.parsing.typed import parse_shift
 from edge.review.workspace import open_workspace
 from edge.store import imports
 from edge.store.stations import Stations
 from edge.text import counted
 
-_import_argument = click.argument("number", metavar="IMPORT", type=int)
+_import_argument = click.argument("import_id", metavar="IMPORT", type=int)
 
 
 @click.command()
@@ -38,19 +37,9 @@ def stations(config: Config, file: Path | None) -> None:
     deployments = read_deployments(file) if file else []
     with open_workspace(config, must_exist=not file) as workspace:
         queued = load_stations(workspace, deployments)
-        known = [one for own in Stations(workspace.store).deployments.values() for one in own]
-    columns = (
-        "station",
-        "start",
-        "end",
-        "latitude",
-        "longitude",
-        "utc_offset",
-        "trigger",
-        "region",
-        "tiles",
-    )
-    say_table(columns, ([getattr(one, name) for name in columns] for one in known))
+        known = list(chain(*Stations(workspace.store).deployments.values()))
+    columns = list(Deployment.model_fields)
+    say_table(columns, map(attrgetter(*columns), known))
     if queued:
         say(
             f"\n{counted(queued, 'photo')} had another region or tiling. Run `edge reanalyse` to"
@@ -63,7 +52,7 @@ def stations(config: Config, file: Path | None) -> None:
 @click.argument("station", required=False)
 @click.option("--survey/--camera", default=None, help="Whether it is a survey or a fixed camera.")
 @with_config()
-def assign(config: Config, number: int, station: str | None, survey: bool | None) -> None:
+def assign(config: Config, import_id: int, station: str | None, survey: bool | None) -> None:
     """Move an import to a station, with its archived files and its reviews.
 
     \b
@@ -73,10 +62,10 @@ def assign(config: Config, number: int, station: str | None, survey: bool | None
     if not (station and station.strip()) and survey is None:
         raise click.UsageError("name a station, or give --survey or --camera")
     with open_workspace(config, must_exist=True) as workspace:
-        assign_import(workspace, number, station, survey)
-        source = imports.get_import(workspace.store, number)
-        _catch_up(workspace)
-    say(f"Import {number} is a {source.kind} import of {source.station or 'no station'}")
+        assign_import(workspace, import_id, station, survey)
+        source = imports.get_import(workspace.store, import_id)
+        catch_up(workspace)
+    say(f"Import {import_id} is a {source.kind} import of {source.station or 'no station'}")
 
 
 @click.command(
@@ -89,7 +78,7 @@ def assign(config: Config, number: int, station: str | None, survey: bool | None
 @click.option("--to", "last", help="The last photo to shift.")
 @with_config()
 def shift_clock(
-    config: Config, number: int, shift: str, first: str | None, last: str | None
+    config: Config, import_id: int, shift: str, first: str | None, last: str | None
 ) -> None:
     """Correct capture times by SHIFT, such as +12h or -1d2h30m. No photo is rewritten.
 
@@ -104,12 +93,6 @@ def shift_clock(
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="SHIFT") from None
     with open_workspace(config, must_exist=True) as workspace:
-        shifted = shift_import(workspace, number, length, first, last)
-        _catch_up(workspace)
+        shifted = shift_import(workspace, import_id, length, first, last)
+        catch_up(workspace)
     say(f"Set to the camera's time{f' {shift}' if length else ''}: {counted(shifted, 'photo')}")
-
-
-def _catch_up(workspace: Workspace) -> None:
-    """Sightings are linked anew, since their frames have other neighbours now."""
-    with Workers.of(workspace.config) as workers:
-        follow_queue(workspace, work_off_queue(workspace, workers))

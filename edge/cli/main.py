@@ -27,7 +27,7 @@ COMMANDS = {
     "retry": ("edge.cli.redo", "Try failed photos again."),
     "reanalyse": ("edge.cli.redo", "Bring results up to date after a change of model."),
     "use": ("edge.cli.use", "Put a model folder to use."),
-    "compare": ("edge.cli.compare", "Draw the matched spots between two photos."),
+    "compare": ("edge.cli.compare", "Draw the matched keypoints between two photos."),
     "doctor": ("edge.cli.doctor", "Check the set-up, and say how to mend it."),
     "deploy": ("edge.cli.deploy", "Install the service, card mounting and dashboards."),
     "backup": ("edge.cli.copies", "Copy the database and the photos to a second disk."),

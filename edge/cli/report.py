@@ -1,6 +1,5 @@
 """`edge report`."""
 
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -9,27 +8,18 @@ import click
 from edge.cli.console import say
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.parsing.typed import parse_moment
+from edge.errors import EdgeError
 from edge.reports.formats import FORMATS, write_report
-from edge.reports.request import Request
+from edge.reports.request import Request, period_of, selection_of
 from edge.review.workspace import open_workspace
-from edge.store.season import Selection
-from edge.store.stations import spelling_of
 from edge.vocabulary import KNOWN_VIEWS
 
 _MOST_LISTED = 12
 
 
-def _day(_: click.Context, __: click.Parameter, text: str | None) -> date | None:
-    try:
-        return parse_moment(text).date() if text else None
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-
-
 @click.command(
     epilog="\b\nFormats:\n"
-    + "\n".join(f"  {name:16} {one.purpose}" for name, one in FORMATS.items())
+    + "\n".join(f"  {name:16} {kind.purpose}" for name, kind in FORMATS.items())
 )
 @click.option(
     "--format",
@@ -43,8 +33,8 @@ def _day(_: click.Context, __: click.Parameter, text: str | None) -> date | None
     "--output", required=True, type=click.Path(path_type=Path), help="The file or folder to write."
 )
 @click.option("--station", "stations", multiple=True, help="Only this station. It can be repeated.")
-@click.option("--from", "first", callback=_day, metavar="DATE", help="The first day.")
-@click.option("--to", "last", callback=_day, metavar="DATE", help="The last day.")
+@click.option("--from", "first", metavar="DATE", help="The first day.")
+@click.option("--to", "last", metavar="DATE", help="The last day.")
 @click.option("--include-people", is_flag=True, help="Keep photos that show a person.")
 @click.option("--exact-positions", is_flag=True, help="Do not round coordinates to 0.1 degrees.")
 @click.option("--with-photos", is_flag=True, help="For camtrap-dp: also copy the photos.")
@@ -70,22 +60,24 @@ def report(
     name: str,
     output: Path,
     stations: tuple[str, ...],
-    first: date | None,
-    last: date | None,
+    first: str | None,
+    last: str | None,
     include_people: bool,
     **options: Any,
 ) -> None:
-    """Write the survey's results. Photos of people are left out, and positions rounded.
+    """Write the season's results. Photos of people are left out, and positions rounded.
 
     \b
     Example:
       edge report --format xlsx --output season.xlsx --from 2026-05-01
     """
-    if first and last and first > last:
-        raise click.UsageError("--from is after --to")
+    try:
+        period = period_of(first, last)
+    except EdgeError as error:
+        raise click.UsageError(str(error)) from None
     with open_workspace(config, must_exist=True) as workspace:
-        spelt = tuple(spelling_of(workspace.store, one) for one in stations)
-        request = Request(workspace, Selection(spelt, first, last, include_people), **options)
+        selection = selection_of(workspace.store, stations, period, include_people)
+        request = Request(workspace, selection, **options)
         written = write_report(request, name, output)
     for path in written if len(written) <= _MOST_LISTED else [output]:
         say(f"Wrote {path}")

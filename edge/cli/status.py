@@ -1,5 +1,8 @@
 """`edge status` and `edge close`."""
 
+from dataclasses import asdict
+from operator import attrgetter
+
 import click
 
 from edge.cli.cards import say_card
@@ -18,29 +21,29 @@ _RECENT = 10
 
 
 @click.command()
-@click.argument("numbers", metavar="[IMPORT]...", nargs=-1, type=int)
+@click.argument("import_ids", metavar="[IMPORT]...", nargs=-1, type=int)
 @click.option("--all", "everything", is_flag=True, help="List every import, not only the latest.")
 @json_option
 @with_config()
-def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: bool) -> None:
+def status(config: Config, import_ids: tuple[int, ...], everything: bool, as_json: bool) -> None:
     """Say of each card whether it is safe to wipe, and what the data folder holds.
 
     \b
     Example:
       edge status
     """
-    if not (numbers or as_json or (config.data / DATABASE_FILE).exists()):
+    if not (import_ids or as_json or (config.data / DATABASE_FILE).exists()):
         say(f"{config.data} holds no data yet. Start with `edge enroll` or `edge run`.")
         return
     with open_workspace(config, must_exist=True) as workspace:
         store = workspace.store
         recorded = recorded_statuses(workspace)
-        known = [imports.get_import(store, import_id) for import_id in numbers] or list(recorded)
+        known = [imports.get_import(store, import_id) for import_id in import_ids] or list(recorded)
         shown = [
             source
             for source in known
             if everything
-            or numbers
+            or import_ids
             or source in known[-_RECENT:]
             or recorded[source].needs_attention
         ]
@@ -51,7 +54,7 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
     if as_json:
         totals = {
             "photos": photos,
-            "catalogue": catalogue,
+            "catalogue": asdict(catalogue),
             "sightings": sightings,
             "queue": waiting,
         }
@@ -59,28 +62,28 @@ def status(config: Config, numbers: tuple[int, ...], everything: bool, as_json: 
             {
                 "data": str(config.data),
                 **totals,
-                "stations": stations,
+                "stations": list(map(asdict, stations)),
                 "imports": [card.as_json() for card in cards],
             }
         )
         return
     for card in cards:
-        say_card(card, whole=bool(numbers))
-    if numbers:
+        say_card(card, whole=bool(import_ids))
+    if import_ids:
         return
     if len(known) > len(shown):
         say(f"{counted(len(known) - len(shown), 'earlier import')} not shown (edge status --all)\n")
     if stations:
-        columns = ("photos", "with_seals", "most_seals", "first_day", "last_day")
-        rows = ((row["station"] or "(unassigned)", *map(row.get, columns)) for row in stations)
+        cells = attrgetter("photos", "with_seals", "most_seals", "first_day", "last_day")
+        rows = ((row.station or "(unassigned)", *cells(row)) for row in stations)
         say_table(("Station", "Photos", "With seals", "Most at once", "From", "To"), rows)
         say("")
     say(f"Data:      {config.data}")
     say(f"Photos:    {_listed(photos)}")
     say(f"Sightings: {_listed(sightings)}")
     say(
-        f"Catalogue: {counted(catalogue['individuals'], 'individual')},"
-        f" {counted(catalogue['photos'], 'photo')}"
+        f"Catalogue: {counted(catalogue.individuals, 'individual')},"
+        f" {counted(catalogue.photos, 'photo')}"
     )
     say(f"Queue:     {_listed({f'to {stage}': depth for stage, depth in waiting.items()})}")
 

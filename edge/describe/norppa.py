@@ -81,5 +81,8 @@ def _mean_width(strokes: Mask) -> float:
     """A long, thin shape's width is twice its area over its perimeter."""
     contours, _ = cv2.findContours(strokes.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     return max(
-        1.0, 2 * int(strokes.sum()) / max(1.0, sum(cv2.arcLength(one, True) for one in contours))
+        1.0,
+        2
+        * int(strokes.sum())
+        / max(1.0, sum(cv2.arcLength(contour, True) for contour in contours)),
     )

@@ -69,11 +69,11 @@ class Codebook:
 
     def _moments(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         precisions = 1 / self._variances
-        own = (
+        encoded = (
             np.log(self._weights)
             - (np.log(self._variances) + self._means**2 * precisions).sum(1) / 2
         )
-        logs = own + points @ (self._means * precisions).T - points**2 @ precisions.T / 2
+        logs = encoded + points @ (self._means * precisions).T - points**2 @ precisions.T / 2
         shares = np.exp((logs - logs.max(1, keepdims=True)).clip(-30))
         shares /= shares.sum(1, keepdims=True)
         return shares.sum(0)[:, None], shares.T @ points, shares.T @ points**2

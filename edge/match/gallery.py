@@ -52,16 +52,18 @@ class Gallery(ABC):
                 found[self.individuals[match.photo]].append((match, place))
         ranked = []
         for individual, matches in found.items():
-            (best, place), *others = sorted(matches, key=lambda one: -one[0].evidence)
+            (best, place), *others = sorted(matches, key=lambda pair: -pair[0].evidence)
             # Other views and photos add only what they have beyond chance.
-            strength = best.evidence + 0.5 * sum(max(0, one.evidence - 1) for one, _ in others[:2])
+            strength = best.evidence + 0.5 * sum(
+                max(0, match.evidence - 1) for match, _ in others[:2]
+            )
             ranked.append(
                 (
                     strength,
                     Candidate(individual, best.photo, place, score_of(strength), best.keypoints),
                 )
             )
-        ranked.sort(key=lambda one: (-one[0], one[1].individual))
+        ranked.sort(key=lambda pair: (-pair[0], pair[1].individual))
         return [candidate for _, candidate in ranked[:most]]
 
     def between(self, first: Features, second: Features) -> Agreement:
@@ -84,14 +86,14 @@ class Gallery(ABC):
         """Evidence as a multiple of what the runners-up get, since they are almost all
         strangers."""
         best = {
-            self.individuals[one.photo]: one.evidence
-            for one in sorted(matches, key=lambda one: one.evidence)
+            self.individuals[match.photo]: match.evidence
+            for match in sorted(matches, key=lambda match: match.evidence)
         }
         runners_up = sorted(best.values(), reverse=True)[1:6]
         chance = least + margin * (
             float(np.median(runners_up)) if len(runners_up) > 2 else 2 * least
         )
-        return [replace(one, evidence=one.evidence / chance) for one in matches]
+        return [replace(match, evidence=match.evidence / chance) for match in matches]
 
     def _loaded(
         self, shortlist: list[int], photos: set[int], most: int
@@ -114,5 +116,5 @@ class Gallery(ABC):
 
 
 def _upright_agreement(first: Features, second: Features) -> Agreement:
-    query, other = (Keypoints(one.points, one.descriptors) for one in (first, second))
+    query, other = (Keypoints(side.points, side.descriptors) for side in (first, second))
     return compare(query, other, self_likeness(query))

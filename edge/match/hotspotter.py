@@ -42,9 +42,9 @@ class HotSpotter(Gallery):
             votes[individual] += weight
         best = set(sorted(votes, key=votes.__getitem__, reverse=True)[:_VERIFIED_INDIVIDUALS])
         shortlist = [
-            one
-            for one in np.unique(neighbours[weights > 0]).tolist()
-            if self.individuals[one] in best
+            photo
+            for photo in np.unique(neighbours[weights > 0]).tolist()
+            if self.individuals[photo] in best
         ]
         matches = []
         for photo, other in self._loaded(shortlist, photos, most):

@@ -40,7 +40,7 @@ class KeypointIndex:
             batch = added[start : start + _BATCH]
             descriptors = [self._descriptors_of(photo) for photo in batch]
             self._index.add_with_ids(
-                np.concatenate(descriptors), np.repeat(batch, [len(one) for one in descriptors])
+                np.concatenate(descriptors), np.repeat(batch, [len(rows) for rows in descriptors])
             )
 
     def nearest(
@@ -72,4 +72,4 @@ class KeypointIndex:
 def is_first(rows: Integers) -> Integers:
     """Whether each value is the first of its kind in its row."""
     columns = np.ascontiguousarray(rows.T)
-    return np.array([(columns[:place] != one).all(0) for place, one in enumerate(columns)]).T
+    return np.array([(columns[:place] != column).all(0) for place, column in enumerate(columns)]).T

@@ -41,8 +41,8 @@ class Matcher(Gallery):
     def between(self, first: Features, second: Features) -> Agreement:
         commonness, other = self_likeness(self._keypoints(first)), self._keypoints(second)
         angles = _TURNS if self._frequencies else (0,)
-        agreements = (compare(self._keypoints(first, one), other, commonness) for one in angles)
-        return max(agreements, key=lambda one: one.evidence)
+        agreements = (compare(self._keypoints(first, angle), other, commonness) for angle in angles)
+        return max(agreements, key=lambda agreement: agreement.evidence)
 
     def _update(self, added: list[int], removed: Collection[int]) -> None:
         self._index.update(self.individuals, added, removed)
@@ -59,16 +59,19 @@ class Matcher(Gallery):
                 for photo, features in self._loaded(shortlist, photos, most)
             }
             found = _verified(keypoints, others, commonness)
-            finalists = {one.photo: others[one.photo] for one in _best_of_each(found)[:_FINALISTS]}
+            finalists = {
+                match.photo: others[match.photo] for match in _best_of_each(found)[:_FINALISTS]
+            }
             for tilt in _TILTS if self._frequencies else ():
                 found += _verified(self._keypoints(query, angle + tilt), finalists, commonness)
             return self._against_chance(_best_of_each(found), _LEAST_CHANCE)
 
         matches = search_at(0)
-        unsure = self._frequencies and all(one.evidence < _SURE for one in matches)
+        unsure = self._frequencies and all(match.evidence < _SURE for match in matches)
         if unsure and (angle := self._best_turn(query, left_out)):
             matches += (
-                replace(one, evidence=_TURN_PENALTY * one.evidence) for one in search_at(angle)
+                replace(match, evidence=_TURN_PENALTY * match.evidence)
+                for match in search_at(angle)
             )
         return _best_of_each(matches)
 
@@ -92,7 +95,9 @@ class Matcher(Gallery):
         every = np.concatenate([turned(some, self._frequencies, angle) for angle in angles])
         found = self._index.nearest(every, 4, _TURN_CELLS, left_out)
         strengths = []
-        for cosines, neighbours in zip(*(np.split(one, len(angles)) for one in found), strict=True):
+        for cosines, neighbours in zip(
+            *(np.split(array, len(angles)) for array in found), strict=True
+        ):
             _, votes = _votes(cosines - cosines[:, -1:].clip(0), neighbours)
             strengths.append(votes.max(initial=0) + 0.15 * cosines[:, 0].sum())
         return float(angles[np.argmax(strengths)])
@@ -110,13 +115,16 @@ def _verified(
     keypoints: Keypoints, others: dict[int, Keypoints], commonness: Floats
 ) -> list[Match]:
     agreements = {photo: compare(keypoints, other, commonness) for photo, other in others.items()}
-    return [Match(photo, one.evidence, len(one.here)) for photo, one in agreements.items()]
+    return [
+        Match(photo, agreement.evidence, len(agreement.here))
+        for photo, agreement in agreements.items()
+    ]
 
 
 def _best_of_each(matches: list[Match]) -> list[Match]:
     """One for each photo, best first."""
     best: dict[int, Match] = {}
-    for match in sorted(matches, key=lambda one: -one.evidence):
+    for match in sorted(matches, key=lambda match: -match.evidence):
         best.setdefault(match.photo, match)
     return list(best.values())
 

@@ -29,18 +29,24 @@ class Norppa(Gallery):
             added, self._fitted_to = sorted(self.individuals), len(self.individuals)
             step = 1 + len(added) * KEYPOINTS // MOST_SAMPLES
             self._codebook = Codebook(
-                np.concatenate([self._descriptors_of(one)[one % step :: step] for one in added])
+                np.concatenate(
+                    [self._descriptors_of(photo)[photo % step :: step] for photo in added]
+                )
             )
         for photo in removed:
             del self._vectors[photo]
-        self._vectors |= {one: self._codebook.encode(self._descriptors_of(one)) for one in added}
+        self._vectors |= {
+            photo: self._codebook.encode(self._descriptors_of(photo)) for photo in added
+        }
 
     def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
-        own = self._codebook.dense(self._codebook.encode(query.descriptors))
+        encoded = self._codebook.dense(self._codebook.encode(query.descriptors))
         distances = {
             photo: float(
                 np.clip(
-                    1 - np.vdot(own[vector.gaussians], vector.values.astype(np.float32)), 1e-3, 1
+                    1 - np.vdot(encoded[vector.gaussians], vector.values.astype(np.float32)),
+                    1e-3,
+                    1,
                 )
             )
             for photo, vector in self._vectors.items()

@@ -18,9 +18,6 @@ class MatchVerdict(StrEnum):
     CANNOT_TELL = "cannot tell"
 
 
-VERDICTS, CANNOT_TELL = tuple(MatchVerdict), MatchVerdict.CANNOT_TELL
-
-
 @dataclass(frozen=True)
 class Candidate:
     individual: int

@@ -14,7 +14,6 @@ from edge.reports.megadetector import write_megadetector
 from edge.reports.request import Request
 from edge.reports.tables import write_tables, write_xlsx
 from edge.reports.wildbook import write_wildbook
-from edge.store import tallies
 
 
 class Format(NamedTuple):
@@ -40,7 +39,6 @@ FORMATS = {
 
 def write_report(request: Request, name: str, output: Path) -> list[Path]:
     """Returns what it wrote. It replaces an earlier report's files, but never a folder."""
-    _check_stations(request)
     chosen = FORMATS[name]
     if chosen.suffix and output.is_dir():
         output /= f"{name}{chosen.suffix}"
@@ -67,17 +65,6 @@ def write_report(request: Request, name: str, output: Path) -> list[Path]:
         if taken := next((place for place in places.values() if place.is_dir()), None):
             raise EdgeError(f"{taken} is there already. Choose a new folder")
         return [made.replace(place) for made, place in places.items()]
-
-
-def _check_stations(request: Request) -> None:
-    known = {row["station"] for row in tallies.stations(request.store)} | set(
-        request.stations.deployments
-    )
-    if unknown := next((name for name in request.selection.stations if name not in known), None):
-        raise EdgeError(
-            f"there is no station {unknown}. The stations are:"
-            f" {', '.join(sorted(known - {''})) or 'none'}"
-        )
 
 
 def _refuse_own_data(request: Request, output: Path) -> None:

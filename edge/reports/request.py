@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -12,15 +13,37 @@ from PIL import Image
 from edge.errors import EdgeError, UnreadableError
 from edge.intake.workspace import Workspace
 from edge.media.video import read_frames
+from edge.parsing.typed import parse_moment
 from edge.segment.detection import Box
-from edge.store import season
+from edge.store import season, tallies
 from edge.store.database import Store
 from edge.store.season import ReportedDetection, ReportedPhoto, Selection
-from edge.store.stations import Stations
+from edge.store.stations import Stations, spelling_of
 from edge.text import storable
 from edge.vocabulary import NOT_A_SEAL
 
 ROUNDED_DECIMALS = 1  # of a degree: about 11 km
+Period = tuple[date | None, date | None]
+
+
+def period_of(first: str | None, last: str | None) -> Period:
+    """From days as people type them."""
+    try:
+        start, end = (parse_moment(day).date() if day else None for day in (first, last))
+    except ValueError as error:
+        raise EdgeError(str(error)) from None
+    if start and end and start > end:
+        raise EdgeError(f"the first day, {start}, is after the last day, {end}")
+    return start, end
+
+
+def selection_of(store: Store, stations: Iterable[str], period: Period, people: bool) -> Selection:
+    known = {row.station for row in tallies.stations(store)} | set(Stations(store).deployments)
+    spelt = tuple(spelling_of(store, station) for station in stations)
+    if unknown := next((station for station in spelt if station and station not in known), None):
+        listed = ", ".join(sorted(known - {""})) or "none"
+        raise EdgeError(f"there is no station {unknown}. The stations are: {listed}")
+    return Selection(spelt, *period, people)
 
 
 @dataclass

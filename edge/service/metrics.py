@@ -15,7 +15,7 @@ from prometheus_client.registry import Collector
 from edge.errors import DamagedDatabaseError, EdgeError, MachineError
 from edge.intake.wipe_status import CARD_STATES, recorded_statuses
 from edge.intake.workspace import Workspace
-from edge.match.ranking import VERDICTS
+from edge.match.ranking import MatchVerdict
 from edge.service.archive_check import VERIFIED_AT
 from edge.store import queue, tallies
 from edge.store.originals import damaged_checksums
@@ -95,22 +95,22 @@ def _survey_metrics(workspace: Workspace) -> Iterator[Metric]:
         "photos", "Photos by outcome.", ["status"], {one: photos[one] for one in _STATUSES}
     )
     stations = tallies.stations(store)
-    labels = {row["station"]: row["station"] or "unassigned" for row in stations[:MOST_STATIONS]}
+    labels = {row.station: row.station or "unassigned" for row in stations[:MOST_STATIONS]}
     seals: Counter[str] = Counter()
-    candidates = Counter({(label, verdict): 0 for label in labels.values() for verdict in VERDICTS})
+    candidates = Counter(
+        {(label, verdict): 0 for label in labels.values() for verdict in map(str, MatchVerdict)}
+    )
     for row in stations:
-        seals[labels.get(row["station"], "other")] += row["seals"]
-    for row in tallies.pending_by_station(store):
-        candidates[labels.get(row["station"], "other"), row["verdict"]] += row["sightings"]
+        seals[labels.get(row.station, "other")] += row.seals
+    for station, verdict, sightings in tallies.pending_by_station(store):
+        candidates[labels.get(station, "other"), verdict] += sightings
     yield _gauge(
         "seals", "Seals summed over frames, so a resting one counts often.", ["station"], seals
     )
     yield _gauge(
         "candidates", "Sightings that wait for review.", ["station", "verdict"], candidates
     )
-    yield _gauge(
-        "individuals", "Known seals.", [], {(): tallies.catalogue_size(store)["individuals"]}
-    )
+    yield _gauge("individuals", "Known seals.", [], {(): tallies.catalogue_size(store).individuals})
 
 
 def _card_metrics(workspace: Workspace) -> Iterator[Metric]:

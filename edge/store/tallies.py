@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from edge.store.database import Row, Store
+from edge.store.database import Store
 from edge.store.imports import VANISHED, Import
 from edge.text import storable
 
@@ -49,6 +49,35 @@ class FiledElsewhere:
     import_id: int
     station: str | None
     photos: int
+
+
+@dataclass(frozen=True)
+class StationTally:
+    station: str  # empty for the unassigned
+    photos: int
+    with_seals: int
+    seals: int
+    most_seals: int
+    first_day: str | None
+    last_day: str | None
+
+
+@dataclass(frozen=True)
+class CatalogueSize:
+    individuals: int
+    photos: int
+
+
+@dataclass(frozen=True)
+class BestCandidate:
+    source_path: str
+    taken_at: str | None
+    frames: int
+    verdict: str | None
+    reason: str | None
+    best_candidate: str | None
+    candidate_score: float | None
+    provisional: str | None
 
 
 class ArchivedCopy(NamedTuple):
@@ -150,21 +179,22 @@ def photos_by_status(store: Store) -> Counter[str]:
     return Counter(dict(store.db.execute(query).fetchall()))
 
 
-def stations(store: Store) -> list[Row]:
-    """`station` is empty for photos that are unassigned."""
-    return store.rows(
+def stations(store: Store) -> list[StationTally]:
+    return store.records(
+        StationTally,
         """SELECT station, sum(photos) AS photos, sum(photos * (seal_count > 0)) AS with_seals,
             sum(photos * seal_count) AS seals, max(seal_count) AS most_seals,
             substr(min(nullif(hour, '')), 1, 10) AS first_day, substr(max(nullif(hour, '')), 1,
             10) AS last_day
-        FROM hourly_totals GROUP BY station ORDER BY station"""
+        FROM hourly_totals GROUP BY station ORDER BY station""",
     )
 
 
-def catalogue_size(store: Store) -> Row:
-    return store.rows(
+def catalogue_size(store: Store) -> CatalogueSize:
+    return store.records(
+        CatalogueSize,
         """SELECT count(DISTINCT individual_id) AS individuals, count(*) AS photos
-        FROM catalogue_photos"""
+        FROM catalogue_photos""",
     )[0]
 
 
@@ -176,10 +206,11 @@ def sightings_by_verdict(store: Store) -> Counter[str]:
     return Counter(dict(store.db.execute(query).fetchall()))
 
 
-def best_candidates(store: Store, imports: list[int], most: int) -> list[Row]:
+def best_candidates(store: Store, imports: list[int], most: int) -> list[BestCandidate]:
     """One row for each sighting in these imports, by its first photo."""
-    return store.rows(
-        f"""SELECT min(source_path) AS source_path, seals.station, seals.taken_at,
+    return store.records(
+        BestCandidate,
+        f"""SELECT min(source_path) AS source_path, taken_at,
         count(*) AS frames,
             verdict, reason, best_candidate, candidate_score, provisional
         FROM seals WHERE photo_id IN (SELECT id FROM photos WHERE seal_count > 0
@@ -189,11 +220,11 @@ def best_candidates(store: Store, imports: list[int], most: int) -> list[Row]:
     )
 
 
-def pending_by_station(store: Store) -> list[Row]:
-    return store.rows(
-        """SELECT coalesce(station, '') AS station, verdict, count(*) AS sightings FROM sightings
+def pending_by_station(store: Store) -> list[tuple[str, str, int]]:
+    """Each station and verdict, with its number of sightings."""
+    query = """SELECT coalesce(station, '') AS station, verdict, count(*) FROM sightings
         WHERE review = 'pending' AND verdict IS NOT NULL GROUP BY 1, 2"""
-    )
+    return store.db.execute(query).fetchall()
 
 
 def archived_lately(store: Store, days: int) -> tuple[int, float]:

@@ -1,23 +1,21 @@
 """Drop in a photo, and ask who it is. Nothing is stored."""
 
 import base64
-import io
 import shutil
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from flask import Blueprint, current_app, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
-from edge.analysis.inspection import Record, photo_record
+from edge.analysis.inspection import photo_result
 from edge.analysis.jobs import examine
 from edge.analysis.known import KnownSeals
-from edge.analysis.methods import Methods
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
-from edge.drawing import draw_outlines
-from edge.media.pixels import read_picture
+from edge.drawing import as_jpeg
 from edge.web.site import Site, site
 
 pages = Blueprint("ask", __name__)
@@ -33,24 +31,19 @@ class Asker:
         self._workers = Workers.of(current.config, 1)
         self._known: dict[Models, KnownSeals] = {}
 
-    def __call__(self, path: Path, cut_out: bool) -> Record:
+    def __call__(self, path: Path, cut_out: bool) -> dict[str, Any]:
         return self._thread.submit(self._answer, path, cut_out).result()
 
-    def _answer(self, path: Path, cut_out: bool) -> Record:
+    def _answer(self, path: Path, cut_out: bool) -> dict[str, Any]:
         models, store = self._site.models(), self._site.workspace().store
         if models not in self._known:
-            self._known = {models: KnownSeals(store, Methods(store, models))}
+            self._known = {models: KnownSeals(store, models)}
         examined, _ = self._workers.outcome(self._workers.submit(examine, models, path, cut_out))
-        detections = [one.detection for one in examined.segmented.findings]
-        captions = [f"{number} {one.label}" for number, one in enumerate(detections, 1)]
-        content = io.BytesIO()
-        draw_outlines(read_picture(path, 1200), detections, captions).save(
-            content, "JPEG", quality=85
-        )
-        picture = f"data:image/jpeg;base64,{base64.b64encode(content.getvalue()).decode()}"
-        return photo_record(path, examined, self._known[models]) | {
+        photo = photo_result(path, examined, self._known[models])
+        jpeg = base64.b64encode(as_jpeg(photo.picture(numbered=True))).decode()
+        return photo.as_json(identified=True) | {
             "path": None,
-            "picture": picture,
+            "picture": f"data:image/jpeg;base64,{jpeg}",
         }
 
 

@@ -38,7 +38,7 @@ def cards() -> str:
         looked="look" in request.args,
         page=page,
         more=len(sources) > (page + 1) * _A_PAGE,
-        stations=[row["station"] for row in tallies.stations(store()) if row["station"]],
+        stations=[row.station for row in tallies.stations(store()) if row.station],
         queue=queue.depths(store()),
         pending=review.count_pending(store()),
     )

@@ -2,8 +2,6 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
-from datetime import date
 from pathlib import Path
 from typing import Literal, get_args
 from urllib.parse import quote
@@ -12,13 +10,10 @@ from flask import Blueprint, Response, render_template, request, send_file
 from pydantic import BaseModel
 
 from edge.config import SamplingDesign
-from edge.errors import EdgeError
-from edge.parsing.typed import parse_moment
 from edge.reports.formats import FORMATS, write_report
-from edge.reports.request import Request
+from edge.reports.request import Request, period_of, selection_of
 from edge.review.workspace import open_workspace
 from edge.store import tallies
-from edge.store.season import Selection
 from edge.vocabulary import KnownView
 from edge.web.site import or_404, site, store
 
@@ -39,19 +34,9 @@ class _Project(BaseModel):
     sampling_design: SamplingDesign | None = None
 
 
-def dates_asked(given: Mapping[str, str]) -> tuple[date | None, date | None]:
-    try:
-        first, last = (
-            parse_moment(given[end]).date() if given.get(end) else None for end in ("from", "to")
-        )
-    except ValueError as error:
-        raise EdgeError(str(error)) from None
-    return first, last
-
-
 @pages.get("/reports")
 def reports() -> str:
-    stations = [row for row in tallies.stations(store()) if row["station"]]
+    stations = [row for row in tallies.stations(store()) if row.station]
     return render_template(
         "reports.html",
         formats=FORMATS,
@@ -66,9 +51,9 @@ def download() -> Response:
     given = {key: value for key, value in request.form.items() if value}
     name = given.get("format", "")
     suffix = or_404(FORMATS.get(name)).suffix
-    selection = Selection(
-        tuple(filter(None, request.form.getlist("station"))), *dates_asked(given), "people" in given
-    )
+    stations = filter(None, request.form.getlist("station"))
+    period = period_of(given.get("from"), given.get("to"))
+    selection = selection_of(store(), stations, period, "people" in given)
     config = site().config.model_copy(
         update=_Project.model_validate(given).model_dump(exclude_none=True)
     )

@@ -1,12 +1,11 @@
 """Pictures, found by their rows alone, and sent as fresh JPEGs without metadata."""
 
-import io
-
 import numpy as np
 from flask import Blueprint, Response, abort, request
 from PIL import Image
 
 from edge.arrays import Floats
+from edge.drawing import as_jpeg
 from edge.errors import UnreadableError
 from edge.media.video import read_frames
 from edge.store import catalogue, detections, photos
@@ -65,9 +64,7 @@ def _picture(sha256: str, frame: int, window: Floats) -> Response:
         tuple((window * picture.reduction).round().ravel())
     )
     image.thumbnail((side, side), Image.Resampling.BILINEAR)
-    content = io.BytesIO()
-    image.save(content, "JPEG", quality=88)
     # Ids start again in another data folder, so the browser may keep a picture only briefly.
     return Response(
-        content.getvalue(), mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=120"}
+        as_jpeg(image), mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=120"}
     )

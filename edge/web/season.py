@@ -4,10 +4,10 @@ from typing import Any
 
 from flask import Blueprint, render_template, request
 
+from edge.reports.request import period_of
 from edge.season.effort import daily_effort
 from edge.store import season, tallies
 from edge.store.season import Selection, Totals
-from edge.web.downloads import dates_asked
 from edge.web.site import store
 
 pages = Blueprint("season", __name__)
@@ -20,9 +20,9 @@ def charts_page() -> str:
     page = max(0, request.args.get("page", 0, int))
     stations = tallies.stations(store())
     chosen = [
-        row for row in stations if request.args.get("station", "") in ("", row["station"] or "-")
+        row for row in stations if request.args.get("station", "") in ("", row.station or "-")
     ]
-    charts = [_charts(row["station"]) for row in chosen[page * _A_PAGE :][:_A_PAGE]]
+    charts = [_charts(row.station) for row in chosen[page * _A_PAGE :][:_A_PAGE]]
     return render_template(
         "season.html",
         stations=stations,
@@ -33,7 +33,7 @@ def charts_page() -> str:
 
 
 def _charts(station: str) -> dict[str, Any]:
-    selection = Selection((station,), *dates_asked(request.args))
+    selection = Selection((station,), *period_of(request.args.get("from"), request.args.get("to")))
     days = daily_effort(store(), selection)
     by_hour = {totals.period: totals for totals in season.totals_by(store(), selection, "hour")}
     hours = [by_hour.get(f"{hour:02}") or Totals(station, f"{hour:02}") for hour in range(24)]

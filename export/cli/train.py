@@ -8,13 +8,14 @@ import click
 
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
-from edge.cli.console import say, tracked, warn
+from edge.cli.console import say, warn
 from edge.cli.evaluate import compare_segmenters, say_scores
 from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.errors import EdgeError
 from edge.media.listing import find_photos
+from edge.progress import tracked
 from edge.reports.coco_file import write_coco
 
 from ..segmenter.mining import MINED, mine_photos

@@ -11,7 +11,7 @@ function describe(seal, number) {
     make("div", { className: "candidate" },
       make("img", { className: "portrait", src: `/pictures/catalogue/${one.catalogue_photo_id}?size=300`, alt: "" }),
       make("b", {}, one.individual),
-      make("span", { className: "quiet" }, `${one.score.toFixed(2)}, ${one.spots} spots`)));
+      make("span", { className: "quiet" }, `${one.score.toFixed(2)}, ${one.spots} keypoints`)));
   const reason = make("p", { className: "quiet" }, seal.reason ?? "");
   return make("section", { className: "panel padded" }, make("h2", {}, `Seal ${number}: ${seal.verdict}`), reason, ...candidates);
 }

@@ -61,7 +61,7 @@ function draw() {
   $("#seal").replaceChildren(picture(frame.picture, { outline: frame.outline, spots: spotsOf("here") }));
   $("#seal-caption").replaceChildren(make("a", { href: `/photos/${frame.photo_id}` }, frame.source_path.split("/").pop()));
   $("#candidate").replaceChildren(candidate?.picture ? picture(candidate.picture, { spots: spotsOf("there") }) : "No photo to compare");
-  const details = candidate?.here && ` ${candidate.here.length} spots${candidate.provisional ? ", an unreviewed sighting" : `, ${candidate.view} view`}`;
+  const details = candidate?.here && ` ${candidate.here.length} keypoints${candidate.provisional ? ", an unreviewed sighting" : `, ${candidate.view} view`}`;
   $("#candidate-caption").replaceChildren(make("b", {}, candidate?.name ?? ""), make("span", { className: "quiet" }, details || ""));
   $("#frames").replaceChildren(...sighting.shown.map((one) =>
     thumbnail(one.picture, one.id === frame.id, () => showFrame(one), [one.taken_at?.slice(11) ?? "undated"])));

@@ -1,0 +1,69 @@
+"""Two seals side by side, with the keypoints that match."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from pathlib import Path
+
+from PIL import Image
+
+from edge.analysis.jobs import examine
+from edge.analysis.models import Models
+from edge.arrays import Floats
+from edge.describe.features import Features
+from edge.drawing import LONGEST_SIDE, draw_matches
+from edge.errors import EdgeError, UnreadableError
+from edge.media.video import read_frames
+
+
+@dataclass(frozen=True)
+class Side:
+    path: Path
+    frame: int
+    outline: Floats
+    features: Features
+
+
+@dataclass
+class Comparison:
+    keypoints: int
+    sides: tuple[Side, Side] = field(repr=False)
+    points: tuple[Floats, Floats] = field(repr=False)  # row i of both is one match
+
+    def picture(self) -> Image.Image:
+        frames = (read_frames(side.path, LONGEST_SIDE, only={side.frame}) for side in self.sides)
+        pictures = [next(frame)[1] for frame in frames]
+        return draw_matches(pictures, [side.outline for side in self.sides], self.points)
+
+
+def compare_photos(models: Models, paths: Sequence[Path], cut_outs: bool) -> Comparison:
+    """Of several seals, the pair that matches best."""
+    return best_pair(models, *(_seals_in(models, path, cut_outs) for path in paths))
+
+
+def best_pair(models: Models, firsts: Sequence[Side], seconds: Sequence[Side]) -> Comparison:
+    between = models.make_gallery(lambda _: None).between
+    pairs = ((between(a.features, b.features), a, b) for a, b in product(firsts, seconds))
+    agreement, first, second = max(pairs, key=lambda pair: pair[0].evidence)
+    points = agreement.in_photos(first.features, second.features)
+    return Comparison(len(agreement.here), (first, second), points)
+
+
+def _seals_in(models: Models, path: Path, cut_out: bool) -> list[Side]:
+    try:
+        examined = examine(models, path, cut_out)
+    except UnreadableError as error:
+        raise EdgeError(f"{path}: {error}") from None
+    seals, problem = [], "found no seal"
+    for index, description in examined.descriptions.items():
+        found, problem = (
+            examined.segmented.findings[index],
+            f"its seal cannot be identified: {description.declined}",
+        )
+        if description.features:
+            seals.append(
+                Side(path.absolute(), found.frame, found.detection.outline, description.features)
+            )
+    if not seals:
+        raise EdgeError(f"{path}: {problem}")
+    return seals
