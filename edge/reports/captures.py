@@ -104,7 +104,7 @@ def _occasion_rows(
         sums[place, "days"] += totals.usable > 0
     for sighting in season.sightings_in(request.store, request.selection):
         for place in {_place_of(time, occasions) for time in (sighting.first_at, sighting.last_at)}:
-            sums[place, "pending"] += sighting.review == "pending"
+            sums[place, "pending"] += sighting.needs_decision
     for place, (first, last) in enumerate(occasions):
         counts = (sums[place, name] for name in ("days", "usable_hours", "usable", "waiting"))
         yield (

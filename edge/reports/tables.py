@@ -15,12 +15,13 @@ from edge.store import individuals, season
 
 Rows = Iterator[Sequence[Any]]
 _IDENTITY = ("review", "confirmed_individual", "view", "proposed_individual", "proposed_score")
+_GRADED = ("grade", "quality", "proposed_view")
 _TAKEN = ("sha256", "station", "import_id", "taken_at", "clock_flag")
 _PHOTO = (*_TAKEN, "status", "reason", "seal_count", "model_count")
 _OUTLINED = ("frame", "label", "score", "x", "y", "width", "height")
-_DETECTION = (*_OUTLINED, "sighting", *_IDENTITY, "verdict", "decided_by")
+_DETECTION = (*_OUTLINED, "sighting", *_IDENTITY, "verdict", "decided_by", *_GRADED)
 _SEEN = ("sighting", "station", "first_at", "last_at", "frames")
-_SIGHTING = (*_SEEN, *_IDENTITY, "verdict", "provisional_group")
+_SIGHTING = (*_SEEN, *_IDENTITY, "verdict", "provisional_group", *_GRADED)
 _EFFORT = ("photos", "usable", "unusable", "failed", "waiting", "usable_hours", "with_seals")
 
 

@@ -83,6 +83,8 @@ def _add_up(on_seal: list[AnchoredDecision]) -> EffectiveDecision:
         if decision.kind in _REVIEWS:
             effective.decision_id, effective.review = decision.decision_id, _REVIEWS[decision.kind]
             effective.individual_id = decision.individual_id
+            if decision.kind == "identity" and decision.value and not effective.view:
+                effective.view = str(decision.value)
         elif decision.kind == "missed" and effective.review == NOT_A_SEAL:
             effective.decision_id, effective.review = decision.decision_id, None
         elif decision.kind == "view":

@@ -6,6 +6,7 @@ from pathlib import PurePath
 
 from edge.catalogue.names import add_individual, current_individual
 from edge.errors import EdgeError
+from edge.match.ranking import NEW_SCORE
 from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
 from edge.store import decisions, detections, sightings
 from edge.store.database import Store
@@ -54,8 +55,21 @@ def confirm(reviewer: Reviewer, seen: Seen, individual_id: int, beside: int = 0)
         known = found(current_individual(store, individual_id), "individual")
         if known.provisional:
             return confirm_new(reviewer, seen, None)
-        statement = Statement("identity", f"{described(seals)} is {known.name}", known.id)
+        summary = f"{described(seals)} is {known.name}"
+        view = view_on_confirming(store, seen.sighting, known.id)
+        statement = Statement("identity", summary, known.id, value=view)
         return reviewer.decide(statement, with_exemplars(seals))
+
+
+def view_on_confirming(store: Store, sighting_id: int, individual_id: int) -> str | None:
+    """The view that a confirmation stores. One that a person has set goes first, then that of the
+    matched photo, then the proposed one. A weak match says less than the body does."""
+    sighting = found(sightings.get_sighting(store, sighting_id), "sighting")
+    views = [sighting.view, sighting.proposed_view]
+    for match in sightings.matches_of(store, sighting_id):
+        if match.individual_id == individual_id:
+            views.insert(1 if match.score >= NEW_SCORE else 2, match.view)
+    return next((view for view in views if view != "unknown"), None)
 
 
 def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None) -> int:

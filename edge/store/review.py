@@ -18,13 +18,13 @@ class PhotoFilter:
 
 def next_pending(store: Store, after: int) -> int | None:
     """It starts again from the first, which brings back those that were skipped."""
-    query = "SELECT min(id) FROM sightings WHERE review = 'pending' AND id > ?"
+    query = "SELECT min(id) FROM sightings WHERE needs_decision = 1 AND id > ?"
     sighting_id: int | None = store.value(query, [after]) or store.value(query, [0])
     return sighting_id
 
 
 def count_pending(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM sightings WHERE review = 'pending'"))
+    return int(store.value("SELECT count(*) FROM sightings WHERE needs_decision = 1"))
 
 
 def neighbours_of(store: Store, sighting: Sighting) -> list[Sighting]:

@@ -46,7 +46,8 @@ class ReportedPhoto(Photo):
 
 @dataclass
 class Identity:
-    """A proposal is given only where no person has decided."""
+    """A proposal is given only where no person has decided, and never for a seal that is likely
+    new."""
 
     sighting: str | None  # its uid
     review: str | None
@@ -56,6 +57,9 @@ class Identity:
     proposed_individual: str | None
     proposed_score: float | None
     verdict: str | None
+    proposed_view: str | None
+    grade: float | None
+    quality: str | None
 
 
 @dataclass
@@ -78,6 +82,7 @@ class ReportedSighting(Identity):
     first_at: str | None
     last_at: str | None
     frames: int
+    needs_decision: bool
     provisional_group: str | None
 
 
@@ -88,6 +93,7 @@ class Capture:
     name: str
     day: str | None
     view: str | None
+    quality: str | None  # of its sighting
     doubtful: bool  # its clock
 
 
@@ -111,6 +117,7 @@ _PHOTOS = select(
     boat_survey="(SELECT kind = 'survey' FROM imports WHERE id = import_id)",
 )
 _BEST_MATCH = """LEFT JOIN matches ON matches.sighting_id = sightings.id AND rank = 1 AND {}
+        AND verdict != 'likely new'
     LEFT JOIN individuals AS proposed ON proposed.id = matches.individual_id"""
 _IDENTITY = {
     "sighting": "sightings.uid",
@@ -118,6 +125,7 @@ _IDENTITY = {
     "sex": "confirmed.sex",
     "proposed_individual": "proposed.name",
     "proposed_score": "matches.score",
+    "grade": "sightings.grade",
 }
 _DETECTIONS = select(
     ReportedDetection,
@@ -167,7 +175,7 @@ def detections_of(store: Store, photo: Photo) -> list[ReportedDetection]:
 def sightings_in(store: Store, selection: Selection) -> Iterator[ReportedSighting]:
     """Those that start in it."""
     query = f"""{_SIGHTINGS} FROM sightings LEFT JOIN individuals AS confirmed
-        ON confirmed.id = sightings.individual_id AND review = 'confirmed'
+        ON confirmed.id = sightings.individual_id
         {_BEST_MATCH.format("review = 'pending'")}
         WHERE review != 'not a seal' AND {selection.where("first_at")}
         ORDER BY station, first_at, sightings.uid"""
@@ -189,7 +197,9 @@ def photo_of(store: Store, seal: Outlined) -> ReportedPhoto:
 
 
 def captures(store: Store, selection: Selection) -> list[Capture]:
-    query = f"""SELECT DISTINCT name, substr(taken_at, 1, 10) AS day, view,
+    query = f"""SELECT DISTINCT name, substr(taken_at, 1, 10) AS day, effective_decisions.view,
+            (SELECT quality FROM poses JOIN sightings ON sightings.id = sighting_id
+                WHERE poses.id = pose_id) AS quality,
             {_CLOCK_IN_DOUBT} AS doubtful
         FROM effective_decisions JOIN individuals ON individuals.id = individual_id
         JOIN detections ON detections.id = detection_id JOIN photos ON photos.id = photo_id

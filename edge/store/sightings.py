@@ -16,8 +16,13 @@ class Sighting:
     first_at: str | None
     last_at: str | None
     frames: int
+    undecided_frames: int
     review: str
-    view: str
+    needs_decision: bool
+    view: str  # as a person has decided
+    proposed_view: str
+    grade: float | None
+    quality: str | None
     individual: str | None
     verdict: str | None
     reason: str | None
@@ -41,6 +46,7 @@ class StoredMatch:
 class NamedMatch(StoredMatch):
     name: str
     provisional: bool
+    view: str  # of the catalogue photo
 
 
 @dataclass
@@ -75,12 +81,13 @@ def sighting_from(store: Store, origin: str) -> int:
 
 
 def sum_up(store: Store, sighting_ids: Iterable[int | None]) -> None:
-    """A sighting is pending for as long as any of its frames is."""
+    """A sighting stays confirmed when late frames join it, and needs a decision on those."""
     store.db.conn.executemany(
-        """UPDATE sightings SET (station, first_at, last_at, frames, review, individual_id, view)
-        = (SELECT max(station), min(taken_at), max(taken_at), count(*),
-                CASE WHEN count(review) < count(*) THEN 'pending'
-                    WHEN count(individual_id) THEN 'confirmed'
+        """UPDATE sightings SET
+            (station, first_at, last_at, frames, undecided_frames, review, individual_id, view)
+        = (SELECT max(station), min(taken_at), max(taken_at), count(*), count(*) - count(review),
+                CASE WHEN count(individual_id) THEN 'confirmed'
+                    WHEN count(review) < count(*) THEN 'pending'
                     ELSE coalesce(min(review), 'pending') END,
                 iif(count(DISTINCT individual_id) = 1, max(individual_id), NULL),
                 iif(count(DISTINCT view) = 1, max(view), 'unknown')
@@ -108,18 +115,19 @@ def rivals_of(store: Store, sighting_id: int, revision: int) -> list[Rival]:
 def save_matches(
     store: Store, sighting: Sighting, matches: Sequence[StoredMatch], method_id: int, revision: int
 ) -> None:
-    """With the sighting's verdict, reason and provisional individual."""
+    """With all else that the model says of the sighting."""
     store.change("DELETE FROM matches WHERE sighting_id = ?", [sighting.id])
     for rank, match in enumerate(matches, 1):
         store.insert("matches", asdict(match) | {"sighting_id": sighting.id, "rank": rank})
-    query = """UPDATE sightings SET verdict = ?, reason = ?, provisional_id = ?, method_id = ?,
-        matched_revision = ? WHERE id = ?"""
-    outcome = sighting.verdict, sighting.reason, sighting.provisional_id
-    store.change(query, [*outcome, method_id, revision, sighting.id])
+    query = """UPDATE sightings SET verdict = :verdict, reason = :reason, grade = :grade,
+        quality = :quality, proposed_view = :proposed_view, provisional_id = :provisional_id,
+        method_id = :method, matched_revision = :revision WHERE id = :id"""
+    store.change(query, asdict(sighting) | {"method": method_id, "revision": revision})
 
 
 def matches_of(store: Store, sighting_id: int) -> list[NamedMatch]:
-    query = f"""{select(NamedMatch)} FROM matches JOIN individuals ON id = individual_id
+    view = "coalesce((SELECT view FROM catalogue_photos WHERE id = catalogue_photo_id), 'unknown')"
+    query = f"""{select(NamedMatch, view=view)} FROM matches JOIN individuals ON id = individual_id
         WHERE sighting_id = ? AND name_key IS NOT NULL ORDER BY rank"""
     return store.records(NamedMatch, query, [sighting_id])
 

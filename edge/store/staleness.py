@@ -13,7 +13,8 @@ _CHANGES_TO_SIGHTINGS = {
     "DELETE ON main.poses": "old.sighting_id",
     "UPDATE OF sighting_id, method_id ON main.poses": "old.sighting_id, new.sighting_id",
     "DELETE ON main.matches": "old.sighting_id",  # the photo that a match rested on has gone
-    "UPDATE OF review ON main.sightings WHEN old.review != new.review": "new.id",
+    """UPDATE OF review ON main.sightings
+    WHEN (old.review, old.needs_decision) != (new.review, new.needs_decision)""": "new.id",
 }
 _MARK = """UPDATE sightings SET matched_revision = -1 WHERE id IN ({0});
     DELETE FROM sightings WHERE id IN ({0})
@@ -27,7 +28,7 @@ TRIGGERS = "".join(
     for index, (event, action) in enumerate(_RULES.items())
 )
 _CHANGED = "sightings INDEXED BY sightings_by_revision WHERE matched_revision = -1"
-_OUTDATED = "WHERE review = 'pending' AND matched_revision BETWEEN 0 AND :revision - 1"
+_OUTDATED = "WHERE needs_decision = 1 AND matched_revision BETWEEN 0 AND :revision - 1"
 
 
 def catalogue_revision(store: "Store") -> int:
@@ -51,11 +52,11 @@ def next_stale(store: "Store", method_id: int) -> int | None:
     query = """SELECT id FROM {} AND NOT EXISTS (SELECT 1 FROM poses
         WHERE sighting_id = sightings.id AND method_id IS NOT :method) LIMIT 1"""
     values = {"method": method_id, "revision": catalogue_revision(store)}
-    stale = (_CHANGED, f"sightings INDEXED BY sightings_by_review {_OUTDATED}")
+    stale = (_CHANGED, f"sightings INDEXED BY sightings_to_decide {_OUTDATED}")
     return next(filter(None, (store.value(query.format(rows), values) for rows in stale)), None)
 
 
 def count_stale(store: "Store") -> int:
     query = f"""SELECT (SELECT count(*) FROM {_CHANGED}) + count(*)
-        FROM sightings INDEXED BY sightings_by_revision {_OUTDATED}"""
+        FROM sightings INDEXED BY sightings_to_decide {_OUTDATED}"""
     return int(store.value(query, {"revision": catalogue_revision(store)}))

@@ -1,3 +1,4 @@
+import csv
 from datetime import timedelta
 
 import numpy as np
@@ -79,6 +80,13 @@ def test_frames_that_join_a_confirmed_sighting_stay_proposed(survey, aino, demo,
     survey("run", tmp_path / "Demo-bay")
     same = "SELECT confirmed_individual FROM seals WHERE sighting_id = ? ORDER BY taken_at"
     assert survey.column(same, seen(aino, 6).sighting) == ["Lumi", "Lumi", None]
+    survey("report", "--output", tmp_path / "csv")
+    with (tmp_path / "csv/sightings.csv").open(encoding="utf-8-sig") as table:
+        rows = list(csv.DictReader(table))
+    (row,) = (row for row in rows if row["confirmed_individual"] == "Lumi")
+    assert (row["review"], row["frames"], row["proposed_individual"]) == ("confirmed", "3", "")
+    assert survey.count("sightings WHERE review = 'confirmed' AND needs_decision") == 1
+    assert {row["proposed_individual"] for row in rows if row["verdict"] == "likely new"} == {""}
 
 
 def test_another_seal_on_the_same_stone_starts_a_new_sighting(edge, demo, tmp_path):
