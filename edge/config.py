@@ -119,6 +119,10 @@ def check_settings(settings: dict[str, Any]) -> Config:
     return check(settings, Config, "the settings")
 
 
+def overridden(config: Config, settings: dict[str, Any]) -> Config:
+    return check_settings(config.model_dump(exclude_unset=True) | settings)
+
+
 def save_settings(folder: Path, changes: dict[str, Any]) -> None:
     """Into the data folder's own file. None restores a default."""
     path = folder / CONFIG_FILE

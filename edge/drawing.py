@@ -1,6 +1,7 @@
 """Pictures for people: outlines on a photo, and the matched keypoints between two."""
 
 import io
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
 from edge.arrays import Floats
+from edge.errors import UnreadableError
 from edge.media.pixels import Picture
 from edge.vocabulary import SEAL
 
@@ -16,6 +18,19 @@ LONGEST_SIDE = 1600
 _SEAL_COLOURS = ("#ffd400", "#00e5ff", "#ff6ec7", "#7cff4f", "#ff8c1a", "#b79cff")
 _OTHER_COLOUR = "#ffffff"
 _MATCH_HEIGHT = 520
+
+
+class Pictured(ABC):
+    """A result that Jupyter shows as a picture."""
+
+    @abstractmethod
+    def picture(self) -> Image.Image: ...
+
+    def _repr_jpeg_(self) -> bytes | None:
+        try:
+            return as_jpeg(self.picture())
+        except UnreadableError:
+            return None  # Jupyter shows its fields instead
 
 
 def draw_outlines(picture: Picture, shown: Sequence[tuple[str, ArrayLike, str]]) -> Image.Image:

@@ -7,13 +7,16 @@ from pathlib import Path
 
 from PIL import Image
 
-from edge.analysis.jobs import examine
+from edge.analysis.jobs import Examined, examine
 from edge.analysis.models import Models
+from edge.analysis.workers import restoring_threads
 from edge.arrays import Floats
 from edge.describe.features import Features
-from edge.drawing import LONGEST_SIDE, draw_matches
+from edge.drawing import LONGEST_SIDE, Pictured, draw_matches
 from edge.errors import EdgeError, UnreadableError
+from edge.intake.workspace import Workspace
 from edge.media.video import read_frames
+from edge.store.records import Outlined
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class Side:
 
 
 @dataclass
-class Comparison:
+class Comparison(Pictured):
     keypoints: int
     sides: tuple[Side, Side] = field(repr=False)
     points: tuple[Floats, Floats] = field(repr=False)  # row i of both is one match
@@ -41,6 +44,11 @@ def compare_photos(models: Models, paths: Sequence[Path], cut_outs: bool) -> Com
     return best_pair(models, *(_seals_in(models, path, cut_outs) for path in paths))
 
 
+def stored_side(workspace: Workspace, seal: Outlined, features: Features) -> Side:
+    return Side(workspace.location_of(seal.sha256), seal.frame, seal.points, features)
+
+
+@restoring_threads()
 def best_pair(models: Models, firsts: Sequence[Side], seconds: Sequence[Side]) -> Comparison:
     between = models.make_gallery(lambda _: None).between
     pairs = ((between(a.features, b.features), a, b) for a, b in product(firsts, seconds))
@@ -54,16 +62,17 @@ def _seals_in(models: Models, path: Path, cut_out: bool) -> list[Side]:
         examined = examine(models, path, cut_out)
     except UnreadableError as error:
         raise EdgeError(f"{path}: {error}") from None
-    seals, problem = [], "found no seal"
-    for index, description in examined.descriptions.items():
-        found, problem = (
-            examined.segmented.findings[index],
-            f"its seal cannot be identified: {description.declined}",
-        )
-        if description.features:
-            seals.append(
-                Side(path.absolute(), found.frame, found.detection.outline, description.features)
-            )
-    if not seals:
-        raise EdgeError(f"{path}: {problem}")
-    return seals
+    if seals := list(sides_of(path, examined).values()):
+        return seals
+    for description in examined.descriptions.values():
+        raise EdgeError(f"{path}: its seal cannot be identified: {description.declined}")
+    raise EdgeError(f"{path}: found no seal")
+
+
+def sides_of(path: Path, examined: Examined) -> dict[int, Side]:
+    """The described seals, by their place among the findings."""
+    return {
+        index: Side(path.absolute(), found.frame, found.detection.outline, described.features)
+        for index, found in enumerate(examined.segmented.findings)
+        if (described := examined.descriptions.get(index)) and described.features
+    }

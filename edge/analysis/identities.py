@@ -7,18 +7,18 @@ from functools import partial
 from edge.analysis.known import KnownSeals
 from edge.analysis.methods import Methods
 from edge.describe.features import Features
+from edge.intake.workspace import Workspace
 from edge.match.linking import best_and_most_different
 from edge.match.ranking import SHOWN, Candidate, MatchVerdict, unclaimed, verdict_of
 from edge.store import individuals, poses, queue, sightings, staleness
-from edge.store.database import Store
 from edge.store.sightings import Rival, Sighting, StoredMatch
 
 
 class Identities:
-    def __init__(self, store: Store, methods: Methods) -> None:
-        self._store = store
+    def __init__(self, workspace: Workspace, methods: Methods) -> None:
+        self._store = store = workspace.store
         self._methods = methods
-        self._known = KnownSeals(store, methods.models)
+        self._known = KnownSeals(workspace, methods.models)
         self._features_of = partial(poses.features_of, store)
         self._strangers = methods.models.make_gallery(self._features_of, thorough=False)
 

@@ -1,7 +1,7 @@
 """What `detect` and `identify` say of a photo. Nothing is stored."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from edge.analysis.jobs import Examined, examine
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
 from edge.config import Config
-from edge.drawing import LONGEST_SIDE, draw_outlines
+from edge.drawing import LONGEST_SIDE, Pictured, draw_outlines
 from edge.errors import EdgeError, UnreadableError
 from edge.match.ranking import SHOWN, MatchVerdict, kept_apart
 from edge.media.capture import read_capture
@@ -28,13 +28,18 @@ if TYPE_CHECKING:  # `detect` starts sooner without the matcher
 
 
 @dataclass
-class NamedCandidate:
+class NamedCandidate(Pictured):
     individual: str
     score: float
     spots: int  # matched keypoints
-    catalogue_photo: str
+    catalogue_photo: str | None  # None for an unreviewed sighting of a stranger
     catalogue_photo_id: int | None
     view: str | None
+    _compare: Callable[[], Pictured] = field(repr=False, compare=False)
+
+    def picture(self) -> Image.Image:
+        """The seal beside this individual's photo, with the keypoints that match."""
+        return self._compare().picture()
 
 
 @dataclass
@@ -55,7 +60,7 @@ class DetectionResult:
 
 
 @dataclass
-class PhotoResult:
+class PhotoResult(Pictured):
     path: str
     taken_at: str | None
     width: int | None
@@ -109,7 +114,7 @@ def photo_result(path: Path, examined: Examined, known: "KnownSeals | None") -> 
     segmented = examined.segmented
     detections = list(map(_detection_result, segmented.findings))
     if known:
-        _identify(examined, detections, known)
+        _identify(path.absolute(), examined, detections, known)
     return PhotoResult(
         path=storable(str(path)),
         taken_at=read_capture(path).taken_at,
@@ -130,7 +135,9 @@ def _detection_result(finding: Finding) -> DetectionResult:
     )
 
 
-def _identify(examined: Examined, detections: list[DetectionResult], known: "KnownSeals") -> None:
+def _identify(
+    path: Path, examined: Examined, detections: list[DetectionResult], known: "KnownSeals"
+) -> None:
     known.refresh()
     in_pose = defaultdict(list)
     for finding, detection in zip(examined.segmented.findings, detections, strict=True):
@@ -145,8 +152,11 @@ def _identify(examined: Examined, detections: list[DetectionResult], known: "Kno
         for candidate in candidates:
             photo = known.photo(candidate.photo)
             support = photo.source_path, photo.id, photo.view
+            compare = partial(known.compare, path, examined, pose, photo.id)
             named.append(
-                NamedCandidate(photo.individual, candidate.score, candidate.keypoints, *support)
+                NamedCandidate(
+                    photo.individual, candidate.score, candidate.keypoints, *support, compare
+                )
             )
         for detection in in_pose[pose]:
             detection.verdict, detection.reason, detection.candidates = str(verdict), reason, named

@@ -2,19 +2,22 @@
 
 from collections import Counter
 from functools import partial
+from pathlib import Path
 
+from edge.analysis.comparison import Comparison, best_pair, sides_of, stored_side
+from edge.analysis.jobs import Examined
 from edge.analysis.models import Models
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
 from edge.match.ranking import Candidate, MatchVerdict, verdict_of
 from edge.store import catalogue, queue, staleness
 from edge.store.catalogue import CataloguePhoto
-from edge.store.database import Store
 
 
 class KnownSeals:
-    def __init__(self, store: Store, models: Models) -> None:
-        self._store = store
+    def __init__(self, workspace: Workspace, models: Models) -> None:
+        self._workspace, self._models = workspace, models
+        self._store = store = workspace.store
         self.method_id = store.method_id("describe", *models.description_key())
         self.features_of = partial(catalogue.features_of, store)
         self.matcher = models.make_gallery(self.features_of)
@@ -34,6 +37,15 @@ class KnownSeals:
             return photo
         raise EdgeError("the catalogue changed just now. Try again")
 
+    def compare(self, path: Path, examined: Examined, seal: int, photo_id: int) -> Comparison:
+        """It opens the data folder again, which a script may have closed by now."""
+        with self._workspace.reopened() as workspace:
+            photo = catalogue.get_photo(workspace.store, photo_id)
+            if not (photo and (features := catalogue.features_of(workspace.store, photo_id))):
+                raise EdgeError("that photo is no longer in the catalogue")
+            known = stored_side(workspace, photo, features)
+        return best_pair(self._models, [sides_of(path, examined)[seal]], [known])
+
     def judge(
         self, candidates: list[Candidate], view: str, declined: str | None
     ) -> tuple[MatchVerdict, str | None]:
@@ -52,7 +64,7 @@ class KnownSeals:
 
 
 def open_catalogue(workspace: Workspace) -> KnownSeals:
-    known = KnownSeals(workspace.store, Models.of(workspace.config))
+    known = KnownSeals(workspace, Models.of(workspace.config))
     if waiting := queue.count_undescribed(workspace.store, known.method_id, "catalogue_photos"):
         raise EdgeError(
             f"{waiting:,} of the catalogue's photos are not yet described by this HardNet and "

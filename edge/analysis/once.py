@@ -138,7 +138,7 @@ def _steps(
 
 
 def _copy(opened: Workspace, cards: Sequence[Card], in_place: bool, progress: _Copying) -> None:
-    with Workspace(opened.config, opened.apply_decisions) as workspace:
+    with opened.reopened() as workspace:
         jobs = [CardImport(workspace, card, in_place) for card in cards]
         for card, job in zip(cards, jobs, strict=True):
             job.note(card.take_inventory())

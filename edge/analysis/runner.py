@@ -58,7 +58,7 @@ class Analysis:
         self._models = Models.of(workspace.config)
         self.methods = Methods(self._store, self._models)
         self.methods.adopt()
-        self._identities = Identities(self._store, self.methods)
+        self._identities = Identities(workspace, self.methods)
         self._running: dict[Future[Any], _Run | _Describing] = {}
         self._matched_at = 0.0
         self._crashed: set[str] = set()

@@ -3,12 +3,16 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager
+from multiprocessing.context import SpawnContext, SpawnProcess
+from types import ModuleType
 from typing import Any, Self, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
@@ -27,6 +31,7 @@ Result = TypeVar("Result")
 # For the workers. By default glibc hands each large array back, and faults the next one in anew.
 _ENVIRONMENT = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 _patience = 0
+_starting = threading.Lock()
 
 
 class CrashError(UnreadableError):
@@ -82,12 +87,28 @@ class Pool(ABC):
             yield oldest()
 
 
+class _Worker(SpawnProcess):
+    def start(self) -> None:
+        """A new process would first run the user's script again. No job needs that script, so it
+        is hidden meanwhile, and needs no `__main__` guard."""
+        with _starting:
+            script, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+            try:
+                super().start()
+            finally:
+                sys.modules["__main__"] = script
+
+
+class _Context(SpawnContext):
+    Process = _Worker
+
+
 class Workers(Pool):
     def __init__(self, count: int, photo_seconds: int) -> None:
         self.count = count
         self._photo_seconds = photo_seconds
         os.environ.update(_ENVIRONMENT | os.environ)
-        context: Any = multiprocessing.get_context("spawn")
+        context: Any = _Context()
         self._pool = ProcessPool(
             count, initializer=_start, initargs=[photo_seconds], context=context
         )
@@ -147,6 +168,20 @@ def use_one_thread() -> None:
 
     cv2.setNumThreads(1)
     threadpool_limits(1)
+
+
+@contextmanager
+def restoring_threads() -> Iterator[None]:
+    """So that `use_one_thread` does not slow down the rest of a user's script."""
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    before = cv2.getNumThreads()
+    try:
+        with threadpool_limits(None):
+            yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def _start(photo_seconds: int) -> None:

@@ -50,7 +50,7 @@ def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> Enrolment
     with Workers.of(workspace.config) as workers:
         _enrol(workspace, workers, entries, cut_outs, outcome)
         work_off_queue(workspace, workers)
-    _check_added(KnownSeals(workspace.store, models), outcome)
+    _check_added(KnownSeals(workspace, models), outcome)
     return outcome
 
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 
 from edge.cli.options import FOLDER, config_option, data_option
-from edge.config import METHODS, SamplingDesign, check_settings, load_config
+from edge.config import METHODS, SamplingDesign, load_config, overridden
 
 _MODEL_OPTIONS = {
     "segmenter": click.option("--segmenter", type=FOLDER, help="A segmenter's model folder."),
@@ -49,7 +49,7 @@ def with_config(*overrides: str) -> Callable[[Callback], Callback]:
             named = config_file or click.get_current_context().find_root().params.get("config_file")
             given = {name: value for name in overrides if (value := options.pop(name)) is not None}
             config = load_config(given_data(data), named)
-            command(check_settings(config.model_dump(exclude_unset=True) | given), **options)
+            command(overridden(config, given), **options)
 
         callback: Callback = configured
         for option in (

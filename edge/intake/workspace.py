@@ -35,6 +35,10 @@ class Workspace:
         reserve = int(config.reserve_gb * 1e9)
         self.archive = Archive(config.archive_folder, self.store.meta("folder_id"), reserve)
 
+    def reopened(self) -> "Workspace":
+        """The same folder, for another thread or a later time."""
+        return Workspace(self.config, self.apply_decisions)
+
     def __enter__(self) -> "Workspace":
         return self
 

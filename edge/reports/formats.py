@@ -39,7 +39,8 @@ FORMATS = {
 
 def write_report(request: Request, name: str, output: Path) -> list[Path]:
     """Returns what it wrote. It replaces an earlier report's files, but never a folder."""
-    chosen = FORMATS[name]
+    if not (chosen := FORMATS.get(name)):
+        raise EdgeError(f"there is no format {name}. The formats are: {', '.join(FORMATS)}")
     if chosen.suffix and output.is_dir():
         output /= f"{name}{chosen.suffix}"
     if chosen.suffix and not output.suffix:

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from edge.errors import EdgeError
 from edge.reports.request import Request, file_of
 from edge.reports.sheets import Table, write_csv, write_workbook
 from edge.season.effort import daily_effort
@@ -32,6 +33,13 @@ def write_tables(request: Request, folder: Path) -> None:
 
 def write_xlsx(request: Request, path: Path) -> None:
     write_workbook(_tables(request), path)
+
+
+def table_named(request: Request, name: str) -> Table:
+    tables = {table.name: table for table in _tables(request)}
+    if name not in tables:
+        raise EdgeError(f"there is no table {name}. The tables are: {', '.join(tables)}")
+    return tables[name]
 
 
 def _tables(request: Request) -> list[Table]:

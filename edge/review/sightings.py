@@ -2,17 +2,18 @@
 
 import hashlib
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import PurePath
 
-from edge.catalogue.names import add_individual, current_individual
+from edge.catalogue.names import add_individual, current_individual, find_individual
 from edge.errors import EdgeError
 from edge.match.ranking import NEW_SCORE
 from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
-from edge.store import decisions, detections, sightings
+from edge.store import decisions, detections, individuals, sightings
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Statement
 from edge.store.detections import StoredDetection
-from edge.text import counted
+from edge.text import counted, name_key
 from edge.vocabulary import NOT_A_SEAL
 
 _EXEMPLARS = 3
@@ -77,6 +78,28 @@ def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None) -> int:
     with store.writing():
         uid = found(sightings.get_sighting(store, seen.sighting), "sighting").uid
         return confirm(reviewer, seen, add_individual(store, name or f"Seal-{uid[:6]}").id)
+
+
+def confirm_as(reviewer: Reviewer, seen: Seen, name: str, new: bool) -> int:
+    """By a typed name, or a candidate's. An unknown name adds an individual, unless it looks like
+    a misspelling and is not said to be `new`."""
+    store = reviewer.store
+    if not name_key(name):
+        raise EdgeError("the individual's name is empty")
+    if new:
+        return confirm_new(reviewer, seen, name)
+    if known := find_individual(store, name) or individuals.called(store, name):
+        matches = sightings.matches_of(store, seen.sighting)
+        beside = (match.other_pose_id for match in matches if match.individual_id == known.id)
+        return confirm(reviewer, seen, known.id, next(beside, None) or 0)
+    names = {
+        known.name_key: known.name for known in individuals.ever_named(store) if known.name_key
+    }
+    for similar in get_close_matches(name_key(name), names, n=1, cutoff=0.8):
+        raise EdgeError(
+            f"no individual is called {name}. Did you mean {names[similar]}? If not, give new=True"
+        )
+    return confirm_new(reviewer, seen, name)
 
 
 def set_aside(reviewer: Reviewer, seen: Seen, kind: str) -> int:

@@ -36,6 +36,11 @@ def neighbours_of(store: Store, sighting: Sighting) -> list[Sighting]:
     return list(filter(None, found))
 
 
+def all_sightings(store: Store) -> list[Sighting]:
+    query = f"{SIGHTINGS} WHERE review != 'not a seal' ORDER BY station, first_at, uid"
+    return store.records(Sighting, query)
+
+
 def sightings_of(store: Store, individual_id: int) -> list[Sighting]:
     query = f"{SIGHTINGS} WHERE individual_id = ? ORDER BY first_at DESC"
     return store.records(Sighting, query, [individual_id])

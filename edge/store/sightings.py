@@ -73,6 +73,11 @@ def get_sighting(store: Store, sighting_id: int) -> Sighting | None:
     return store.record(Sighting, f"{SIGHTINGS} WHERE id = ?", [sighting_id])
 
 
+def id_of(store: Store, id_or_uid: str) -> int:
+    """0 if there is no such sighting."""
+    return int(store.value("SELECT id FROM sightings WHERE id = ?1 OR uid = ?1", [id_or_uid]) or 0)
+
+
 def sighting_from(store: Store, origin: str) -> int:
     """Its uid is the same on any machine that starts a sighting from this position or decision."""
     uid = hashlib.sha256(origin.encode()).hexdigest()[:32]

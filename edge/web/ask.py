@@ -35,9 +35,9 @@ class Asker:
         return self._thread.submit(self._answer, path, cut_out).result()
 
     def _answer(self, path: Path, cut_out: bool) -> dict[str, Any]:
-        models, store = self._site.models(), self._site.workspace().store
+        models = self._site.models()
         if models not in self._known:
-            self._known = {models: KnownSeals(store, models)}
+            self._known = {models: KnownSeals(self._site.workspace(), models)}
         examined, _ = self._workers.outcome(self._workers.submit(examine, models, path, cut_out))
         photo = photo_result(path, examined, self._known[models])
         jpeg = base64.b64encode(as_jpeg(photo.picture(numbered=True))).decode()
