@@ -12,7 +12,15 @@ from edge.intake.workspace import Workspace
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
 from edge.review.reviewer import regroup
-from edge.store import corrections, decisions, detections, imports, individuals, poses
+from edge.store import (
+    corrections,
+    decisions,
+    detections,
+    disagreements,
+    imports,
+    individuals,
+    poses,
+)
 from edge.store.database import Store
 from edge.store.decisions import Statement
 from edge.store.imports import Import
@@ -58,6 +66,9 @@ class Merge:
             checksums = self._rows.decided_checksums()
             apply_decisions(store, checksums)
             regroup(store, checksums, unlink_others=False)
+            for disagreement in disagreements.unsettled(store, unreported=True):
+                self.notes.append(f"Disagreement, to be reviewed again: {disagreement}")
+            disagreements.mark_reported(store)
         if twice := detections.named_twice(store, checksums):
             self.notes.append(
                 f"{twice.individual} is now confirmed for two seals in {twice.source_path}."
@@ -110,7 +121,8 @@ class Merge:
             summary = f"{theirs.name} from another machine is renamed {name}"
             statement = Statement("rename", summary, our_ids[theirs.id], value=name)
             decisions.add_decision(store, statement, "edge merge")
-        apply_decisions(store, settle_names(store))
+        # At once, so that nobody decides again without having seen what the other machine said.
+        apply_decisions(store, settle_names(store) + disagreements.checksums_at_stake(store))
         return our_ids
 
     def _take_stations(self) -> None:

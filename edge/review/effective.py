@@ -3,15 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import permutations
 from typing import TypeVar
 
 from edge.analysis.static_objects import shows
+from edge.review.agreement import Agreement
 from edge.segment.detection import Detection, box_overlap
 from edge.store import catalogue, decisions, detections, photos, poses, sightings, static_objects
 from edge.store.catalogue import CataloguePhoto
 from edge.store.database import Store
 from edge.store.decisions import AnchoredDecision
 from edge.store.detections import EffectiveDecision, StoredDetection
+from edge.store.disagreements import are_independent, save_disagreements
 from edge.store.photos import Photo
 from edge.store.records import Outlined
 from edge.store.static_objects import DismissedStone
@@ -38,17 +41,21 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
         touched: set[int | None] = set()
         for sha256 in checksums:
             made, photo = decisions.on_photo(store, sha256), photos.find_photo(store, sha256)
+            agreement = Agreement(store)
             if photo and (photo.analysed or photo.model_count):
                 before = _seals_in(store, photo)
                 touched.update(seal.sighting_id for seal in before)
                 seals = _with_marked_seals(store, photo, before, made)
-                _apply_to_photo(store, photo, seals, made, stones[stations.deployment_key(photo)])
-            _apply_to_catalogue(store, sha256, made, photo is not None)
+                _apply_to_photo(
+                    agreement, photo, seals, made, stones[stations.deployment_key(photo)]
+                )
+            _apply_to_catalogue(agreement, sha256, made, photo is not None)
+            save_disagreements(store, sha256, agreement.disputed)
         sightings.sum_up(store, touched)
 
 
 def _apply_to_photo(
-    store: Store,
+    agreement: Agreement,
     photo: Photo,
     seals: list[StoredDetection],
     made: list[AnchoredDecision],
@@ -56,8 +63,10 @@ def _apply_to_photo(
 ) -> None:
     outlined: Counter[int] = Counter()  # by frame
     confirmed: Counter[int] = Counter()
-    for seal, on_seal in zip(seals, _attached(made, seals), strict=True):
-        effective = _add_up(on_seal)
+    store, attached = agreement.store, _attached(made, seals)
+    added_up = [_add_up(agreement, on_seal) for on_seal in attached]
+    _dispute_shared_names(agreement, seals, added_up)
+    for seal, on_seal, effective in zip(seals, attached, added_up, strict=True):
         if all(decision.kind in ("view", "grouping") for decision in on_seal) and (
             stone := next((stone for stone in stones if shows(seal, stone)), None)
         ):
@@ -68,30 +77,54 @@ def _apply_to_photo(
 
     count = max(outlined.values(), default=None if photo.model_count is None else 0)
     on_count = [decision for decision in made if decision.kind in ("count", "missed")]
-    if corrections := [decision for decision in on_count if decision.kind == "count"]:
+    corrections = {said.decision_id: said.value for said in on_count if said.kind == "count"}
+    if holding := agreement.holding(corrections):
         # A corrected count stands, until a person points at more seals than that.
         pointed_at = outlined if on_count[-1].kind == "missed" else confirmed
-        count = max([int(corrections[-1].value), *pointed_at.values()])
+        count = max([int(corrections[holding]), *pointed_at.values()])
     if count != photo.seal_count and photo.analysed:
         photos.set_count(store, photo.id, count)
 
 
-def _add_up(on_seal: list[AnchoredDecision]) -> EffectiveDecision:
-    """On each matter, the latest decision holds."""
+def _add_up(agreement: Agreement, on_seal: list[AnchoredDecision]) -> EffectiveDecision:
     effective = EffectiveDecision()
-    for decision in on_seal:
-        if decision.kind in _REVIEWS:
-            effective.decision_id, effective.review = decision.decision_id, _REVIEWS[decision.kind]
-            effective.individual_id = decision.individual_id
-            if decision.kind == "identity" and decision.value and not effective.view:
-                effective.view = str(decision.value)
-        elif decision.kind == "missed" and effective.review == NOT_A_SEAL:
-            effective.decision_id, effective.review = decision.decision_id, None
-        elif decision.kind == "view":
-            effective.view = str(decision.value)
-        elif decision.kind == "grouping":
-            effective.grouping = f"{decision.uid}/{decision.part}"
+    reviews = {
+        said.decision_id: (_REVIEWS.get(said.kind), said.individual_id)
+        for said in on_seal
+        if said.kind in (*_REVIEWS, "missed")
+    }
+    # Marking a missed seal contradicts a dismissal, and nothing else.
+    without_marks = {key: outcome for key, outcome in reviews.items() if outcome[0]}
+    dismissed = any(
+        reviews[key][0] == NOT_A_SEAL for key in agreement.standing(list(without_marks))
+    )
+    if holding := agreement.holding(reviews if dismissed else without_marks):
+        effective.decision_id, (effective.review, effective.individual_id) = (
+            holding,
+            reviews[holding],
+        )
+    views = {said.decision_id: str(said.value) for said in on_seal if said.kind == "view"}
+    implied = (str(said.value) for said in on_seal if said.kind == "identity" and said.value)
+    effective.view = views.get(agreement.holding(views) or 0) if views else next(implied, None)
+    for said in on_seal:
+        if said.kind == "grouping":
+            effective.grouping = f"{said.uid}/{said.part}"
     return effective
+
+
+def _dispute_shared_names(
+    agreement: Agreement, seals: list[StoredDetection], added_up: list[EffectiveDecision]
+) -> None:
+    """Two machines may each have given one name to another seal of the same frame."""
+    named = [
+        ((seal.frame, effective.individual_id), effective.decision_id or 0, effective)
+        for seal, effective in zip(seals, added_up, strict=True)
+        if effective.individual_id
+    ]
+    for (name, decision_id, effective), (other_name, other_id, _) in permutations(named, 2):
+        if name == other_name and are_independent(agreement.store, decision_id, other_id):
+            agreement.disputed.add((decision_id, other_id))
+            effective.decision_id = effective.review = effective.individual_id = None
 
 
 def _seals_in(store: Store, photo: Photo) -> list[StoredDetection]:
@@ -120,15 +153,16 @@ def _with_marked_seals(
 
 
 def _apply_to_catalogue(
-    store: Store, sha256: str, made: list[AnchoredDecision], has_photo: bool
+    agreement: Agreement, sha256: str, made: list[AnchoredDecision], has_photo: bool
 ) -> None:
     """A confirmed sighting's best frames are in the catalogue for as long as it stays confirmed."""
+    store = agreement.store
     seals = list[Outlined](catalogue.from_file(store, sha256))
     for decision in made if has_photo else ():
         if decision.kind == "identity" and decision.exemplar and not _seal_at(decision, seals):
             seals.append(decision)
     for seal, on_seal in zip(seals, _attached(made, seals), strict=True):
-        effective = _add_up(on_seal)
+        effective = _add_up(agreement, on_seal)
         individual_id, view = effective.individual_id, effective.view or "unknown"
         if not isinstance(seal, CataloguePhoto):
             if individual_id:

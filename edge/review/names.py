@@ -1,10 +1,13 @@
 """Work out what people's renames and merges mean for each individual."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 from edge.errors import EdgeError
+from edge.review.agreement import Agreement
 from edge.store import decisions, individuals
 from edge.store.database import Store
+from edge.store.disagreements import NAMES, save_disagreements
 from edge.text import name_key
 
 
@@ -13,13 +16,19 @@ def settle_names(store: Store) -> list[str]:
     before = {known.id: known for known in individuals.ever_named(store)}
     names = {known.id: known.first_name for known in before.values()}
     successors = {known_id: known_id for known_id in before}
+    renames: dict[int, dict[int, str]] = defaultdict(dict)
     for decision in decisions.on_names(store):
         subject = decision.individual_id or 0
         if decision.into_id:
             old, new = successors[subject], successors[decision.into_id]
             successors = {key: new if now == old else now for key, now in successors.items()}
         else:
-            names[subject] = str(decision.value)
+            names[subject] = renames[subject][decision.id] = str(decision.value)
+    # An individual needs a name, so a disputed name is the latest until a person decides again.
+    agreement = Agreement(store)
+    for proposed in renames.values():
+        agreement.holding(proposed)
+    save_disagreements(store, NAMES, agreement.disputed)
     in_use = {successors[known_id] for known_id in individuals.ids_in_use(store)}
     changed = []
     for known in before.values():

@@ -116,7 +116,10 @@ def ids_in_use(store: Store) -> list[int]:
             SELECT 1 FROM anchors CROSS JOIN decisions ON decisions.id = anchors.decision_id
             WHERE (sha256, frame, outline) = (seal.sha256, seal.frame, seal.outline)
             AND ordered_at > naming.ordered_at AND undone_at IS NULL
-            AND kind IN ('identity', 'cannot tell', 'not a seal')))""")
+            AND kind IN ('identity', 'cannot tell', 'not a seal')
+            AND NOT EXISTS (SELECT 1 FROM independent_decisions
+                WHERE first_id = min(naming.id, decisions.id)
+                AND second_id = max(naming.id, decisions.id))))""")
 
 
 def checksums_showing(store: Store, individual_ids: list[int]) -> list[str]:

@@ -4,12 +4,12 @@ import json
 from collections.abc import Mapping
 from functools import cache
 
-from edge.store import decisions
+from edge.store import decisions, disagreements
 from edge.store.database import Store
 from edge.store.decisions import Anchor
 from edge.store.individuals import Individual
 from edge.store.photos import has_photo, set_run
-from edge.store.records import select
+from edge.store.records import LISTED, select
 
 _SEALS = """photos JOIN detections ON photo_id = photos.id AND label = 'seal'"""
 
@@ -48,16 +48,23 @@ class Merging:
         undo = """UPDATE decisions SET undone_at = :undone_at, undone_by = :undone_by
             WHERE uid = :uid AND undone_at IS NULL"""
         anchored = f"{select(Anchor)} FROM anchors WHERE decision_id = ?"
-        taken = 0
+        shared = json.dumps(self._theirs.column("SELECT uid FROM decisions"))
+        only_here = self._ours.column(
+            f"SELECT id FROM decisions WHERE uid NOT IN {LISTED}", [shared]
+        )
+        taken = []
         for row in self._theirs.rows("SELECT * FROM decisions ORDER BY ordered_at"):
             if self._ours.value("SELECT 1 FROM decisions WHERE uid = ?", [row["uid"]]):
                 self._ours.change(undo, row)
                 continue
             anchors = self._theirs.records(Anchor, anchored, [row.pop("id")])
             row |= {name: our_ids.get(row[name]) for name in ("individual_id", "into_id")}
-            decisions.add_anchors(self._ours, self._ours.insert("decisions", row), anchors)
-            taken += 1
-        return taken
+            taken.append(self._ours.insert("decisions", row))
+            decisions.add_anchors(self._ours, taken[-1], anchors)
+        # A merge passes on all decisions, so neither machine knew what only the other has.
+        disagreements.add_independent(self._ours, only_here, taken)
+        disagreements.copy_independent(self._ours, self._theirs)
+        return len(taken)
 
     def decided_checksums(self) -> list[str]:
         """With every photo that a dismissed stone may touch."""

@@ -5,7 +5,7 @@ from collections import Counter
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.store import catalogue, decisions, individuals, review
+from edge.store import catalogue, decisions, disagreements, individuals, review
 from edge.web.site import or_404, store
 
 pages = Blueprint("individuals", __name__)
@@ -41,5 +41,9 @@ def history() -> str:
     page = max(0, request.args.get("page", 0, int))
     found = decisions.history(store(), _A_PAGE + 1, page * _A_PAGE)
     return render_template(
-        "history.html", history=found[:_A_PAGE], page=page, more=len(found) > _A_PAGE
+        "history.html",
+        history=found[:_A_PAGE],
+        page=page,
+        more=len(found) > _A_PAGE,
+        disagreements=disagreements.unsettled(store()),
     )

@@ -12,7 +12,7 @@ from edge.analysis.models import Models
 from edge.match.gallery import Gallery
 from edge.review.evidence import Evidence, evidence_for, telling_frames
 from edge.review.sightings import Seen
-from edge.store import detections, individuals, review, sightings
+from edge.store import detections, disagreements, individuals, review, sightings
 from edge.store.detections import StoredDetection
 from edge.web.pictures import within_window
 from edge.web.site import or_404, site, store
@@ -22,7 +22,7 @@ pages = Blueprint("review", __name__)
 
 @pages.get("/review")
 def page() -> str:
-    return render_template("review.html")
+    return render_template("review.html", disagreements=disagreements.unsettled(store()))
 
 
 @pages.get("/api/individuals")
@@ -48,6 +48,9 @@ def show_sighting(sighting_id: int) -> ResponseReturnValue:
         return jsonify(
             **asdict(sighting),
             seen=Seen.of(sighting_id, seals),
+            disagreements=list(
+                map(str, disagreements.unsettled(store(), [seal.sha256 for seal in seals]))
+            ),
             pending=review.count_pending(store()),
             shown=list(map(_frame, telling_frames(seals))),
             candidates=list(map(_candidate, filter(None, evidence))),

@@ -56,6 +56,7 @@ function draw() {
     sighting.frames === 1 ? "1 frame" : `${sighting.frames} frames, until ${when(sighting.last_at)}`,
     sighting.individual && `${sighting.review === "pending" ? "earlier frames are " : ""}confirmed as ${sighting.individual}`,
     sighting.reason,
+    ...sighting.disagreements,
   ].filter(Boolean).join(" · ");
 
   $("#seal").replaceChildren(picture(frame.picture, { outline: frame.outline, spots: spotsOf("here") }));
