@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import simplejpeg
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from edge.arrays import Floats, Pixels
 from edge.errors import OutOfMemoryError, UnreadableError, is_out_of_memory, noticing_lack_of_memory
@@ -16,7 +16,9 @@ from edge.errors import OutOfMemoryError, UnreadableError, is_out_of_memory, not
 MOST_PIXELS = 120_000_000
 MOST_PHOTO_BYTES = 500_000_000
 _DECODER_BYTES, _DECODER_BYTES_A_PIXEL = 32_000_000, 8
-FORMATS = ("JPEG", "PNG", "TIFF")
+# Loaded now, or the first TIFF would load all of Pillow's formats when memory may be short.
+Image.preinit()
+FORMATS = ("JPEG", "PNG", TiffImagePlugin.TiffImageFile.format)
 # EXIF orientation: whether to swap the axes, then the step down the rows and along the columns.
 _ORIENTATIONS = {
     2: (False, 1, -1),

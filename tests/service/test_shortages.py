@@ -127,7 +127,10 @@ def test_no_library_passes_a_lack_of_memory_off_as_a_damaged_picture(tmp_path):
     files = sorted(tmp_path.glob("*.*"))
     environment = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}  # freed memory is given back
     done = subprocess.run(
-        [sys.executable, "-c", STARVE, *files], capture_output=True, text=True, env=environment
+        ["timeout", "120", sys.executable, "-c", STARVE, *files],
+        capture_output=True,
+        text=True,
+        env=environment,
     )
     names = ["onnxruntime", "opencv", *(file.name for file in files)]
     expected = {f"{name} {outcome}" for name in names for outcome in ("OutOfMemoryError", "done")}
