@@ -132,7 +132,7 @@ def test_not_copied_and_damaged_are_told_apart(edge, tmp_path):
     assert ("not copied" in said, "Safe to wipe" in said) == (False, True)
 
 
-@pytest.mark.parametrize("finder", ["verify"])
+@pytest.mark.parametrize("finder", ["verify", "backup"])
 def test_a_damaged_copy_makes_its_cards_unsafe_until_one_is_imported_again(
     edge, workspace, tmp_path, finder
 ):
