@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from edge.analysis.cluster import Cluster
@@ -14,44 +14,19 @@ from edge.analysis.runner import ANALYSIS_LOCK, Analysis, Observer
 from edge.analysis.workers import Pool, Workers
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.intake.cards import Card, CardFinder
+from edge.intake.cards import Card
 from edge.intake.importer import CardImport
+from edge.intake.naming import Naming
+from edge.intake.plan import cards_in
 from edge.intake.summary import CardSummary, card_summary
 from edge.intake.workspace import Workspace
 from edge.progress import follow_stages
 from edge.store import queue
 from edge.store.imports import get_import
 from edge.store.locks import locked
-from edge.store.stations import Stations
 
 _PAUSE = 0.05  # seconds
 _STAGES = {"copy": "Copying", "segment": "Counting", "describe": "Describing", "match": "Matching"}
-
-
-def card_finder(workspace: Workspace) -> CardFinder:
-    stored_in = (workspace.config.data.resolve(), workspace.archive.root.resolve())
-    return CardFinder(Stations(workspace.store).names, stored_in)
-
-
-def cards_in(
-    workspace: Workspace, paths: Sequence[Path], station: str | None, boat_survey: bool
-) -> list[Card]:
-    finder = card_finder(workspace)
-    cards = {}
-    for path in map(Path.resolve, paths):
-        if any(path.is_relative_to(stored_in) for stored_in in finder.leave_out):
-            raise EdgeError(
-                f"{path} is seal-edge's own data. To analyse it again, use `edge reanalyse`"
-            )
-        for card in finder.find(path):
-            cards[card.root] = replace(
-                card,
-                station=station or card.station,
-                survey=boat_survey or card.survey,
-                told_station=bool(station),
-                told_survey=boat_survey,
-            )
-    return list(cards.values())
 
 
 def open_workers(config: Config, scheduler: str | None) -> Pool:
@@ -139,7 +114,8 @@ def _steps(
 
 def _copy(opened: Workspace, cards: Sequence[Card], in_place: bool, progress: _Copying) -> None:
     with opened.reopened() as workspace:
-        jobs = [CardImport(workspace, card, in_place) for card in cards]
+        naming = Naming(workspace)
+        jobs = [CardImport(workspace, card, in_place, naming=naming) for card in cards]
         for card, job in zip(cards, jobs, strict=True):
             job.note(card.take_inventory())
             progress.files_left += len(job.to_copy)

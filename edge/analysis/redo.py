@@ -5,10 +5,11 @@ from pathlib import Path
 
 from edge.analysis.methods import Methods
 from edge.analysis.models import Models
-from edge.analysis.once import card_finder, import_cards, open_workers, work_off_queue
+from edge.analysis.once import import_cards, open_workers, work_off_queue
 from edge.analysis.workers import Workers
 from edge.intake.cards import Card
 from edge.intake.filing import framing_for
+from edge.intake.plan import card_finder
 from edge.intake.summary import CardSummary, card_summary
 from edge.intake.wipe_status import wipe_status
 from edge.intake.workspace import Workspace
@@ -85,4 +86,6 @@ def _unfinished_card(workspace: Workspace, source: Import) -> Card | None:
     others = (
         other.source for other in imports.present_imports(workspace.store) if other.id != source.id
     )
-    return Card(source.source, source.station, inner=(*others, *card_finder(workspace).leave_out))
+    return Card(
+        source.source, question=source.question, inner=(*others, *card_finder(workspace).leave_out)
+    )

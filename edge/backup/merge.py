@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
+from edge.intake.assignment import set_withdrawn
 from edge.intake.filing import refiling
 from edge.intake.workspace import Workspace
 from edge.review.effective import apply_decisions
@@ -200,6 +201,7 @@ class Merge:
         if not ours.agrees_with(theirs) and our_marks <= their_marks:
             with refiling(self.workspace, import_id):
                 corrections.adopt(store, import_id, theirs)
+                set_withdrawn(self.workspace, import_id, theirs.withdrawn)
             self.taken["corrected imports"] += 1
         elif not ours.agrees_with(theirs):
             self.notes.append(
@@ -218,7 +220,9 @@ class Merge:
                 copies[sha256] = theirs.location(self.their_archive), ours.path
             elif theirs and theirs.archived and not (ours and ours.archived):
                 place = (
-                    PurePosixPath(*map(folder_name, source.shelf), *theirs.path.parts[-2:])
+                    PurePosixPath(
+                        *map(folder_name, source.shelf(source.station)), *theirs.path.parts[-2:]
+                    )
                     if source
                     else theirs.path
                 )

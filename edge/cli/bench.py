@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from edge.analysis.once import cards_in, import_cards
+from edge.analysis.once import import_cards
 from edge.analysis.workers import Workers, still_working
 from edge.catalogue.enrolment import enroll_from
 from edge.cli.console import say, say_json, say_table
@@ -17,6 +17,7 @@ from edge.cli.options import FOLDER, json_option
 from edge.cli.settings import with_models
 from edge.config import Config
 from edge.errors import EdgeError, UnreadableError
+from edge.intake.plan import cards_in
 from edge.intake.workspace import Workspace
 from edge.media.listing import find_photos
 from edge.media.pixels import read_picture

@@ -3,6 +3,7 @@
 from pathlib import PurePath
 
 from edge.cli.console import say, say_table
+from edge.intake.plan import PlannedImport
 from edge.intake.summary import CardSummary
 from edge.match.ranking import MatchVerdict
 from edge.store import tallies
@@ -18,6 +19,7 @@ def say_card(card: CardSummary, whole: bool = False) -> None:
     station = card.station or f"none yet (edge assign {card.import_id} STATION)"
     say(f"Import {card.import_id}: {card.source}")
     say(f"  Station: {station}{', survey' if card.kind == 'survey' else ''}")
+    _say_cameras(card)
     counts = " + ".join(f"{card.files[state]:,} {state}" for state in STATES)
     say(f"  Files:   {card.files['found']:,} found = {counts}")
     if (photos := card.photos).photos:
@@ -52,6 +54,33 @@ def say_card(card: CardSummary, whole: bool = False) -> None:
     elif card.copies:
         say(f"  Copies:  {card.copies} (edge backup makes a second)")
     say(f"  {card.verdict}\n")
+
+
+def _say_cameras(card: CardSummary) -> None:
+    if card.question:
+        say(f"  Which station is this? It is kept apart, because {card.question}")
+    for station, count in card.other_stations.items():
+        say(f"  Divided: {counted(count, 'photo')} at {station}")
+    if card.scenes:
+        say("  Was this card moved to another camera? Its scenes are kept apart until you say:")
+        for scene in card.scenes:
+            first, last = PurePath(scene.first).name, PurePath(scene.last).name
+            command = f"edge assign {card.import_id} STATION --scene {scene.scene}"
+            say(f"    {counted(scene.photos, 'photo')}, {first} to {last}: {command}")
+        say(f"    If all are from one camera: edge assign {card.import_id} STATION")
+    if card.withdrawn:
+        say(f"  Withdrawn: its photos count nowhere (edge withdraw {card.import_id} --undo)")
+
+
+def say_plan(plan: list[PlannedImport]) -> None:
+    say_table(
+        ("Folder", "Files", "Photos", "Kind", "Station", "Named by"),
+        ((row.source, row.files, row.photos, row.kind, row.station, row.named_by) for row in plan),
+    )
+    for row in plan:
+        if row.question:
+            say(f"{row.source} needs your attention, because {row.question}")
+    say(f"Nothing was imported. Without --dry-run, this gives {counted(len(plan), 'import')}")
 
 
 def say_sightings(store: Store, cards: list[CardSummary]) -> None:

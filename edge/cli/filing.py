@@ -1,4 +1,4 @@
-"""`edge stations`, `edge assign` and `edge shift-clock`."""
+"""`edge stations` and `edge shift-clock`."""
 
 from itertools import chain
 from operator import attrgetter
@@ -11,11 +11,10 @@ from edge.cli.console import say, say_table
 from edge.cli.options import FILE
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.intake.filing import assign_import, load_stations, shift_import
+from edge.intake.filing import load_stations, shift_import
 from edge.parsing.stations import Deployment, read_deployments
 from edge.parsing.typed import parse_shift
 from edge.review.workspace import open_workspace
-from edge.store import imports
 from edge.store.stations import Stations
 from edge.text import counted
 
@@ -45,27 +44,6 @@ def stations(config: Config, file: Path | None) -> None:
             f"\n{counted(queued, 'photo')} had another region or tiling. Run `edge reanalyse` to"
             " update them"
         )
-
-
-@click.command()
-@_import_argument
-@click.argument("station", required=False)
-@click.option("--survey/--camera", default=None, help="Whether it is a survey or a fixed camera.")
-@with_config()
-def assign(config: Config, import_id: int, station: str | None, survey: bool | None) -> None:
-    """Move an import to a station, with its archived files and its reviews.
-
-    \b
-    Example:
-      edge assign 12 Pihlajavesi-3
-    """
-    if not (station and station.strip()) and survey is None:
-        raise click.UsageError("name a station, or give --survey or --camera")
-    with open_workspace(config, must_exist=True) as workspace:
-        assign_import(workspace, import_id, station, survey)
-        source = imports.get_import(workspace.store, import_id)
-        catch_up(workspace)
-    say(f"Import {import_id} is a {source.kind} import of {source.station or 'no station'}")
 
 
 @click.command(

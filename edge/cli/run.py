@@ -1,17 +1,19 @@
 """`edge run`."""
 
 import time
+from dataclasses import asdict
 from pathlib import Path
 
 import click
 
 from edge.analysis.once import run_cards
-from edge.cli.cards import say_card, say_sightings
+from edge.cli.cards import say_card, say_plan, say_sightings
 from edge.cli.console import SOME_FILES_FAILED, say, say_json
 from edge.cli.options import in_place_option, json_option, paths_argument
 from edge.cli.settings import with_models
 from edge.config import Config
-from edge.review.workspace import open_workspace
+from edge.intake.plan import cards_in, plan_imports
+from edge.review.workspace import open_workspace, open_workspace_unchanged
 from edge.text import counted
 
 scheduler_option = click.option(
@@ -25,6 +27,7 @@ scheduler_option = click.option(
 @click.option(
     "--survey", is_flag=True, help="They come from a boat or on foot, not a fixed camera."
 )
+@click.option("--dry-run", is_flag=True, help="Show each folder's station, and import nothing.")
 @in_place_option
 @scheduler_option
 @json_option
@@ -34,6 +37,7 @@ def run(
     paths: tuple[Path, ...],
     station: str | None,
     survey: bool,
+    dry_run: bool,
     in_place: bool,
     scheduler: str | None,
     as_json: bool,
@@ -46,6 +50,14 @@ def run(
     Example:
       edge run /media/card --station Pihlajavesi-3
     """
+    if dry_run:
+        with open_workspace_unchanged(config) as workspace:
+            plan = plan_imports(workspace, cards_in(workspace, paths, station, survey), in_place)
+        for planned in plan if as_json else ():
+            say_json(asdict(planned))
+        if not as_json:
+            say_plan(plan)
+        return
     started = time.monotonic()
     with open_workspace(config) as workspace:
         cards = run_cards(workspace, paths, station, survey, in_place, scheduler)

@@ -13,7 +13,7 @@ from edge.config import Config
 from edge.intake.summary import card_summary
 from edge.intake.wipe_status import close_import, recorded_statuses
 from edge.review.workspace import open_workspace
-from edge.store import imports, queue, tallies
+from edge.store import cameras, imports, queue, tallies
 from edge.store.database import DATABASE_FILE
 from edge.text import counted
 
@@ -46,6 +46,8 @@ def status(config: Config, import_ids: tuple[int, ...], everything: bool, as_jso
             or import_ids
             or source in known[-_RECENT:]
             or recorded[source].needs_attention
+            or source.question
+            or cameras.scenes_in_doubt(store, source.id)
         ]
         cards = [card_summary(workspace, source) for source in shown]
         photos, catalogue = tallies.photos_by_status(store), tallies.catalogue_size(store)

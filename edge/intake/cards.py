@@ -1,4 +1,4 @@
-"""Which folders are cards, and which station each comes from."""
+"""Which folders are cards, and what their names and marker files say of their stations."""
 
 import json
 import os
@@ -6,33 +6,18 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
+from edge.intake.folder_names import is_camera_folder, is_dated, is_generic, label_of
 from edge.intake.inventory import Inventory, take_inventory
 from edge.media.listing import DATA_MARKS, DEEPEST_FOLDER, kind_of
-from edge.text import name_key, tidy_name
+from edge.store.imports import Import
+from edge.text import name_key, storable, tidy_name
 
 STATION_FILES = ("station.txt", "station.txt.txt")  # Windows hides the ending that it adds
-INSERTION_MARK = "@"  # deploy/ mounts a card as LABEL@insertion
-_GENERIC = re.compile(
-    r"""
-    (no.?name | untitled | unnamed | new.?(volume|folder) | volume | disk | drive
-     | usb.?(disk|drive)?
-     | (micro.?)?sd(hc|xc)?.?(card)? | (memory.?)?cards? | media | mnt | data | home | tmp | temp
-     | copy | misc | private | photos? | pictures? | images? | videos? | files | raw | originals?
-     | inbox | incoming | in | watch(ed)? | drop | uploads? | downloads | desktop | unassigned
-     | reconyx | bushnell | browning | cuddeback | moultrie | scoutguard | spypoint | canon.?dc
-     | eos.?digital | nikon.* | lumix | sandisk | kingston | lexar | transcend
-     | kuvat | kortti | uusi.kansio | nimetön | фото | новая.папка
-    )[\s_()-]*\d*\)?
-    | (trail.?)?cam(era)?s?                         # with a number, it does name one
-    | sd[a-z]\d* | mmcblk\d+(p\d+)? | loop\d+(p\d+)?  # a device
-    | [0-9a-f]{4}-[0-9a-f]{4} | [0-9a-f-]{16,}      # a volume's serial number
-    | (19|20)\d\d([-_.]?\d\d){0,5} | \d\d?\.\d\d?\.\d{4} | \W*
-    """,
-    re.VERBOSE,
-)
+NamedBy = Literal["--station", "station.txt", "loaded station", "folder name"]
 _MARKER_KEY = re.compile(r"(?i)^station\s*[:=]\s*")
-_CAMERA_FOLDER = re.compile(r"dcim|[1-9]\d\d(?=.*[a-z_])[a-z0-9_]{5}")  # such as 100MEDIA
+_MOST_MARKER_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -40,11 +25,21 @@ class Card:
     """A memory card, or a folder or file that is imported as one."""
 
     root: Path
-    station: str | None
+    station: str | None = None
+    named_by: NamedBy = "--station"
     survey: bool = False
     inner: tuple[Path, ...] = ()  # folders inside it that are not its own
-    told_station: bool = False  # by an option, rather than by the card
-    told_survey: bool = False
+    told_survey: bool = False  # by an option, rather than by the card
+    question: str | None = None  # why it has no station, if it might have had one
+
+    @property
+    def declared(self) -> bool:
+        """Whether a person gave its station. A folder's name alone is only a guess."""
+        return bool(self.station) and self.named_by != "folder name"
+
+    def overrules(self, earlier: Import) -> bool:
+        """An option overrules any station. A marker or a loaded station overrules a guess."""
+        return self.declared and (self.named_by == "--station" or not earlier.station_declared)
 
     def take_inventory(self) -> Inventory:
         return take_inventory(self.root, self.inner)
@@ -52,61 +47,85 @@ class Card:
 
 @dataclass(frozen=True)
 class CardFinder:
-    stations: Mapping[str, str]  # each known station's name, by its `name_key`
+    stations: Mapping[str, str]  # each loaded station's name, by its `name_key`
     leave_out: tuple[Path, ...] = ()
+    survey: bool = False
+    station: str | None = None  # for every card, whatever its folders say
 
     def find(self, path: Path, watched: bool = False) -> list[Card]:
         """The cards in `path`. The last is `path` itself, for the files that belong to no other."""
         folder = card_folder(path if path.is_dir() else path.parent)
-        whole = self._card(folder, None)
-        declared = bool(_marker(folder)) or name_key(folder.name) in self.stations
-        owner = whole if declared else None
-        taken = declared or (_looks_like_card(folder) and not watched)
+        above = Card(folder, survey=self.survey)
+        dated = folder
+        while is_dated(dated.name) and not os.path.ismount(dated):
+            dated = dated.parent
+            above = self._declared(dated, above) or above
+        whole = self._card(folder, above)
+        if watched and not self._declared(folder, above):
+            passed_down, undivided = above, False  # an inbox's name says nothing of its cards
+        else:
+            passed_down, undivided = whole, _is_undivided(whole)
         is_plain_folder = path.is_dir() and DATA_MARKS.isdisjoint(_names(path))
-        inner = list(self._inside(path, owner, taken, 0)) if is_plain_folder else []
+        inner = list(self._inside(path, passed_down, undivided, 0)) if is_plain_folder else []
         return [*inner, replace(whole, root=path, inner=self._holes(inner))]
 
-    def _inside(self, parent: Path, owner: Card | None, taken: bool, depth: int) -> Iterator[Card]:
-        """Short of a surer sign, the outermost folder with a name of its own is taken as a card.
-
-        `owner` is the nearest folder above that a person tied to a station.
-        """
+    def _inside(self, parent: Path, above: Card, undivided: bool, depth: int) -> Iterator[Card]:
+        """Any folder may hold another camera's photos, so each is a card of its own, unless it
+        lies in an `undivided` card or is a dated folder of a named card."""
         for folder in _folders(parent) if depth < DEEPEST_FOLDER else ():
-            key = name_key(folder.name)
-            if folder in self.leave_out or key == "dcim":
+            if folder in self.leave_out or name_key(folder.name) == "dcim":
                 continue
             if DATA_MARKS.intersection(_names(folder)):
-                yield Card(folder, None)  # so that its listing says why it is not imported
+                yield Card(folder)  # so that its listing says why it is not imported
                 continue
-            card = self._card(folder, owner)
-            declared = key in self.stations or bool(_marker(folder))
-            sure = declared or _looks_like_card(folder)
             mounted = os.path.ismount(folder)
-            named = not taken and card.station is not None
-            outermost = not (taken or depth or _CAMERA_FOLDER.fullmatch(key))
-            still_taken = sure or named or (taken and not mounted)
-            inner = list(self._inside(folder, card if declared else owner, still_taken, depth + 1))
-            yield from inner
-            if sure or mounted or named or outermost:
+            passed_down = (
+                Card(folder, survey=above.survey) if mounted and not above.declared else above
+            )
+            card = self._card(folder, passed_down)
+            part_of_above = is_camera_folder(folder.name) or (
+                is_dated(folder.name) and above.station
+            )
+            if (
+                mounted
+                or self._declared(folder, above)
+                or (_has_dcim(folder) and not above.survey)
+                or not (undivided or part_of_above)
+            ):
+                inner = list(self._inside(folder, card, _is_undivided(card), depth + 1))
+                yield from inner
                 yield replace(card, inner=self._holes(inner))
+            else:
+                yield from self._inside(folder, above, undivided, depth + 1)
 
-    def _card(self, folder: Path, owner: Card | None) -> Card:
-        lines = _marker(folder)
-        survey = "survey" in map(str.lower, lines)
+    def _card(self, folder: Path, above: Card) -> Card:
+        """The nearest station that a person declared wins, and then the nearest name."""
+        declared = self._declared(folder, above)
+        if self.station:
+            return Card(folder, self.station, "--station", (declared or above).survey)
+        if declared:
+            return declared
+        if above.declared or above.question or is_generic(label_of(folder)):
+            return replace(above, root=folder)
+        return Card(folder, tidy_name(label_of(folder)), "folder name", above.survey)
+
+    def _declared(self, folder: Path, above: Card) -> Card | None:
+        try:
+            lines = _marker(folder)
+        except ValueError as error:
+            return Card(folder, survey=above.survey, question=storable(str(error)))
+        survey = self.survey or "survey" in map(str.lower, lines)
         if names := [line for line in lines if line.lower() != "survey"]:
-            return Card(folder, self.stations.get(name_key(names[0]), names[0]), survey)
-        name = (
-            folder.name.rpartition(INSERTION_MARK)[0]
-            if INSERTION_MARK in folder.name
-            else folder.name
-        )
-        key = name_key(name)
-        if key in self.stations:
-            return Card(folder, self.stations[key], survey)
-        if owner:
-            return Card(folder, owner.station, survey or owner.survey)
-        generic = _GENERIC.fullmatch(key) or _CAMERA_FOLDER.fullmatch(key)
-        return Card(folder, None if generic else tidy_name(name), survey)
+            return Card(
+                folder, self.stations.get(name_key(names[0]), names[0]), "station.txt", survey
+            )
+        if loaded := self.stations.get(name_key(label_of(folder))):
+            return Card(folder, loaded, "loaded station", survey)
+        if not lines:
+            return None
+        if above.declared or is_generic(label_of(folder)):
+            return replace(above, root=folder, survey=True)
+        return Card(folder, tidy_name(label_of(folder)), "folder name", survey=True)
 
     def _holes(self, inner: list[Card]) -> tuple[Path, ...]:
         return (*self.leave_out, *(card.root for card in inner))
@@ -114,27 +133,36 @@ class CardFinder:
 
 def card_folder(folder: Path) -> Path:
     """The nearest at or above it that the camera did not make."""
-    while _CAMERA_FOLDER.fullmatch(name_key(folder.name)):
+    while is_camera_folder(folder.name):
         folder = folder.parent
     return folder
 
 
-def _looks_like_card(folder: Path) -> bool:
+def _is_undivided(card: Card) -> bool:
+    return bool(card.declared or card.survey or card.question or _has_dcim(card.root))
+
+
+def _has_dcim(folder: Path) -> bool:
     return any(name.lower() == "dcim" for name in _names(folder))
 
 
 def _marker(folder: Path) -> list[str]:
-    for name in _names(folder):
-        if name.lower() in STATION_FILES and os.path.isfile(folder / name):  # noqa: PTH113
-            try:
-                with (folder / name).open("rb") as file:
-                    content = file.read(4096)
-            except OSError:
-                return []  # it fails again when it is archived, and is reported then
-            text = content.decode(json.detect_encoding(content), errors="backslashreplace")
-            lines = (_MARKER_KEY.sub("", tidy_name(line)) for line in text.splitlines())
-            return [line for line in lines if line and not line.startswith("#")]
-    return []
+    """The lines of the folder's station.txt. It raises a ValueError that names the cause."""
+    paths = (folder / name for name in _names(folder) if name.lower() in STATION_FILES)
+    if not (path := next(filter(os.path.isfile, paths), None)):
+        return []
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MOST_MARKER_BYTES)
+        text = content.decode(json.detect_encoding(content))
+    except OSError as error:
+        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text. Save it as UTF-8") from None
+    if text.startswith("{\\rtf") or not "".join(text.split()).isprintable():
+        raise ValueError(f"{path} is not plain text. Save it as plain UTF-8 text")
+    lines = (_MARKER_KEY.sub("", tidy_name(line)) for line in text.splitlines())
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def _names(folder: Path) -> list[str]:

@@ -99,7 +99,7 @@ def _read(
         place = known.path
     else:
         place = places.get(sha256) or place_for(
-            source.shelf, taken.capture.taken_at, path.name, sha256
+            source.shelf(source.station), taken.capture.taken_at, path.name, sha256
         )
     taken.original = Original(sha256, record.size, True, place)
     taken.staged = not (known and known.archived and archive.holds(place, sha256))

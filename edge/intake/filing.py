@@ -13,7 +13,7 @@ from edge.intake.clock import OUTSIDE, flag_times
 from edge.intake.workspace import Workspace
 from edge.parsing.stations import Deployment
 from edge.segment.framing import Framing
-from edge.store import catalogue, corrections, imports, originals, photos, poses
+from edge.store import cameras, catalogue, corrections, imports, originals, photos, poses
 from edge.store.database import Store
 from edge.store.records import Taken
 from edge.store.stations import Stations, save_deployments, spelling_of
@@ -24,7 +24,7 @@ def check_clock(store: Store, import_id: int) -> None:
     source, stations = imports.get_import(store, import_id), Stations(store)
     cards = defaultdict(list)
     for photo in photos.photos_of(store, import_id):
-        cards[card_folder(Path(photo.source_path).parent)].append(photo)
+        cards[card_folder(Path(photo.source_path).parent), photo.station, photo.scene].append(photo)
     changed = {}
     for card in cards.values():
         times = [
@@ -33,9 +33,9 @@ def check_clock(store: Store, import_id: int) -> None:
         flags = flag_times(times, datetime.now(), source.kind == "camera")
         for photo, flag in zip(card, flags, strict=True):
             usable = (
-                source.station in stations.deployments and photo.taken_at and flag in (None, AHEAD)
+                photo.station in stations.deployments and photo.taken_at and flag in (None, AHEAD)
             )
-            if usable and not stations.deployment_at(source.station, photo.taken_at):
+            if usable and not stations.deployment_at(photo.station, photo.taken_at):
                 flag = OUTSIDE
             if flag != photo.clock_flag:
                 changed[photo.id] = flag
@@ -50,26 +50,12 @@ def load_stations(workspace: Workspace, deployments: Sequence[Deployment]) -> in
         save_deployments(store, deployments)
         named = {spelling_of(store, deployment.station) for deployment in deployments}
         for source in imports.all_imports(store):
-            if source.station in named:
+            if named & {source.station, *cameras.stations_of(store, source.id)}:
                 check_clock(store, source.id)
                 workspace.apply_decisions(store, photos.with_detections(store, source.id))
     after = Stations(store)
     analysed = (photo for name in named for photo in photos.analysed_photos(store, None, name))
     return sum(framing_for(before, photo) != framing_for(after, photo) for photo in analysed)
-
-
-def assign_import(
-    workspace: Workspace, import_id: int, station: str | None, boat_survey: bool | None
-) -> None:
-    """None leaves the station, or the kind, as it is."""
-    store = workspace.store
-    with refiling(workspace, import_id):
-        corrections.add_mark(store, import_id)
-        source = imports.get_import(store, import_id)
-        kind = source.kind if boat_survey is None else "survey" if boat_survey else "camera"
-        photos.assign(
-            store, import_id, spelling_of(store, station) if station else source.station, kind
-        )
 
 
 def shift_import(
@@ -79,12 +65,8 @@ def shift_import(
     store = workspace.store
     with refiling(workspace, import_id):
         in_order = photos.photos_of(store, import_id)
-        paths = [photo.source_path for photo in in_order]
-        start = _place_of(first, paths) if first else 0
-        end = _place_of(last, paths) if last else len(paths) - 1
-        if start > end >= 0:
-            raise EdgeError(f"{first} comes after {last}")
-        dated = [photo for photo in in_order[start : end + 1] if photo.raw_taken_at]
+        span = span_of([photo.source_path for photo in in_order], first, last)
+        dated = [photo for photo in in_order[span] if photo.raw_taken_at]
         for photo in dated:
             photos.shift_clock(store, photo.id, shift)
         corrections.add_mark(store, import_id)
@@ -98,11 +80,22 @@ def refiling(workspace: Workspace, import_id: int) -> Iterator[None]:
     source = imports.get_import(store, import_id)
     workspace.move_files()
     with nullcontext() if source.in_place else workspace.archiving(), store.writing():
-        framed = _framings(store, import_id)
+        before, stations = photos.analysed_photos(store, import_id, None), Stations(store)
         yield
+        now = {photo.id: photo for photo in photos.analysed_photos(store, import_id, None)}
+        kept = [(photo, now[photo.id]) for photo in before if photo.id in now]
+        run_cameras = defaultdict(set)
+        for old, new in kept:
+            run_cameras[old.run].add(new.camera)
         other_kind = imports.get_import(store, import_id).kind != source.kind
-        now = _framings(store, import_id)
-        photos.requeue(store, [photo for photo in now if other_kind or now[photo] != framed[photo]])
+        outdated = [
+            new.id
+            for old, new in kept
+            if other_kind
+            or (old.run and len(run_cameras[old.run]) > 1)  # two cameras shared their evidence
+            or framing_for(stations, old) != framing_for(stations, new)
+        ]
+        photos.requeue(store, outdated)
         catalogue.follow_photos(store, import_id)
         _plan_moves(store, import_id)
         check_clock(store, import_id)
@@ -111,22 +104,28 @@ def refiling(workspace: Workspace, import_id: int) -> Iterator[None]:
     workspace.move_files()
 
 
-def _framings(store: Store, import_id: int) -> dict[int, Framing]:
-    stations, analysed = Stations(store), photos.analysed_photos(store, import_id, None)
-    return {photo.id: framing_for(stations, photo) for photo in analysed}
-
-
 def _plan_moves(store: Store, import_id: int) -> None:
-    times = {photo.sha256: photo.taken_at for photo in photos.photos_of(store, import_id)}
-    source = imports.get_import(store, import_id)
-    places = {
-        file.sha256: place_for(
-            source.shelf, times.get(file.sha256), (source.source / file.path).name, file.sha256
-        )
-        for file in imports.files_of(store, import_id).values()
-        if file.sha256 and file.state == "stored"
-    }
+    filed = {photo.sha256: photo for photo in photos.photos_of(store, import_id)}
+    source, places = imports.get_import(store, import_id), {}
+    for file in imports.files_of(store, import_id).values():
+        photo = filed.get(file.sha256 or "")
+        if file.sha256 and (photo or (file.state == "stored" and file.kind == "other")):
+            shelf = source.shelf(photo.station if photo else source.station)
+            name = (source.source / file.path).name
+            if file.state == "stored" or file.sha256 not in places:
+                places[file.sha256] = place_for(
+                    shelf, photo.taken_at if photo else None, name, file.sha256
+                )
     originals.plan_moves(store, places)
+
+
+def span_of(paths: list[str], first: str | None, last: str | None) -> slice:
+    """From the photo named `first` to the one named `last`, both included."""
+    start = _place_of(first, paths) if first else 0
+    end = _place_of(last, paths) if last else len(paths) - 1
+    if start > end >= 0:
+        raise EdgeError(f"{first} comes after {last}")
+    return slice(start, end + 1)
 
 
 def _place_of(name: str, paths: list[str]) -> int:

@@ -7,15 +7,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from edge.errors import EdgeError
+from edge.intake.assignment import check_cameras, follow_card, withdraw_import
 from edge.intake.cards import STATION_FILES, Card
 from edge.intake.copier import copy_files
-from edge.intake.filing import assign_import, check_clock
+from edge.intake.filing import check_clock
 from edge.intake.inventory import Files, Inventory
 from edge.intake.medium import StaleMountError
+from edge.intake.naming import Naming
 from edge.intake.recognise import earlier_import, fingerprints
 from edge.intake.workspace import Workspace
 from edge.media.listing import is_discarded
-from edge.store import imports
+from edge.store import cameras, imports
 from edge.store.imports import VANISHED, FileRecord, Import
 from edge.store.stations import Stations, spelling_of
 from edge.text import storable
@@ -28,13 +30,19 @@ _TEMPORARY = re.compile(r"(?i)(.*/)?(\.[^/]*|[^/]*\.(part|partial|filepart|crdow
 
 class CardImport:
     def __init__(
-        self, workspace: Workspace, card: Card, in_place: bool = False, watched: bool = False
+        self,
+        workspace: Workspace,
+        card: Card,
+        in_place: bool = False,
+        watched: bool = False,
+        naming: Naming | None = None,
     ) -> None:
         self._workspace = workspace
         self._store = workspace.store
         self._card = card
         self._in_place = in_place
         self._watched = watched
+        self._naming = naming or Naming(workspace)
         self.import_id: int | None = None  # stays None for a folder that holds nothing
         self.to_copy: list[FileRecord] = []
 
@@ -53,6 +61,14 @@ class CardImport:
                 imports.mark_absent(store, root)
                 return
             to_do = self._to_do(inventory, settled, earlier if recheck else None, ledger)
+            if not (earlier and earlier.station) and (to_do or not self._watched):
+                self._card = self._naming.checked(
+                    self._card, inventory, earlier.id if earlier else None
+                )
+            elif not self._card.declared:  # a name never overrules where an import is now
+                self._card = replace(
+                    self._card, station=None, question=earlier.question if earlier else None
+                )
             with store.writing():
                 self.import_id = earlier.id if earlier else self._add_import()
                 unchanged = (
@@ -96,8 +112,7 @@ class CardImport:
             raise
         source = imports.get_import(store, self.import_id)
         if source.copied_at is None:
-            for same in imports.unassigned_within(store, source.id) if source.station else ():
-                assign_import(self._workspace, same, source.station, None)
+            check_cameras(self._workspace, source.id)
             check_clock(store, source.id)
             imports.mark_copied_if_whole(store, source.id)
 
@@ -135,20 +150,30 @@ class CardImport:
         return time.time() + self._workspace.config.quiet_seconds if may_grow else None
 
     def _refile(self, earlier: Import, afresh: bool) -> None:
-        """A folder's name never overrules where a person has moved an import."""
-        card = self._card
-        station = card.station and spelling_of(self._store, card.station)
-        moved = station != earlier.station and (afresh or card.told_station or not earlier.station)
+        card, store = self._card, self._store
+        if earlier.withdrawn and not self._watched:
+            withdraw_import(self._workspace, earlier.id, withdrawn=False)
+        station = card.station and spelling_of(store, card.station)
+        overrules = afresh or not earlier.station or card.overrules(earlier)
+        differs = station != earlier.station or card.declared > earlier.station_declared
+        moved = station and overrules and differs
         survey = card.survey and earlier.kind != "survey" and (afresh or card.told_survey)
-        if (station and moved) or survey:
-            assign_import(self._workspace, earlier.id, station if moved else None, survey or None)
+        if moved or survey:
+            card = replace(card, station=station if moved else None, survey=survey)
+            follow_card(self._workspace, earlier, card)
+            check_cameras(self._workspace, earlier.id)
+        elif not earlier.station:
+            cameras.set_question(store, earlier.id, card.question)
 
     def _add_import(self) -> int:
-        card = self._card
-        station = card.station and spelling_of(self._store, card.station)
-        deployments = Stations(self._store).deployments.get(station or "", [])
+        card, store = self._card, self._store
+        station = card.station and spelling_of(store, card.station)
+        deployments = Stations(store).deployments.get(station or "", [])
         survey = card.survey or any(deployment.trigger == "survey" for deployment in deployments)
-        return imports.add_import(self._store, card.root, station, survey, self._in_place)
+        import_id = imports.add_import(store, card.root, survey, self._in_place)
+        cameras.file_import(store, import_id, station, card.declared)
+        cameras.set_question(store, import_id, card.question)
+        return import_id
 
     def _require_room(self) -> None:
         with self._workspace.archiving() as archive:

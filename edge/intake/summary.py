@@ -6,7 +6,8 @@ from typing import Any
 from edge.intake.wipe_status import CardState, WipeStatus, wipe_status
 from edge.intake.workspace import Workspace
 from edge.media.listing import is_discarded
-from edge.store import tallies
+from edge.store import cameras, tallies
+from edge.store.cameras import SceneOnCard
 from edge.store.imports import STATES, Import, get_import
 from edge.store.tallies import ClockFlag, FiledElsewhere, PhotoTally, Trouble
 from edge.text import storable
@@ -17,6 +18,10 @@ class CardSummary:
     import_id: int
     source: str
     station: str | None
+    question: str | None  # why it has no station
+    scenes: list[SceneOnCard]  # more than one, or none
+    other_stations: dict[str, int]  # photos, if it was divided
+    withdrawn: bool
     kind: str
     started_at: str
     state: CardState
@@ -65,6 +70,10 @@ def card_summary(
         import_id=source.id,
         source=storable(str(source.source)),
         station=source.station,
+        question=source.question,
+        scenes=cameras.scenes_in_doubt(store, source.id),
+        other_stations=cameras.stations_of(store, source.id),
+        withdrawn=source.withdrawn,
         kind=source.kind,
         started_at=source.started_at,
         state=status.state,

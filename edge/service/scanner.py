@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edge.analysis.once import card_finder
 from edge.errors import EdgeError
 from edge.intake.archive import on_progress
 from edge.intake.cards import Card
 from edge.intake.importer import CardImport
 from edge.intake.inventory import Inventory
+from edge.intake.plan import card_finder
 from edge.intake.wipe_status import wipe_status
 from edge.intake.workspace import Workspace
 from edge.service.changes import Changes

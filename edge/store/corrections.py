@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 
-from edge.store import photos
+from edge.store import cameras, photos
 from edge.store.database import Store
 from edge.store.imports import get_import
 from edge.store.stations import spelling_of
@@ -16,12 +17,19 @@ class Filing:
     station: str | None
     kind: str
     shifts: dict[str, int]  # seconds, by each photo's checksum
+    cameras: dict[str, tuple[str | None, int]]  # the station and scene of each photo
+    withdrawn: bool
 
     def agrees_with(self, other: "Filing") -> bool:
         """For the photos that both have."""
         return (
             name_key(self.station or "") == name_key(other.station or "")
-            and self.kind == other.kind
+            and (self.kind, self.withdrawn) == (other.kind, other.withdrawn)
+            and all(
+                (name_key(station or ""), scene) == (name_key(theirs[0] or ""), theirs[1])
+                for photo, (station, scene) in self.cameras.items()
+                if (theirs := other.cameras.get(photo))
+            )
             and all(other.shifts.get(photo, shift) == shift for photo, shift in self.shifts.items())
         )
 
@@ -31,14 +39,19 @@ def filing_of(store: Store, import_id: int) -> Filing:
     shifts = store.db.execute(
         "SELECT sha256, clock_shift FROM photos WHERE import_id = ?", [import_id]
     )
-    return Filing(source.station, source.kind, dict(shifts.fetchall()))
+    filed = {
+        photo.sha256: (photo.station, photo.scene) for photo in photos.photos_of(store, import_id)
+    }
+    return Filing(source.station, source.kind, dict(shifts.fetchall()), filed, source.withdrawn)
 
 
 def adopt(store: Store, import_id: int, filing: Filing) -> None:
-    photos.assign(
-        store, import_id, filing.station and spelling_of(store, filing.station), filing.kind
-    )
+    spelled = cache(lambda station: station and spelling_of(store, station))
+    cameras.file_import(store, import_id, spelled(filing.station), bool(filing.station))
+    cameras.set_kind(store, import_id, filing.kind)
     for photo in photos.photos_of(store, import_id):
+        station, scene = filing.cameras.get(photo.sha256, (filing.station, 0))
+        cameras.file_photos(store, [photo.id], spelled(station), scene)
         if (shift := filing.shifts.get(photo.sha256)) is not None:
             photos.shift_clock(store, photo.id, timedelta(seconds=shift))
 

@@ -31,11 +31,14 @@ class Import:
     problem: str | None
     quiet_at: float | None  # when a watched folder will have been still for long enough
     closed_at: str | None
+    station_declared: bool  # by a person, rather than by a folder's name
+    question: str | None  # why it has no station
+    scenes_settled: bool
+    withdrawn: bool
 
-    @property
-    def shelf(self) -> tuple[str, ...]:
-        """Its folder in the archive."""
-        return (self.station,) if self.station else ("unassigned", f"import-{self.id}")
+    def shelf(self, station: str | None) -> tuple[str, ...]:
+        """The archive's folder for its photos of that station."""
+        return (station,) if station else ("unassigned", f"import-{self.id}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,11 +57,9 @@ class FileRecord:
         return self.state not in ("waiting", "failed")
 
 
-def add_import(
-    store: Store, source: Path, station: str | None, survey: bool, in_place: bool
-) -> int:
-    row = {"source": os.fsencode(source), "station": station, "in_place": in_place}
-    return store.insert("imports", row | {"kind": "survey" if survey else "camera"})
+def add_import(store: Store, source: Path, boat_survey: bool, in_place: bool) -> int:
+    row = {"source": os.fsencode(source), "in_place": in_place}
+    return store.insert("imports", row | {"kind": "survey" if boat_survey else "camera"})
 
 
 def get_import(store: Store, import_id: int) -> Import:
@@ -131,17 +132,6 @@ def set_problem(store: Store, import_id: int, problem: str) -> None:
 def reopen(store: Store, import_id: int) -> None:
     store.change(
         "UPDATE imports SET copied_at = NULL, second_copy = NULL WHERE id = ?", [import_id]
-    )
-
-
-def unassigned_within(store: Store, import_id: int) -> list[int]:
-    """Imports without a station whose every photo this import has too."""
-    return store.column(
-        """SELECT id FROM imports WHERE station IS NULL
-        AND (SELECT min(EXISTS (SELECT 1 FROM files
-            WHERE files.sha256 = photos.sha256 AND +files.import_id = ?))
-            FROM photos WHERE import_id = imports.id)""",
-        [import_id],
     )
 
 
@@ -229,5 +219,6 @@ def remove_if_empty(store: Store, import_id: int) -> None:
 def _import(row: Row) -> Import:
     del row["uid"]
     row["source"] = Path(os.fsdecode(row["source"]))
-    row["in_place"], row["present"] = bool(row["in_place"]), bool(row["present"])
+    for flag in ("in_place", "present", "station_declared", "scenes_settled", "withdrawn"):
+        row[flag] = bool(row[flag])
     return Import(**row)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, partial
 
 from edge.store import decisions, disagreements
 from edge.store.database import Store
@@ -10,6 +10,7 @@ from edge.store.decisions import Anchor
 from edge.store.individuals import Individual
 from edge.store.photos import has_photo, set_run
 from edge.store.records import LISTED, select
+from edge.store.stations import spelling_of
 
 _SEALS = """photos JOIN detections ON photo_id = photos.id AND label = 'seal'"""
 
@@ -17,6 +18,7 @@ _SEALS = """photos JOIN detections ON photo_id = photos.id AND label = 'seal'"""
 class Merging:
     def __init__(self, ours: Store, theirs: Store) -> None:
         self._ours, self._theirs = ours, theirs
+        self._spelling = cache(partial(spelling_of, ours))
         self._method = cache(self._find_method)
 
     def counterpart(self, theirs: Individual) -> int | None:
@@ -76,7 +78,9 @@ class Merging:
     def take_import(self, theirs: int, station: str | None) -> int:
         """It does not count as copied yet."""
         row = self._theirs.rows(
-            "SELECT uid, source, kind, in_place, started_at FROM imports WHERE id = ?", [theirs]
+            """SELECT uid, source, kind, in_place, started_at, closed_at, station_declared,
+            question, scenes_settled, withdrawn FROM imports WHERE id = ?""",
+            [theirs],
         )[0]
         ours = self._ours.value("SELECT id FROM imports WHERE uid = ?", [row["uid"]])
         return int(ours or self._ours.insert("imports", row | {"station": station, "present": 0}))
@@ -91,6 +95,11 @@ class Merging:
         if row["status"] == "done":
             row["seal_count"] = row["model_count"]
             row["status"] = "unusable" if row["model_count"] is None else "done"
+        query = "SELECT station FROM imports WHERE id = ?"
+        if row["station"] != self._theirs.value(query, [row["import_id"]]):
+            station = row["station"] and self._spelling(
+                row["station"]
+            )  # its import was divided there
         row.update(import_id=import_id, station=station, method_id=self._method(row["method_id"]))
         photo_id = self._ours.insert("photos", row)
         set_run(self._ours, photo_id)

@@ -13,7 +13,8 @@ from edge.store.records import LISTED, Taken, select
 
 RUN_HOURS = 6
 # A run is some hours of one fixed camera. Any other photo has none, and is analysed alone.
-_RUN = f"""(SELECT coalesce(imports.station, '#' || imports.id) || '/' || substr(taken_at, 1, 11)
+RUN = f"""(SELECT iif(photos.station IS NULL OR scene, '#' || import_id, photos.station)
+        || iif(scene, '.' || scene, '') || '/' || substr(taken_at, 1, 11)
         || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})
     FROM imports WHERE imports.id = import_id AND imports.kind = 'camera'
     AND photos.kind = 'photo')"""
@@ -59,7 +60,7 @@ def add_photo(store: Store, source: Import, row: Mapping[str, Any]) -> None:
 
 
 def set_run(store: Store, photo_id: int) -> None:
-    store.change(f"UPDATE photos SET run = {_RUN} WHERE id = ?", [photo_id])
+    store.change(f"UPDATE photos SET run = {RUN} WHERE id = ?", [photo_id])
 
 
 def has_photo(store: Store, sha256: str) -> bool:
@@ -125,12 +126,6 @@ def shift_clock(store: Store, photo_id: int, shift: timedelta) -> None:
         taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds') WHERE id = ?2"""
     store.change(query, [round(shift.total_seconds()), photo_id])
     set_run(store, photo_id)
-
-
-def assign(store: Store, import_id: int, station: str | None, kind: str) -> None:
-    values = [station, import_id, kind]
-    store.change("UPDATE imports SET station = ?1, kind = ?3 WHERE id = ?2", values)
-    store.change(f"UPDATE photos SET station = ?, run = {_RUN} WHERE import_id = ?", values[:2])
 
 
 def requeue_failed(store: Store, import_id: int | None) -> int:

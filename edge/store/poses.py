@@ -74,8 +74,8 @@ def appearances_near(store: Store, pose: UnlinkedPose) -> list[Appearance]:
         time = datetime.fromisoformat(pose.taken_at)
         start = time.replace(hour=time.hour // RUN_HOURS * RUN_HOURS, minute=0, second=0)
         bounds = ((start + timedelta(hours=runs * RUN_HOURS)).isoformat() for runs in (-1, 2))
-        where = """station IS ? AND import_id = coalesce(?, import_id) AND +run IS NOT NULL
-            AND taken_at >= ? AND taken_at < ?"""
+        where = """station IS ? AND import_id = coalesce(?, import_id) AND +scene = ?
+            AND +run IS NOT NULL AND taken_at >= ? AND taken_at < ?"""
         values = [*pose.camera, *bounds]
     query = f"""SELECT poses.id, sighting_id, declined IS NULL, min(taken_at) AS first,
             max(taken_at), json_group_array(photo_id || '/' || detections.frame),

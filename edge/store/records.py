@@ -26,10 +26,11 @@ def outline_json(outline: Floats) -> str:
 
 
 class Camera(NamedTuple):
-    """A station's fixed camera, or else that of one import which has no station yet."""
+    """A station's fixed camera, or else one that only a single import knows so far."""
 
     station: str | None
     import_id: int | None
+    scene: int
 
 
 @dataclass
@@ -40,11 +41,17 @@ class Taken:
     import_id: int
     taken_at: str | None
     run: str | None  # equal for the photos that are segmented together
+    scene: int  # above 0 where a card seems to have moved to another camera
 
     @property
     def camera(self) -> Camera | None:
         """None for a video, an undated photo, or a photo from a boat survey."""
-        return Camera(self.station, None if self.station else self.import_id) if self.run else None
+        shared = self.station and not self.scene
+        return (
+            Camera(self.station, None if shared else self.import_id, self.scene)
+            if self.run
+            else None
+        )
 
 
 @dataclass

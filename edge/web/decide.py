@@ -10,14 +10,13 @@ from pydantic import AfterValidator, BaseModel, Field, FiniteFloat
 
 from edge.catalogue.names import find_individual
 from edge.errors import EdgeError
-from edge.intake.filing import assign_import
 from edge.review import individuals, photos, sightings
 from edge.review.reviewer import Reviewer
 from edge.review.sightings import Seen
 from edge.store import decisions
 from edge.text import printable, tidy_name
 from edge.vocabulary import View
-from edge.web.site import or_404, site, store
+from edge.web.site import or_404, store
 
 pages = Blueprint("decide", __name__, url_prefix="/api")
 Name = Annotated[
@@ -98,13 +97,6 @@ def on_individual(individual_id: int, action: str) -> ResponseReturnValue:
 @pages.post("/decisions/<int:decision_id>/undo")
 def undo(decision_id: int) -> ResponseReturnValue:
     return jsonify(summary=f"Undone: {_reviewer().undo(decision_id)}")
-
-
-@pages.post("/imports/<int:import_id>/assign")
-def assign(import_id: int) -> ResponseReturnValue:
-    name = _body(_Named).name
-    assign_import(site().workspace(), import_id, name, None)
-    return jsonify(summary=f"Import {import_id} belongs to {name}")
 
 
 def _body(kind: type[Body]) -> Body:

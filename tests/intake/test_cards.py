@@ -1,6 +1,7 @@
 import pytest
 
 from edge.intake.cards import CardFinder
+from tests.kit import make_card
 
 
 def stations_in(root, files, known=(), watched=True):
@@ -9,9 +10,9 @@ def stations_in(root, files, known=(), watched=True):
         (root / name).write_bytes(content)
     cards = CardFinder({name.lower(): name for name in known}).find(root, watched)
     found = [
-        (entry.path.removeprefix(f"{root}/"), card.station)
+        (str((card.root / path).relative_to(root)), card.station)
         for card in cards
-        for entry in card.list().entries
+        for path in card.take_inventory().files
     ]
     assert sorted(path for path, _ in found) == sorted(files), (
         "each file belongs to exactly one card"
@@ -26,6 +27,11 @@ def stations_in(root, files, known=(), watched=True):
         ("CAM07@sdb1-20260520/DCIM/100RECNX/a.jpg", "CAM07"),
         ("2026/Luoto/a.jpg", "Luoto"),
         ("Luoto/2026-05-20/a.jpg", "Luoto"),
+        ("2024/Saimaa/Kivi-1/20.5.2024/DCIM/100MEDIA/a.jpg", "Kivi-1"),
+        ("Saimaa/Kivi-1/May 2024/card 2/a.jpg", "Kivi-1"),
+        ("Saimaa/Kivi-1/2024-05-20_2024-06-01/SD_A/a.jpg", "Kivi-1"),
+        ("Saimaa/12/a.jpg", "12"),
+        ("UOVISION/DCIM/100MEDIA/a.jpg", None),
         ("NO NAME/DCIM/100MEDIA/a.jpg", None),
         ("NO NAME@sdb1-20260520/DCIM/a.jpg", None),
         ("sda1/a.jpg", None),
@@ -58,3 +64,18 @@ def test_known_stations_are_found_at_any_depth_in_any_case(tmp_path):
         ["Kivi", "Luoto"],
         ["Luoto", "Kivi"],
     )
+
+
+@pytest.mark.parametrize(
+    ("marker", "cause"),
+    [
+        ("Sääksi".encode("cp1252"), "is not UTF-8 text"),
+        (b"{\\rtf1\\ansi Kivi}", "is not plain text"),
+        (b"PK\x03\x04\x14\x00\x06\x00Kivi", "is not plain text"),
+        (bytes(512), "is not plain text"),
+    ],
+)
+def test_a_marker_that_is_not_text_names_no_station(edge, tmp_path, marker, cause):
+    (make_card(tmp_path / "Kivi", 1) / "station.txt").write_bytes(marker)
+    assert f"station.txt {cause}" in edge("run", tmp_path / "Kivi").stdout
+    assert edge.column("SELECT station FROM photos") == [None]

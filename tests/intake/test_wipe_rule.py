@@ -27,8 +27,8 @@ from hypothesis.stateful import (
 
 from edge.config import Config
 from edge.intake import importer
+from edge.intake.assignment import assign_import
 from edge.intake.cards import Card
-from edge.intake.filing import assign_import
 from edge.review.workspace import open_workspace
 from tests.kit import Edge, command, copy
 

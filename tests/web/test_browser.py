@@ -181,7 +181,7 @@ def test_cards_are_live_and_can_be_assigned(page, survey, tmp_path):
     card = page.locator("#card-2")
     expect(card).to_contain_text("cut.jpg")
     card.get_by_role("combobox").fill("Luoto")
-    card.get_by_role("button").click()
+    card.get_by_role("button", name="Assign").click()
     expect(card.locator(".verdict")).to_contain_text("Luoto")
     (tmp_path / "NO NAME/more.txt").write_text("new")
     expect(card).to_contain_text("Do not wipe: 1 file is not copied")

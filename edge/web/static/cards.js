@@ -12,9 +12,10 @@ function show(page) {
   if (fresh.innerHTML === shown) return;
   shown = fresh.innerHTML;
   const focused = document.activeElement;
-  // A station's name that is half typed moves over into the new card.
-  for (const form of main.querySelectorAll("form:has(input)")) {
-    fresh.querySelector(`form[data-post="${form.dataset.post}"] input`)?.replaceWith(form.querySelector("input"));
+  // What is half typed or unfolded moves over into the new card.
+  for (const kept of main.querySelectorAll("details[id], form[id] input:not([type=hidden])")) {
+    const selector = kept.id ? `#${kept.id}` : `#${kept.form.id} [name=${kept.name}]`;
+    fresh.querySelector(selector)?.replaceWith(kept);
   }
   main.replaceChildren(...fresh.children);
   focused.focus({ preventScroll: true });
