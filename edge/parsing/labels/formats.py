@@ -11,6 +11,7 @@ from edge.parsing.labels.mask_images import read_mask_folder, with_mask
 from edge.parsing.labels.photo import LabelledPhoto, PathFinder, files_like
 from edge.parsing.labels.via import read_via_csv, read_via_json
 from edge.parsing.labels.yolo import label_files, read_yolo
+from edge.parsing.tables import WORKBOOK_SUFFIXES
 
 
 def read_labels(
@@ -24,7 +25,7 @@ def read_labels(
 
 
 def _from_file(path: Path, photos: Path | None) -> list[LabelledPhoto]:
-    if path.suffix.lower() in (".csv", ".tsv", ".txt"):
+    if path.suffix.lower() in (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES):
         return read_via_csv(path, photos)
     if path.suffix.lower() != ".json":
         raise EdgeError(
