@@ -20,7 +20,7 @@ from pathlib import Path
 from edge.errors import EdgeError
 
 _BLOCK_DEVICES = Path("/sys/dev/block")
-_CARD_FILE_SYSTEMS = {"vfat", "exfat", "msdos"}
+_CARD_FILE_SYSTEMS = {"vfat", "exfat", "msdos", "ntfs", "ntfs3", "fuseblk"}
 _DISKSEQ_IN_NAME = re.compile(r"@\w+-\d{8}-\d{6}-seq(\d+)$")  # as deploy/udev/card names a mount
 _PROBE_BYTES = 4096
 _PROBED_FILES = 64  # at most, so that a few bad sectors are not taken for a pulled card

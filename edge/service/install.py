@@ -57,13 +57,14 @@ def activate(members: Sequence[str]) -> Iterator[str]:
         ["runuser", "-u", GROUP, "--", sys.executable, "-I", "-m", "edge", "--version"],
         ["systemctl", "enable", "seal-edge.service"],
     ]
+    if is_running_systemd():
+        commands += [["systemctl", "daemon-reload"], ["systemctl", "restart", "seal-edge.service"]]
+    # After the reload, since udev starts the card unit for each card that is already in.
     if Path("/run/udev/control").exists():
         commands += [
             ["udevadm", "control", "--reload"],
             ["udevadm", "trigger", "--subsystem-match=block", "--action=add"],
         ]
-    if is_running_systemd():
-        commands += [["systemctl", "daemon-reload"], ["systemctl", "restart", "seal-edge.service"]]
     for command in commands:
         if not shutil.which(command[0]):
             raise EdgeError(

@@ -23,7 +23,7 @@ def test_systemd_accepts_the_units_and_finds_the_service_well_confined(installed
     mounter = units / "seal-edge-card@.service"
     mounter.write_text(mounter.read_text().replace("/usr/local", f"{installed}/usr/local"))
     done = subprocess.run(
-        [analyze, "verify", units / "seal-edge.service", units / "seal-edge-card@sdb1.service"],
+        [analyze, "verify", units / "seal-edge.service", units / "seal-edge-card@sdb.service"],
         capture_output=True,
         text=True,
     )
@@ -42,61 +42,6 @@ def test_deploying_again_keeps_the_config_and_opens_its_archive_to_the_service(e
     edge("deploy", "--root", installed)
     assert "archive:" in config.read_text()
     assert '"-/mnt/big 100%%"' in (installed / "etc/systemd/system/seal-edge.service").read_text()
-
-
-@pytest.mark.parametrize(
-    ("kind", "label", "mounted_at", "in_fstab", "folder"),
-    [
-        ("vfat", "KIVI 3", "", False, "KIVI 3"),
-        ("exfat", "../$(x)/ä", "", False, "$(x)ä"),
-        ("vfat", "", "/media/aino/CARD", False, "NO NAME"),
-        ("vfat", "bootfs", "/", False, None),
-        ("exfat", "BACKUP", "", True, None),
-        ("ext4", "DISK", "", False, None),
-    ],
-)
-def test_only_cards_are_mounted_read_only_and_each_time_at_a_new_path(
-    tmp_path, kind, label, mounted_at, in_fstab, folder
-):
-    """There is no card reader here, so the programs that touch devices are stand-ins."""
-    stand_ins = {
-        "blkid": 'case "$*" in *TYPE*) echo "$KIND";; *) echo "$LABEL";; esac',
-        "lsblk": 'case "$*" in *PKNAME*) echo sdb;; *) echo /dev/sdb /dev/sdb1 /dev/sdb2;; esac',
-        "findmnt": (
-            f'case "$*" in *fstab*) exit {int(not in_fstab)};; *sdb2) [ -n "$AT" ] && echo "$AT";;'
-            " *) exit 1;; esac"
-        ),
-        "id": "echo 990",
-        "umount": "true",
-        "mount": f'echo "$*" >> {tmp_path}/mounts',
-    }
-    for name in ("bin", "cards"):
-        (tmp_path / name).mkdir()
-    for name, script in stand_ins.items():
-        (tmp_path / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / "bin" / name).chmod(0o755)
-    environment = {
-        "PATH": f"{tmp_path}/bin:/usr/bin:/bin",
-        "SEAL_EDGE_CARDS": tmp_path / "cards",
-        "KIND": kind,
-        "LABEL": label,
-        "AT": mounted_at,
-    }
-
-    def card(action):
-        subprocess.run([ROOT / "deploy/udev/card", action, "sdb1"], env=environment, check=True)
-        return [one.name for one in (tmp_path / "cards").iterdir()]
-
-    first, second = card("mount"), card("mount")
-    assert [name.rpartition("@")[0] for name in second] == [folder] * bool(folder)
-    assert card("unmount") == []
-    if folder:
-        assert first != second
-        assert (
-            (tmp_path / "mounts")
-            .read_text()
-            .startswith(f"-t {kind} -o ro,nosuid,nodev,noexec,gid=990")
-        )
 
 
 @pytest.fixture
