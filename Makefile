@@ -1,13 +1,14 @@
 PYTHON ?= python3
 CONDA ?= micromamba
 
-.PHONY: demo test lint detectron2
+.PHONY: demo test lint lowest detectron2 vm
 
 demo: .venv/installed
 	.venv/bin/edge demo
 
+# In order of name, so that the slow card reader tests do not start last.
 test: .venv-dev/installed
-	.venv-dev/bin/pytest -n 2 --dist loadfile
+	.venv-dev/bin/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv-dev/installed
 	.venv-dev/bin/ruff check
@@ -15,7 +16,13 @@ lint: .venv-dev/installed
 	.venv-dev/bin/mypy
 	.venv-dev/bin/lint-imports --no-cache
 
+lowest: .venv-lowest/installed
+	rm -rf .venv-lowest/demo
+	.venv-lowest/bin/edge demo --output .venv-lowest/demo
+
 detectron2: .venv-detectron2/installed
+
+vm: .venv-vm/root.img
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -26,6 +33,17 @@ detectron2: .venv-detectron2/installed
 	$(PYTHON) -m venv .venv-dev
 	.venv-dev/bin/pip install --quiet --editable '.[export,cluster,test,lint]'
 	touch $@
+
+# Each runtime dependency at its lower bound, which must therefore name a release.
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) -c 'import tomllib; print(*tomllib.load(open("$<", "rb"))["project"]["dependencies"], sep="\n")' \
+		| sed 's/>=/==/' >.venv-lowest/bounds.txt
+	.venv-lowest/bin/pip install --quiet --constraint .venv-lowest/bounds.txt --editable .
+	touch $@
+
+.venv-vm/root.img: tests/deploy/vm/build
+	$< $(@D)
 
 .venv-detectron2/installed: pyproject.toml export/detectron2.yaml
 	rm -rf .venv-detectron2
