@@ -29,7 +29,7 @@ from edge.text import folder_name, storable
 
 @dataclass
 class Enrolment:
-    added: list[int] = field(default_factory=list, repr=False)  # catalogue photos
+    added: int = 0
     already_there: int = 0
     failed: int = 0
     warnings: list[str] = field(default_factory=list)
@@ -48,16 +48,17 @@ def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> Enrolment
     for path in loose:
         outcome.refuse(path, "it is in no individual's folder")
     with Workers.of(workspace.config) as workers:
-        _enrol(workspace, workers, entries, cut_outs, outcome)
+        photo_ids = _enrol(workspace, workers, entries, cut_outs, outcome)
         work_off_queue(workspace, workers)
-    _check_added(KnownSeals(workspace, models), outcome)
+    _check_added(KnownSeals(workspace, models), photo_ids, outcome)
     return outcome
 
 
 def _enrol(
     workspace: Workspace, workers: Workers, entries: list[Entry], cut_outs: bool, outcome: Enrolment
-) -> None:
-    store, new = workspace.store, []
+) -> list[int]:
+    """Returns the new catalogue photos."""
+    store, new, photo_ids = workspace.store, [], []
     for entry, path in ((entry, entry.file) for entry in entries if entry.file):
         try:
             sha256 = checksum(path)
@@ -78,9 +79,8 @@ def _enrol(
             if _update_if_enrolled(store, entry, sha256):  # it was listed twice
                 outcome.already_there += 1
                 continue
-            outcome.added.append(
-                _add(workspace, entry, path, Outlined(sha256, frame, outline_json(outline)))
-            )
+            seal = Outlined(sha256, frame, outline_json(outline))
+            photo_ids.append(_add(workspace, entry, path, seal))
             outcome.warnings += [f"{path}: {choice}"] if choice else []
         except UnreadableError as error:
             outcome.refuse(path, error)
@@ -89,13 +89,15 @@ def _enrol(
         if entry.date:
             encounter = Encounter(entry.date.isoformat(), entry.place or "")
             individuals.add_encounter(store, individual_id, encounter)
+    outcome.added = len(photo_ids)
+    return photo_ids
 
 
-def _check_added(known: KnownSeals, outcome: Enrolment) -> None:
+def _check_added(known: KnownSeals, photo_ids: list[int], outcome: Enrolment) -> None:
     """Tell of each photo that is of no use, or that surely matches another individual."""
     known.refresh()
     owners, pairs = known.matcher.individuals, set()
-    for photo in map(known.photo, tracked(outcome.added, "Checking")):
+    for photo in map(known.photo, tracked(photo_ids, "Checking")):
         if not (features := known.features_of(photo.id)):
             outcome.warnings.append(
                 f"{photo.source_path}: kept, but of no use for matching: {photo.declined}"

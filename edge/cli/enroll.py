@@ -43,7 +43,7 @@ def say_enrolment(store: Store, outcome: Enrolment) -> None:
         say(f"Likely duplicate: {duplicate}")
     size = tallies.catalogue_size(store)
     say(
-        f"Enrolled {counted(len(outcome.added), 'photo')}; {outcome.already_there:,} already there,"
+        f"Enrolled {counted(outcome.added, 'photo')}; {outcome.already_there:,} already there,"
         f" {outcome.failed:,} not taken. The catalogue has"
         f" {counted(size.individuals, 'individual')} in {counted(size.photos, 'photo')}."
     )
