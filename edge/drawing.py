@@ -60,10 +60,7 @@ def draw_matches(
     panels, placed, left = [], [], 0
     for picture, outline, points in zip(pictures, outlines, keypoints, strict=True):
         start, end = outline.min(0), np.maximum(outline.max(0), outline.min(0) + 1)
-        scale = (
-            min(_MATCH_HEIGHT, 2 * _MATCH_HEIGHT * (end - start)[1] / (end - start)[0])
-            / (end - start)[1]
-        )
+        scale = _MATCH_HEIGHT * min(2 / (end - start)[0], 1 / (end - start)[1])
         window = (np.array([start, end]) * picture.reduction).ravel()
         size = np.maximum(1, (end - start) * scale).astype(int).tolist()
         panels.append((Image.fromarray(picture.pixels).crop(tuple(window)).resize(size), left))

@@ -99,9 +99,8 @@ def read_entries(source: Path) -> tuple[list[Entry], list[Path]]:
 def _from_place(root: Path, path: Path) -> Entry:
     individual, *folders, _ = path.relative_to(root).parts
     words = [word for word in re.split(r"[\W\d_]+", path.stem) if len(word) > 1]
-    views = {_spelt(_VIEWS, part) for part in folders} - {None} or {
-        _spelt(_VIEWS, part) for part in words
-    } - {None}
+    in_folders, in_name = ({_spelt(_VIEWS, part) for part in parts} for parts in (folders, words))
+    views = in_folders - {None} or in_name - {None}
     view = views.pop() if len(views) == 1 else "unknown"
     return check({"individual": individual, "file": path, "view": view}, Entry, str(path))
 

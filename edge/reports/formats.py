@@ -69,9 +69,6 @@ def write_report(request: Request, name: str, output: Path) -> list[Path]:
 
 
 def _refuse_own_data(request: Request, output: Path) -> None:
-    workspace, place = request.workspace, output.resolve()
-    if (
-        place.is_relative_to(workspace.archive.root.resolve())
-        or place == workspace.store.path.resolve()
-    ):
+    place, archive = output.resolve(), request.workspace.archive.root.resolve()
+    if place.is_relative_to(archive) or place == request.store.path.resolve():
         raise EdgeError(f"{output} is seal-edge's own data. Choose another place")

@@ -43,22 +43,16 @@ def write_csv(table: Table, path: Path, separator: str = ",", encoding: str = "u
 
 def write_workbook(tables: Iterable[Table], path: Path) -> None:
     """A table that is too long for one sheet goes on in the next."""
-    options = {
-        "constant_memory": True,
-        "strings_to_formulas": False,
-        "strings_to_urls": False,
-        "use_zip64": True,
-    }
-    with xlsxwriter.Workbook(
-        path, options | {"default_date_format": "yyyy-mm-dd hh:mm:ss", "tmpdir": path.parent}
-    ) as book:
+    text = {"strings_to_formulas": False, "strings_to_urls": False}
+    large = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
+    dates = {"default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with xlsxwriter.Workbook(path, {**text, **large, **dates}) as book:
         for table in tables:
             sheet = _sheet(book, table, table.name)
             for index, row in enumerate(table.rows):
                 page, line = divmod(index, _EXCEL_ROWS)
-                sheet = (
-                    _sheet(book, table, f"{table.name} {page + 1}") if page and not line else sheet
-                )
+                if page and not line:
+                    sheet = _sheet(book, table, f"{table.name} {page + 1}")
                 for place, (column, value) in enumerate(zip(table.columns, row, strict=True)):
                     if isinstance(value, str) and column in _TIMES:
                         sheet.write_datetime(line + 1, place, datetime.fromisoformat(value))

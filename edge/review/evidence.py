@@ -27,19 +27,17 @@ class Evidence:
 
 def evidence_for(store: Store, match: NamedMatch) -> Evidence | None:
     """None if either side has just gone."""
-    seal, here = (
-        detections.get_detection(store, match.pose_id),
-        poses.features_of(store, match.pose_id),
-    )
+    seal = detections.get_detection(store, match.pose_id)
+    here = poses.features_of(store, match.pose_id)
     other: StoredDetection | CataloguePhoto | None
     if photo_id := match.catalogue_photo_id:
         other, there = catalogue.get_photo(store, photo_id), catalogue.features_of(store, photo_id)
     else:
         pose_id = match.other_pose_id or 0
         other, there = detections.get_detection(store, pose_id), poses.features_of(store, pose_id)
-    return (
-        Evidence(match, seal, other, (here, there)) if seal and other and here and there else None
-    )
+    if seal and other and here and there:
+        return Evidence(match, seal, other, (here, there))
+    return None
 
 
 def telling_frames(seals: list[StoredDetection]) -> list[StoredDetection]:

@@ -41,26 +41,19 @@ class Stations:
 
 def spelling_of(store: Store, station: str) -> str:
     """The spelling that is already in use, so that letter case cannot split a station in two."""
-    names = store.column(
-        "SELECT station FROM deployments UNION SELECT station FROM imports WHERE station IS NOT"
-        " NULL"
-    )
+    query = "SELECT station FROM deployments UNION SELECT station FROM imports"
+    names = filter(None, store.column(query))
     return next((name for name in names if name_key(name) == name_key(station)), tidy_name(station))
 
 
 def save_deployments(store: Store, deployments: Sequence[Deployment]) -> None:
     """These replace all earlier deployments of the stations that they name."""
     with store.writing():
-        for deployment in deployments:
-            store.change(
-                "DELETE FROM deployments WHERE station = ?",
-                [spelling_of(store, deployment.station)],
-            )
+        for station in {spelling_of(store, deployment.station) for deployment in deployments}:
+            store.change("DELETE FROM deployments WHERE station = ?", [station])
         for deployment in deployments:
             row = deployment.model_dump(mode="json")
-            row |= {"starts": row.pop("start"), "ends": row.pop("end")}
-            row |= {
-                "station": spelling_of(store, deployment.station),
-                "region": deployment.region and json.dumps(deployment.region),
-            }
+            row["starts"], row["ends"] = row.pop("start"), row.pop("end")
+            row["station"] = spelling_of(store, deployment.station)
+            row["region"] = deployment.region and json.dumps(deployment.region)
             store.insert("deployments", row)

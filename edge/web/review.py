@@ -42,15 +42,13 @@ def show_sighting(sighting_id: int) -> ResponseReturnValue:
     with store().reading():
         sighting = or_404(sightings.get_sighting(store(), sighting_id))
         seals = detections.in_sighting(store(), sighting_id)
-        evidence = (
-            evidence_for(store(), match) for match in sightings.matches_of(store(), sighting_id)
-        )
+        matches = sightings.matches_of(store(), sighting_id)
+        evidence = (evidence_for(store(), match) for match in matches)
+        disputed = disagreements.unsettled(store(), [seal.sha256 for seal in seals])
         return jsonify(
             **asdict(sighting),
             seen=Seen.of(sighting_id, seals),
-            disagreements=list(
-                map(str, disagreements.unsettled(store(), [seal.sha256 for seal in seals]))
-            ),
+            disagreements=list(map(str, disputed)),
             pending=review.count_pending(store()),
             shown=list(map(_frame, telling_frames(seals))),
             candidates=list(map(_candidate, filter(None, evidence))),

@@ -19,9 +19,8 @@ _MOST_DAYS = 400  # the latest are shown
 def charts_page() -> str:
     page = max(0, request.args.get("page", 0, int))
     stations = tallies.stations(store())
-    chosen = [
-        row for row in stations if request.args.get("station", "") in ("", row.station or "-")
-    ]
+    asked = request.args.get("station", "")
+    chosen = [row for row in stations if asked in ("", row.station or "-")]
     charts = [_charts(row.station) for row in chosen[page * _A_PAGE :][:_A_PAGE]]
     return render_template(
         "season.html",
