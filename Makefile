@@ -31,7 +31,7 @@ vm: .venv-vm/root.img
 
 .venv-dev/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-dev
-	.venv-dev/bin/pip install --quiet --editable '.[export,cluster,test,lint]'
+	.venv-dev/bin/pip install --quiet --editable '.[export,cluster,ocr,test,lint]'
 	touch $@
 
 # Each runtime dependency at its lower bound, which must therefore name a release.

@@ -14,7 +14,7 @@ from edge.analysis.comparison import Comparison, best_pair, compare_photos, stor
 from edge.analysis.inspection import NamedCandidate, PhotoResult, inspect_photos
 from edge.analysis.known import open_catalogue
 from edge.analysis.models import Models
-from edge.analysis.once import run_cards
+from edge.analysis.once import catch_up, run_cards
 from edge.analysis.redo import Reanalysis, reanalyse_photos
 from edge.analysis.workers import restoring_threads
 from edge.catalogue.enrolment import Enrolment, enroll_from
@@ -27,10 +27,11 @@ from edge.reports.formats import write_report
 from edge.reports.request import Request, period_of, selection_of
 from edge.reports.tables import table_named
 from edge.review import sightings as deciding
+from edge.review import times
 from edge.review.evidence import evidence_for
 from edge.review.reviewer import Reviewer, found
 from edge.review.workspace import open_workspace
-from edge.store import catalogue, detections, review, sightings
+from edge.store import catalogue, detections, poses, queue, review, sightings
 from edge.store.detections import StoredDetection
 from edge.store.sightings import NamedMatch
 from edge.store.sightings import Sighting as StoredSighting
@@ -140,6 +141,51 @@ class DataFolder:
 
     def undo(self, decision: int, by: str) -> None:
         self._reviewer(by).undo(decision)
+        self._refile()
+
+    def set_time(
+        self,
+        import_id: int,
+        photo: str,
+        taken_at: date | str,
+        by: str,
+        first: str | None = None,
+        last: str | None = None,
+    ) -> int:
+        """Say when a photo was taken. All that share its wrong clock move with it, or else the
+        photos from `first` to `last`. Returns the decision, for `undo`."""
+        photo_id = times.photo_named(self._store, import_id, photo)
+        when = times.read_time(str(taken_at))
+        decision = times.set_time(self._reviewer(by), photo_id, when, first, last)
+        self._refile()
+        return decision
+
+    def set_details(
+        self,
+        import_id: int,
+        photos: str | Iterable[str] = (),
+        *,
+        by: str,
+        taken_at: Day = None,
+        place: str = "",
+        position: tuple[float, float] | None = None,
+        photographer: str = "",
+    ) -> int:
+        """For the photos named, or else all undated photos. Returns the decision, for `undo`."""
+        names = [photos] if isinstance(photos, str) else list(photos)
+        degrees = " ".join(map(str, position or ()))
+        details = times.read_details(str(taken_at or ""), place, degrees, photographer)
+        chosen = times.named_or_undated(self._store, import_id, names)
+        decision = times.give_details(self._reviewer(by), chosen, details)
+        self._refile()
+        return decision
+
+    @restoring_threads()
+    def _refile(self) -> None:
+        """Photos with another time have another place in the archive, and other neighbours."""
+        self._workspace.move_files()
+        if queue.depths(self._store)["segment"] or poses.unlinked(self._store):
+            catch_up(self._workspace)
 
     def table(self, name: str, **options: Any) -> list[dict[str, Any]]:
         """A table of the CSV report, with the options of `report`."""

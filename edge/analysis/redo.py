@@ -8,8 +8,8 @@ from edge.analysis.models import Models
 from edge.analysis.once import import_cards, open_workers, work_off_queue
 from edge.analysis.workers import Workers
 from edge.intake.cards import Card
-from edge.intake.filing import framing_for
 from edge.intake.plan import card_finder
+from edge.intake.shelving import framing_for
 from edge.intake.summary import CardSummary, card_summary
 from edge.intake.wipe_status import wipe_status
 from edge.intake.workspace import Workspace

@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from edge.analysis import jobs, results
+from edge.analysis import jobs, results, times
 from edge.analysis.identities import Identities
 from edge.analysis.linking import link_some
 from edge.analysis.methods import Methods
 from edge.analysis.models import Models
+from edge.analysis.times import TimeJob
 from edge.analysis.workers import CrashError, Pool, Workers
 from edge.describe.features import Description
 from edge.errors import EdgeError, OutOfMemoryError, UnreadableError
-from edge.intake.filing import framing_for
+from edge.intake.shelving import framing_for
 from edge.intake.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
 from edge.store import queue
@@ -47,6 +48,9 @@ class _Describing:
     path: Path
 
 
+_Job = _Run | _Describing | TimeJob
+
+
 class Analysis:
     def __init__(
         self, workspace: Workspace, workers: Pool, observe: Observer = lambda *_: None
@@ -59,20 +63,21 @@ class Analysis:
         self.methods = Methods(self._store, self._models)
         self.methods.adopt()
         self._identities = Identities(workspace, self.methods)
-        self._running: dict[Future[Any], _Run | _Describing] = {}
+        self._running: dict[Future[Any], _Job] = {}
         self._matched_at = 0.0
         self._crashed: set[str] = set()
         self._starved: set[Path] = set()  # first files of the jobs that ran out of memory
-        self._put_off: list[_Run | _Describing] = []
+        self._put_off: list[_Job] = []
 
     def step(self, copying: bool = False) -> bool:
         """Do a moment's work. Returns False when there was none to do."""
+        settled = times.settle_next(self._workspace)
         while len(self._running) < self._workers.capacity and (
-            self._describe() or self._segment(copying)
+            self._describe() or self._segment(copying) or self._read_times()
         ):
             pass
         now, started = time.monotonic(), time.thread_time()
-        busy = bool(self._running)
+        busy = settled or bool(self._running)
         # A sighting may still grow while photos are being analysed, so it is matched now and then.
         due = not busy or now - self._matched_at > _MATCH_EVERY
         linked = link_some(self._store, self.methods.describe, self._identities.same_fur)
@@ -86,6 +91,8 @@ class Analysis:
             try:
                 if isinstance(job, _Run):
                     self._store_run(job, future)
+                elif isinstance(job, TimeJob):
+                    self._store_times(job, future)
                 else:
                     self._store_descriptions(job, future)
             except OutOfMemoryError:
@@ -98,12 +105,12 @@ class Analysis:
             )
         return matched or busy
 
-    def _taken(self) -> list[_Run | _Describing]:
+    def _taken(self) -> list[_Job]:
         return [*self._running.values(), *self._put_off]
 
     def _segment(self, copying: bool) -> bool:
         busy = [photo for job in self._taken() if isinstance(job, _Run) for photo in job.photos]
-        if photos := queue.next_run(self._store, busy, copying):
+        if photos := queue.next_run(self._store, busy, copying, times.awaited_work()):
             stations, location_of = Stations(self._store), self._workspace.location_of
             shots = [
                 Shot(location_of(photo.sha256), framing_for(stations, photo)) for photo in photos
@@ -119,6 +126,21 @@ class Analysis:
             future = self._workers.submit(jobs.describe, self._models, path, job.wanted)
             self._running[future] = _Describing(job, path)
         return job is not None
+
+    def _read_times(self) -> bool:
+        busy = [job for job in self._taken() if isinstance(job, TimeJob)]
+        if job := times.next_job(self._workspace, busy):
+            self._running[self._workers.submit(times.read_times, job.paths, job.banners)] = job
+        return job is not None
+
+    def _store_times(
+        self, job: TimeJob, future: Future[tuple[list[times.Reading | None], float]]
+    ) -> None:
+        try:
+            readings = self._workers.outcome(future)[0]
+        except CrashError:  # segmenting finds the file that is to blame
+            readings = [None] * len(job.photos)
+        times.save_readings(self._workspace, job, readings)
 
     def _store_run(self, run: _Run, future: Future[tuple[list[Segmented], float]]) -> None:
         try:

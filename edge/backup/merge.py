@@ -8,7 +8,9 @@ from pathlib import Path, PurePosixPath
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.intake.assignment import set_withdrawn
+from edge.intake.dating import settle_times
 from edge.intake.filing import refiling
+from edge.intake.versions import earlier_version
 from edge.intake.workspace import Workspace
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
@@ -21,6 +23,7 @@ from edge.store import (
     imports,
     individuals,
     poses,
+    versions,
 )
 from edge.store.database import Store
 from edge.store.decisions import Statement
@@ -64,12 +67,15 @@ class Merge:
                 )
         with store.writing():
             poses.adopt_orphans(store)
+            for import_id in self._rows.take_corrected_photos():
+                apply_decisions(store, settle_times(store, import_id))
             checksums = self._rows.decided_checksums()
             apply_decisions(store, checksums)
             regroup(store, checksums, unlink_others=False)
             for disagreement in disagreements.unsettled(store, unreported=True):
                 self.notes.append(f"Disagreement, to be reviewed again: {disagreement}")
             disagreements.mark_reported(store)
+        self.workspace.move_files()
         if twice := detections.named_twice(store, checksums):
             self.notes.append(
                 f"{twice.individual} is now confirmed for two seals in {twice.source_path}."
@@ -160,7 +166,10 @@ class Merge:
             imports.reopen(store, ours.id)
         for start in range(0, len(new), _BATCH):
             batch = new[start : start + _BATCH]
-            here = self._take_files({file.sha256: ours for file in batch if file.sha256})
+            checksums = [file.sha256 for file in batch if file.sha256]
+            # A photo that was indexed in place may have no file left but another version.
+            checksums += filter(None, [versions.photo_of(self.theirs, key) for key in checksums])
+            here = self._take_files(dict.fromkeys(checksums, ours))
             here |= damaged  # the ledger names these, and they keep it unsafe
             with store.writing():
                 for file in batch:
@@ -180,9 +189,7 @@ class Merge:
                                 else "stored"
                             ),
                         )
-                        self.taken["photos"] += self._rows.take_photo(
-                            file.sha256 or "", ours.id, ours.station
-                        )
+                        self._take_photo(file.sha256 or "", ours)
                     imports.save_files(store, ours.id, [file])
             yield len(batch)
         with store.writing():
@@ -190,6 +197,20 @@ class Merge:
                 self._rows.join_poses(record.sha256 or "")
             if theirs.copied_at and (new or not ours.copied_at):
                 imports.mark_copied_if_whole(store, ours.id)
+
+    def _take_photo(self, sha256: str, source: Import) -> None:
+        """Either machine may know the file as another version of a photo."""
+        store, theirs = self.workspace.store, versions.photo_of(self.theirs, sha256)
+        if not theirs or versions.photo_of(store, sha256):
+            return
+        likeness = versions.likeness_of(self.theirs, theirs)
+        ours = versions.photo_of(store, theirs) or earlier_version(self.workspace, likeness)
+        if not ours and find_original(store, theirs):
+            self.taken["photos"] += self._rows.take_photo(theirs, source.id, source.station)
+            ours = theirs
+        for version in {sha256, theirs}:
+            if ours and version != ours and find_original(store, version):
+                versions.add_version(store, version, ours)
 
     def _take_corrections(self, their_id: int, import_id: int) -> None:
         store = self.workspace.store
@@ -205,8 +226,8 @@ class Merge:
             self.taken["corrected imports"] += 1
         elif not ours.agrees_with(theirs):
             self.notes.append(
-                f"Import {import_id} was corrected on both machines, and has another station or"
-                " clock there. Ours is kept; see `edge assign` and `edge shift-clock`"
+                f"Import {import_id} was corrected on both machines, and has another station"
+                " there. Ours is kept; see `edge assign`"
             )
         corrections.take_marks(store, import_id, their_marks)
 

@@ -1,5 +1,6 @@
 """How commands print an import and its sightings."""
 
+import shlex
 from pathlib import PurePath
 
 from edge.cli.console import say, say_table
@@ -48,7 +49,13 @@ def say_card(card: CardSummary, whole: bool = False) -> None:
     for flag in card.clock:
         first, last = PurePath(flag.first).name, PurePath(flag.last).name
         named = first if flag.photos == 1 else f"{flag.photos:,} photos, {first} to {last}"
-        say(f"  Clock:   {flag.flag}: {named} (see edge shift-clock)")
+        say(f"  Clock:   {flag.flag}: {named} (see edge set-time)")
+    for note in card.time_notes:
+        first = PurePath(note.first).name
+        say(
+            f"  Time:    {counted(note.photos, 'photo')} {note.note}."
+            f" To set a date: edge set-time {card.import_id} {shlex.quote(first)} YYYY-MM-DD"
+        )
     if card.second_copy and card.copies:
         say(f"  Copies:  {card.copies}, the second on {card.second_copy}")
     elif card.copies:

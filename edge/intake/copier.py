@@ -1,17 +1,20 @@
 """Copy one batch of a card's files. The order is: copy, sync, read back, and only then record."""
 
 from contextlib import nullcontext
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from edge.errors import UnreadableError
 from edge.intake.archive import checksum, place_for
 from edge.intake.inventory import Stamper
+from edge.intake.versions import earlier_version
 from edge.intake.workspace import Workspace
 from edge.media.capture import Capture, read_capture
-from edge.store import imports, photos
+from edge.media.jpeg import picture_key
+from edge.store import imports, photos, versions
 from edge.store.imports import FileRecord, Import
 from edge.store.originals import Original, find_original, forget_if_unused, save_original
+from edge.store.versions import Likeness
 from edge.text import storable
 
 
@@ -20,6 +23,7 @@ class _Taken:
     record: FileRecord
     original: Original | None = None
     capture: Capture = Capture()  # noqa: RUF009 - it is frozen
+    picture_key: str = ""
     staged: bool = False
     completes: tuple[tuple[int, str], ...] = ()  # imports that hold its start, with that checksum
 
@@ -82,7 +86,9 @@ def _read(
     store, archive = workspace.store, workspace.archive
     sha256 = checksum(path)
     taken = _Taken(replace(record, sha256=sha256, state="stored", reason=None))
-    taken.capture = read_capture(path) if record.kind == "photo" else Capture()
+    taken.capture = read_capture(path) if record.kind != "other" else Capture()
+    if record.kind == "photo" and not versions.photo_of(store, sha256):
+        taken.picture_key = picture_key(path)
     taken.completes = tuple(
         (earlier.import_id, earlier.sha256)
         for earlier in imports.shorter_versions(store, source.source, record)
@@ -116,13 +122,22 @@ def _record(workspace: Workspace, source: Import, taken: _Taken) -> None:
         save_original(store, original)
         if imports.is_duplicate(store, source.id, record):
             record = replace(record, state="duplicate")
-        if record.kind != "other" and not photos.has_photo(store, original.sha256):
-            row = asdict(taken.capture) | {"sha256": original.sha256, "kind": record.kind}
-            row["raw_taken_at"] = row.pop("taken_at")
-            photos.add_photo(
-                store, source, row | {"source_path": storable(str(source.source / record.path))}
-            )
+        if record.kind != "other" and not versions.photo_of(store, original.sha256):
+            _add_photo(workspace, source, taken, original.sha256)
     imports.save_files(store, source.id, [record])
+
+
+def _add_photo(workspace: Workspace, source: Import, taken: _Taken, sha256: str) -> None:
+    store, capture = workspace.store, taken.capture
+    path = storable(str(source.source / taken.record.path))
+    if same := earlier_version(workspace, Likeness(taken.picture_key, capture.taken_at, path)):
+        versions.add_version(store, sha256, same)
+        versions.take_time(store, same, capture)
+        # That photo keeps its reviews, even if its file is the start of this file.
+        taken.completes = tuple(start for start in taken.completes if start[1] != same)
+    else:
+        row = {"sha256": sha256, "kind": taken.record.kind, "picture_key": taken.picture_key}
+        photos.add_photo(store, source, row | {"source_path": path}, capture)
 
 
 def _forget_starts(workspace: Workspace, source: Import, taken: _Taken) -> list[Original]:

@@ -10,7 +10,7 @@ from edge.errors import EdgeError
 from edge.intake.assignment import check_cameras, follow_card, withdraw_import
 from edge.intake.cards import STATION_FILES, Card
 from edge.intake.copier import copy_files
-from edge.intake.filing import check_clock
+from edge.intake.dating import settle_times
 from edge.intake.inventory import Files, Inventory
 from edge.intake.medium import StaleMountError
 from edge.intake.naming import Naming
@@ -113,7 +113,9 @@ class CardImport:
         source = imports.get_import(store, self.import_id)
         if source.copied_at is None:
             check_cameras(self._workspace, source.id)
-            check_clock(store, source.id)
+            with store.writing():
+                self._workspace.apply_decisions(store, settle_times(store, source.id))
+            self._workspace.move_files()
             imports.mark_copied_if_whole(store, source.id)
 
     def _to_do(

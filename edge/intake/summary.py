@@ -3,13 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from edge.intake.banner_dates import GUESSED
 from edge.intake.wipe_status import CardState, WipeStatus, wipe_status
 from edge.intake.workspace import Workspace
 from edge.media.listing import is_discarded
-from edge.store import cameras, tallies
+from edge.store import cameras, tallies, times
 from edge.store.cameras import SceneOnCard
 from edge.store.imports import STATES, Import, get_import
 from edge.store.tallies import ClockFlag, FiledElsewhere, PhotoTally, Trouble
+from edge.store.times import TimeNote
 from edge.text import storable
 
 
@@ -39,6 +41,7 @@ class CardSummary:
     discarded: list[str]  # archived from trash and system folders, and not analysed
     elsewhere: list[FiledElsewhere]
     clock: list[ClockFlag]
+    time_notes: list[TimeNote]  # on photos that are undated, or dated by a guess
 
     @property
     def failed_to_copy(self) -> list[Trouble]:
@@ -91,4 +94,5 @@ def card_summary(
         discarded=[path for path in others if is_discarded(path)],
         elsewhere=tallies.filed_elsewhere(store, source.id),
         clock=tallies.clock_flags(store, source.id),
+        time_notes=times.notes_on(store, source.id, GUESSED),
     )

@@ -1,7 +1,6 @@
-"""When and where a photo says that it was taken. A file's own dates are never used."""
+"""When and where a photo or video says that it was taken. A file's own dates are never used."""
 
 import re
-import struct
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -10,15 +9,13 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
+from edge.media.listing import kind_of
 from edge.media.pixels import FORMATS, require_memory
+from edge.media.reconyx import reconyx_time
+from edge.media.stamps import only_reading
+from edge.media.video_header import header_times
 
-# Reconyx MakerNotes: how one starts, where its clock is, and the packing and order of the fields.
-_RECONYX = (
-    (b"\x01\xf1", 22, "<6H", ("second", "minute", "hour", "month", "day", "year")),
-    (b"\x01\xf1", 22, ">6H", ("second", "minute", "hour", "month", "day", "year")),
-    (b"RECONYXUF", 59, "<5BH", ("second", "minute", "hour", "day", "month", "year")),
-    (b"RECONYXH2", 62, "<6H", ("second", "minute", "hour", "day", "month", "year")),
-)
+_XMP_TIMES = (b"exif:DateTimeOriginal", b"photoshop:DateCreated")
 
 
 @dataclass(frozen=True)
@@ -27,47 +24,46 @@ class Capture:
     time_source: str | None = None
     latitude: float | None = None
     longitude: float | None = None
+    container_time: str | None = None  # of a video, whose neighbours may bear it out
 
 
 def read_capture(path: Path) -> Capture:
     try:
-        with Image.open(path, formats=FORMATS) as image:
-            # PNG's own method would decode the pixels, which belongs in a worker.
-            exif = Image.Image.getexif(image)
-            details, gps = exif.get_ifd(IFD.Exif), exif.get_ifd(IFD.GPSInfo)
+        return _of_video(path) if kind_of(path.name) == "video" else _of_photo(path)
     except Exception:  # Pillow raises many kinds for damaged metadata; analysis reports the cause
         require_memory()  # a lack of memory must not leave the photo undated
         return Capture()
+
+
+def _of_video(path: Path) -> Capture:
+    camera, container = header_times(path)
+    if camera:
+        return Capture(camera.isoformat(), "video header")
+    return Capture(container_time=container.isoformat() if container else None)
+
+
+def _of_photo(path: Path) -> Capture:
+    with Image.open(path, formats=FORMATS) as image:
+        # PNG's own method would decode the pixels, which belongs in a worker.
+        exif = Image.Image.getexif(image)
+        details, gps = {**exif, **exif.get_ifd(IFD.Exif)}, exif.get_ifd(IFD.GPSInfo)
+        xmp = image.info.get("xmp")
+    # EXIF's DateTime is left out: it is when the file was last edited.
     times = {
-        "DateTimeOriginal": _exif_time(
-            details.get(Base.DateTimeOriginal) or exif.get(Base.DateTimeOriginal)
-        ),
-        "MakerNote": _reconyx_time(details.get(Base.MakerNote)),
+        "DateTimeOriginal": only_reading(details.get(Base.DateTimeOriginal)),
+        "MakerNote": reconyx_time(details.get(Base.MakerNote)),
+        "XMP": _xmp_time(xmp) if isinstance(xmp, bytes) else None,
+        "DateTimeDigitized": only_reading(details.get(Base.DateTimeDigitized)),
     }
     for source, time in times.items():
-        if time and 1900 <= time.year <= 2200:  # any other year is a placeholder
+        if time:
             return Capture(time.isoformat(), source, *_position(gps))
     return Capture(None, None, *_position(gps))
 
 
-def _exif_time(text: Any) -> datetime | None:
-    numbers = re.match(r"\D*(\d{4})" + r"\D+(\d\d?)" * 4 + r"(?:\D(\d\d?))?", str(text))
-    try:
-        return datetime(*map(int, numbers.groups("0"))) if numbers else None  # type: ignore[arg-type]
-    except ValueError:
-        return None
-
-
-def _reconyx_time(note: Any) -> datetime | None:
-    for start, offset, packing, fields in _RECONYX:
-        if isinstance(note, bytes) and note.startswith(start):
-            try:
-                return datetime(
-                    **dict(zip(fields, struct.unpack_from(packing, note, offset), strict=True))
-                )
-            except (ValueError, struct.error):
-                continue
-    return None
+def _xmp_time(xmp: bytes) -> datetime | None:
+    values = (re.search(name + rb"""(?:=["']|>)([^"'<]+)""", xmp) for name in _XMP_TIMES)
+    return next(filter(None, (only_reading(value[1]) for value in values if value)), None)
 
 
 def _position(gps: dict[int, Any]) -> tuple[float | None, float | None]:

@@ -14,7 +14,7 @@ from edge.errors import EdgeError
 Kind = Literal["photo", "video", "other", "litter"]
 DEEPEST_FOLDER = 64
 DATA_MARKS = frozenset({".seal-edge-archive", ".seal-edge-backup", "edge.db"})
-_PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff"}
+_PHOTO_SUFFIXES = {".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff", ".heic", ".heif", ".hif"}
 _VIDEO_SUFFIXES = {".avi", ".mp4", ".mov", ".m4v", ".tls", ".mkv", ".asf", ".wmv", ".mts"}
 # Deleted and recovered files lie in these folders. They are archived, but not analysed.
 _TRASH = re.compile(r"(?i)\.trash(es|-.*)?|\$recycle\.bin|lost\+found|\._.*")

@@ -7,18 +7,20 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pi_heif
 import simplejpeg
 from PIL import ExifTags, Image, TiffImagePlugin, UnidentifiedImageError
 
 from edge.arrays import Floats, Pixels
 from edge.errors import OutOfMemoryError, UnreadableError, is_out_of_memory, noticing_lack_of_memory
+from edge.media.jpeg import with_end_marker
 
 MOST_PIXELS = 120_000_000
 MOST_PHOTO_BYTES = 500_000_000
 _DECODER_BYTES, _DECODER_BYTES_A_PIXEL = 32_000_000, 8
 # Loaded now, or the first TIFF would load all of Pillow's formats when memory may be short.
 Image.preinit()
-FORMATS = ("JPEG", "PNG", TiffImagePlugin.TiffImageFile.format)
+FORMATS = ("JPEG", "PNG", TiffImagePlugin.TiffImageFile.format, "HEIF")
 # EXIF orientation: whether to swap the axes, then the step down the rows and along the columns.
 _ORIENTATIONS = {
     2: (False, 1, -1),
@@ -30,6 +32,7 @@ _ORIENTATIONS = {
     8: (True, -1, 1),
 }
 warnings.filterwarnings("ignore", module=r"PIL\.")  # odd metadata is normal on trail cameras
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, decode_threads=1)
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
         return _decode(content, longest, scale)
     except UnidentifiedImageError:
         require_memory()
-        raise UnreadableError("not a JPEG, PNG or TIFF picture") from None
+        raise UnreadableError("not a JPEG, PNG, TIFF or HEIC picture") from None
     except Image.DecompressionBombError:
         raise _too_many_pixels() from None
     except UnreadableError:
@@ -77,6 +80,7 @@ def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Pi
 
 
 def _decode(content: bytes, longest: int | None, scale: float) -> Picture:
+    content = with_end_marker(content)
     image = Image.open(io.BytesIO(content), formats=FORMATS)
     width, height = image.size
     if width * height > MOST_PIXELS:

@@ -1,7 +1,8 @@
 """Dates, numbers and offsets as people type them."""
 
 import re
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta
 from typing import Annotated, Any
 
 from dateutil import parser
@@ -41,6 +42,12 @@ def parse_moment(text: str, end_of_day: bool = False) -> datetime:
     return moment + _LAST_SECOND if end_of_day and not has_time else moment
 
 
+def parse_date_or_moment(text: str) -> date:
+    """A datetime only if the text gives a time of day."""
+    moment = parse_moment(text).replace(microsecond=0)
+    return moment.date() if parse_moment(text, end_of_day=True) - moment == _LAST_SECOND else moment
+
+
 def _colons(time: re.Match[str]) -> str:
     return " " + ":".join(part for part in time.groups() if part)
 
@@ -70,6 +77,24 @@ def parse_shift(text: str) -> timedelta:
     if seconds > 100 * 366 * units["d"]:
         raise ValueError(f"'{text}' is over the limit of a hundred years")
     return timedelta(seconds=-seconds if plain.startswith("-") else seconds)
+
+
+def spell_shift(shift: timedelta) -> str:
+    """As `parse_shift` reads it."""
+    length = abs(shift)
+    counts = length.days, length.seconds // 3600, length.seconds // 60 % 60, length.seconds % 60
+    parts = (f"{count}{unit}" for count, unit in zip(counts, "dhms", strict=True) if count)
+    return ("-" if shift < timedelta() else "+") + "".join(parts)
+
+
+def parse_position(text: str) -> tuple[float, float]:
+    """Latitude and longitude in decimal degrees, with decimal points or decimal commas."""
+    for separator in (r",?[\s;]+", r"[\s;,]+"):
+        with suppress(ValueError):
+            latitude, longitude = map(float, map(_plain_number, re.split(separator, text.strip())))
+            if abs(latitude) <= 90 and abs(longitude) <= 180:
+                return latitude, longitude
+    raise ValueError(f"'{text}' is not a latitude and a longitude, such as 61.73, 28.81")
 
 
 def _plain_number(value: Any) -> Any:

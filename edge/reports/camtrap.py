@@ -16,7 +16,7 @@ from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
 from edge.reports.request import ROUNDED_DECIMALS, Request, relative_box
 from edge.reports.sheets import Row, guarded
 from edge.store.season import ReportedDetection, ReportedPhoto
-from edge.vocabulary import AHEAD, SEAL
+from edge.vocabulary import SEAL
 
 _METHODS = {"time-lapse": "timeLapse", "motion": "activityDetection"}
 _TYPES = {SEAL: "animal", "other_animal": "animal", "person": "human", "boat": "vehicle"}
@@ -30,7 +30,6 @@ class _Used:
     deployment: Deployment
     first: str
     last: str = ""
-    clock_doubts: bool = False
 
     @property
     def id(self) -> str:
@@ -76,7 +75,10 @@ def _photos(request: Request, counted: bool) -> Iterator[tuple[ReportedPhoto, De
         reasons = {
             "survey photos, which come from no camera trap": photo.boat_survey,
             "photos without a station (see edge assign)": not photo.station,
+            f"photos with a doubtful time ({photo.clock_flag})": photo.clock_flag
+            and not photo.taken_at,
             "undated photos and videos": not photo.taken_at,
+            "photos without a time of day": "T" not in (photo.taken_at or ""),
             "photos that could not be read": photo.status == "failed",
             "photos outside their station's deployments": (
                 not deployment and photo.station in request.stations.deployments
@@ -94,7 +96,6 @@ def _deployments_used(request: Request) -> dict[Deployment, _Used]:
         deployment = found or Deployment(station=photo.station or "")
         use = used.setdefault(deployment, _Used(deployment, photo.taken_at or ""))
         use.last = photo.taken_at or ""
-        use.clock_doubts |= photo.clock_flag not in (None, AHEAD)
     if not used:
         raise EdgeError("no dated photo from a station's fixed camera is in this selection")
     needs = [
@@ -147,7 +148,7 @@ def _deployment_row(request: Request, used: _Used) -> Row:
         "coordinateUncertainty": None if request.exact_positions else _ROUNDING_METRES,
         "deploymentStart": f"{start}{deployment.utc_offset}",
         "deploymentEnd": f"{end}{deployment.utc_offset}",
-        "timestampIssues": str(used.clock_doubts).lower(),
+        "timestampIssues": "false",  # doubtful times are left out
         "deploymentComments": (
             None
             if deployment.start and deployment.end

@@ -31,7 +31,11 @@ _OCCASION = (
 
 def write_capture_history(request: Request, folder: Path) -> None:
     store, selection = request.store, request.selection
-    effort = list(_trusted_effort(request))
+    all_effort = daily_effort(store, selection)
+    effort = [totals for totals in all_effort if totals.period]
+    request.left_out["photos that are undated or have a doubtful clock"] += sum(
+        totals.photos for totals in all_effort if not totals.period
+    )
     days = [date.fromisoformat(totals.period) for totals in effort]
     if not days:
         raise EdgeError("no dated photo with a trusted clock is in this selection")
@@ -54,29 +58,13 @@ def write_capture_history(request: Request, folder: Path) -> None:
     write_csv(Table("occasions", _OCCASION, rows), folder / "occasions.csv", request.separator)
 
 
-def _trusted_effort(request: Request) -> Iterator[Totals]:
-    """A camera whose clock was reset must not stretch the season back by years."""
-    trusted = season.trusted_days(request.store, request.selection)
-    days = sorted(day for _, day in trusted) or [""]
-    for totals in daily_effort(request.store, request.selection):
-        station, day = totals.station, totals.period
-        deployed = any(
-            dated.start and dated.end for dated in request.stations.deployments.get(station, ())
-        )
-        silent = not totals.photos and (deployed or days[0] <= day <= days[-1])
-        if silent or (station or "", day) in trusted:
-            yield totals
-        elif day and totals.photos:
-            request.left_out["photos of days with a doubtful clock"] += totals.photos
-
-
 def _histories(request: Request, occasions: list[Occasion]) -> dict[str, str]:
     caught: dict[str, set[int]] = {}
     for capture in season.captures(request.store, request.selection):
         place = _place_of(capture.day, occasions)
         reasons = {
+            "confirmed seals with a doubtful clock (see edge status)": capture.doubtful,
             "confirmed seals in undated photos": not capture.day,
-            "days of a confirmed seal with a doubtful clock (see edge status)": capture.doubtful,
             "days of a confirmed seal outside the occasions": place is None,
             "days of a confirmed seal in another view, or with none set": (
                 request.view not in (None, capture.view)

@@ -80,8 +80,9 @@ class Request:
         return [detection for detection in found if detection.review != NOT_A_SEAL]
 
     def position(self, photo: ReportedPhoto) -> tuple[float | None, float | None]:
-        """A trail camera's own GPS tags are often made up, so only a boat survey's are believed."""
-        if photo.boat_survey and photo.latitude is not None:
+        """A trail camera's own GPS tags are often made up, so only a boat survey's are believed,
+        and what a person has typed."""
+        if (photo.boat_survey or photo.has_typed_position) and photo.latitude is not None:
             return self.rounded(photo.latitude), self.rounded(photo.longitude)
         deployment = self.stations.deployment_at(photo.station, photo.taken_at)
         if deployment is None:

@@ -19,6 +19,7 @@ _IDENTITY = ("review", "confirmed_individual", "view", "proposed_individual", "p
 _GRADED = ("grade", "quality", "proposed_view")
 _TAKEN = ("sha256", "station", "import_id", "taken_at", "clock_flag")
 _PHOTO = (*_TAKEN, "status", "reason", "seal_count", "model_count")
+_ORIGIN = ("time_source", "place_name", "photographer")
 _OUTLINED = ("frame", "label", "score", "x", "y", "width", "height")
 _DETECTION = (*_OUTLINED, "sighting", *_IDENTITY, "verdict", "decided_by", *_GRADED)
 _SEEN = ("sighting", "station", "first_at", "last_at", "frames")
@@ -53,7 +54,7 @@ def _tables(request: Request) -> list[Table]:
     return [
         Table(
             "photos",
-            (*_PHOTO, "file", "camera_time", "utc_offset_hours", "latitude", "longitude"),
+            (*_PHOTO, "file", "camera_time", "utc_offset_hours", "latitude", "longitude", *_ORIGIN),
             _photos(request),
         ),
         Table("detections", ("sha256", "station", "taken_at", *_DETECTION), _detections(request)),
@@ -70,12 +71,19 @@ def _tables(request: Request) -> list[Table]:
 
 
 def _photos(request: Request) -> Rows:
-    cells = attrgetter(*_PHOTO)
+    cells, origin = attrgetter(*_PHOTO), attrgetter(*_ORIGIN)
     for photo in request.photos():
         deployment = request.stations.deployment_at(photo.station, photo.taken_at)
         offset = deployment and deployment.utc_offset
         hours = int(offset[:3]) + int(offset[0] + offset[4:]) / 60 if offset else None
-        yield *cells(photo), file_of(photo), photo.raw_taken_at, hours, *request.position(photo)
+        yield (
+            *cells(photo),
+            file_of(photo),
+            photo.raw_taken_at,
+            hours,
+            *request.position(photo),
+            *origin(photo),
+        )
 
 
 def _detections(request: Request) -> Rows:

@@ -15,7 +15,11 @@ _ENCOUNTER = (
     *("verbatimLocality", "decimalLatitude", "decimalLongitude"),
     *("sex", "otherCatalogNumbers"),
 )
-_COLUMNS = (*(f"Encounter.{name}" for name in _ENCOUNTER), "MarkedIndividual.individualID")
+_COLUMNS = (
+    *(f"Encounter.{name}" for name in _ENCOUNTER),
+    "MarkedIndividual.individualID",
+    "Encounter.photographer0.fullName",
+)
 
 
 def write_wildbook(request: Request, folder: Path) -> None:
@@ -30,18 +34,18 @@ def _encounters(request: Request, photos: Path) -> Iterator[Sequence[Any]]:
     genus, _, epithet = request.workspace.config.species.partition(" ")
     for sighting in season.sightings_in(request.store, request.selection):
         frames = season.best_frames(request.store, sighting.id, request.selection.people)
-        position = (
-            request.position(season.photo_of(request.store, frames[0])) if frames else (None,)
-        )
+        photo = season.photo_of(request.store, frames[0]) if frames else None
+        position = request.position(photo) if photo else (None,)
+        place = (photo and photo.place_name) or sighting.station
         reasons = {
             "undated sightings": not sighting.first_at,
             "sightings with a person in every frame": not frames,
-            "sightings with neither a station nor a position": not sighting.station
-            and position[0] is None,
+            "sightings with neither a station nor a position": not place and position[0] is None,
         }
         if reason := next((reason for reason, applies in reasons.items() if applies), None):
             request.left_out[reason] += 1
             continue
+        time = datetime.fromisoformat(sighting.first_at or "").timetuple()
         names = [f"{sighting.sighting!s:.16}{index}.jpg" for index in range(len(frames))]
         for frame, name in zip(frames, names, strict=True):
             request.share_photo(frame.sha256, photos / name, frame.frame, frame.box)
@@ -49,10 +53,12 @@ def _encounters(request: Request, photos: Path) -> Iterator[Sequence[Any]]:
             *(*names, None, None)[:3],
             genus,
             epithet,
-            *datetime.fromisoformat(sighting.first_at or "").timetuple()[:5],
-            sighting.station,
+            *time[:3],
+            *(time[3:5] if "T" in (sighting.first_at or "") else (None, None)),
+            place,
             *position,
             sighting.sex,
             sighting.sighting,
             sighting.confirmed_individual,
+            photo and photo.photographer,
         )

@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from edge.analysis.linking import link
 from edge.errors import EdgeError
+from edge.intake.dating import settle_times
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
-from edge.store import decisions, detections, poses, sightings
+from edge.store import decisions, detections, poses, sightings, times
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Statement
 from edge.store.records import Outlined
@@ -41,7 +42,13 @@ class Reviewer:
             checksums = decisions.checksums_touched_by(self.store, decision_id)
             decisions.mark_undone(self.store, decision_id, self.name)
             self._put_in_force(decision.kind, checksums)
+            self.redate(decision_id)
         return decision.summary
+
+    def redate(self, decision_id: int) -> None:
+        """Put in force what a decision, or its undoing, means for the times of photos."""
+        for import_id in times.imports_corrected_by(self.store, decision_id):
+            apply_decisions(self.store, settle_times(self.store, import_id))
 
     def _put_in_force(self, kind: str, checksums: list[str]) -> None:
         checksums = list(dict.fromkeys([*checksums, *settle_names(self.store)]))

@@ -1,12 +1,12 @@
 """Events: stretches in which a camera saw seals. Summing frames would count one seal many times."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from edge.store.photos import BriefPhoto
 from edge.store.records import Camera
+from edge.store.season import SealPhoto
 
 
 @dataclass
@@ -19,22 +19,25 @@ class Event:
     max_count: int
 
 
-def find_events(photos: Iterable[BriefPhoto], longest_gap: timedelta) -> Iterator[Event]:
+def find_events(photos: Iterable[SealPhoto], longest_gap: timedelta) -> Iterator[Event]:
     """`photos` have seals, and come by station and time. A photo without a fixed camera or a date
-    stands alone."""
+    stands alone. An event on a doubtful clock has no start or end."""
     for station, at_station in groupby(photos, lambda photo: photo.station):
-        current: dict[Camera, Event] = {}  # unassigned imports are never pooled
+        # Unassigned imports are never pooled, nor a doubtful time with a sound one.
+        current: dict[tuple[Camera, bool], tuple[Event, datetime]] = {}
         for photo in at_station:
             time, count = photo.taken_at, photo.seal_count or 0
-            new = Event(station, photo.import_id, time, time, 1, count)
-            if not ((camera := photo.camera) and time):
-                yield new
-            elif (event := current.setdefault(camera, new)) is not new:
-                gap = datetime.fromisoformat(time) - datetime.fromisoformat(event.end or time)
-                if gap > longest_gap:
-                    yield event
-                    current[camera] = new
+            event = Event(station, photo.import_id, time, time, 1, count)
+            if not (photo.camera and photo.clock_time):
+                yield event
+                continue
+            key, now = (photo.camera, not time), datetime.fromisoformat(photo.clock_time)
+            if key in current:
+                earlier, then = current[key]
+                if now - then > longest_gap:
+                    yield earlier
                 else:
-                    event.end, event.photos = time, event.photos + 1
-                    event.max_count = max(event.max_count, count)
-        yield from current.values()
+                    most = max(earlier.max_count, count)
+                    event = replace(earlier, end=time, photos=earlier.photos + 1, max_count=most)
+            current[key] = event, now
+        yield from (event for event, _ in current.values())

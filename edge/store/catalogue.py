@@ -75,8 +75,8 @@ def add_exemplar(store: Store, individual_id: int, seal: Outlined, view: str) ->
     store.change(
         """INSERT INTO catalogue_photos (individual_id, view, sha256, frame, outline, source_path,
             taken_at, place, method_id, declined, features)
-        SELECT ?1, ?2, ?3, ?4, ?5, source_path, taken_at, station, poses.method_id, declined,
-            features FROM photos
+        SELECT ?1, ?2, ?3, ?4, ?5, source_path, trusted_at, coalesce(place_name, station),
+            poses.method_id, declined, features FROM photos
         LEFT JOIN detections ON photo_id = photos.id AND (frame, outline) = (?4, ?5)
         LEFT JOIN poses ON poses.id = detections.id WHERE sha256 = ?3 LIMIT 1""",
         [individual_id, view, seal.sha256, seal.frame, seal.outline],
@@ -96,7 +96,8 @@ def delete_photo(store: Store, photo_id: int) -> None:
 
 def follow_photos(store: Store, import_id: int) -> None:
     """Confirmed frames of an import take its present station and times."""
-    query = """UPDATE catalogue_photos SET taken_at = photos.taken_at, place = station FROM photos
+    query = """UPDATE catalogue_photos SET (taken_at, place) = (trusted_at,
+        coalesce(place_name, station)) FROM photos
         WHERE photos.sha256 = catalogue_photos.sha256 AND import_id = ? AND enrolled_as IS NULL
-        AND (catalogue_photos.taken_at, place) IS NOT (photos.taken_at, station)"""
+        AND (catalogue_photos.taken_at, place) IS NOT (trusted_at, coalesce(place_name, station))"""
     store.change(query, [import_id])

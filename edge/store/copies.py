@@ -22,7 +22,7 @@ CREATE TABLE hours AS SELECT
     12) AS INTEGER) AS hour_of_day,
     sum(photos) AS photos, sum(photos * (status = 'done')) AS usable,
     sum(photos * (seal_count > 0)) AS with_seals, max(seal_count) AS most_seals
-FROM live.hourly_totals WHERE hour != '' GROUP BY station, hour;
+FROM live.hourly_totals WHERE hour LIKE '%T%' GROUP BY station, hour;
 CREATE TABLE sightings AS SELECT
     coalesce(station, 'unassigned') AS station, CAST(strftime('%s', first_at) AS INTEGER) AS time,
     review, verdict, name AS individual

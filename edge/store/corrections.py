@@ -1,8 +1,7 @@
-"""Changes to an import's station, kind or clock, and which machine has seen which."""
+"""Changes to an import's station or kind, and which machine has seen which."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cache
 
 from edge.store import cameras, photos
@@ -16,7 +15,6 @@ from edge.text import name_key
 class Filing:
     station: str | None
     kind: str
-    shifts: dict[str, int]  # seconds, by each photo's checksum
     cameras: dict[str, tuple[str | None, int]]  # the station and scene of each photo
     withdrawn: bool
 
@@ -30,19 +28,15 @@ class Filing:
                 for photo, (station, scene) in self.cameras.items()
                 if (theirs := other.cameras.get(photo))
             )
-            and all(other.shifts.get(photo, shift) == shift for photo, shift in self.shifts.items())
         )
 
 
 def filing_of(store: Store, import_id: int) -> Filing:
     source = get_import(store, import_id)
-    shifts = store.db.execute(
-        "SELECT sha256, clock_shift FROM photos WHERE import_id = ?", [import_id]
-    )
     filed = {
         photo.sha256: (photo.station, photo.scene) for photo in photos.photos_of(store, import_id)
     }
-    return Filing(source.station, source.kind, dict(shifts.fetchall()), filed, source.withdrawn)
+    return Filing(source.station, source.kind, filed, source.withdrawn)
 
 
 def adopt(store: Store, import_id: int, filing: Filing) -> None:
@@ -52,8 +46,6 @@ def adopt(store: Store, import_id: int, filing: Filing) -> None:
     for photo in photos.photos_of(store, import_id):
         station, scene = filing.cameras.get(photo.sha256, (filing.station, 0))
         cameras.file_photos(store, [photo.id], spelled(station), scene)
-        if (shift := filing.shifts.get(photo.sha256)) is not None:
-            photos.shift_clock(store, photo.id, timedelta(seconds=shift))
 
 
 def marks_of(store: Store, import_id: int) -> set[str]:

@@ -120,6 +120,7 @@ def history(
 
 def history_of_photo(store: Store, sha256: str) -> list[Decision]:
     query = f"""{_DECISIONS} WHERE id IN (SELECT decision_id FROM anchors WHERE sha256 = ?1
+        UNION SELECT decision_id FROM corrected_photos WHERE sha256 = ?1
         UNION SELECT decision_id FROM photos JOIN detections ON photo_id = photos.id
         JOIN effective_decisions ON detection_id = detections.id WHERE sha256 = ?1)
         ORDER BY ordered_at DESC"""

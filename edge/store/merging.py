@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache, partial
 
-from edge.store import decisions, disagreements
+from edge.store import decisions, disagreements, versions
 from edge.store.database import Store
 from edge.store.decisions import Anchor
 from edge.store.individuals import Individual
@@ -68,9 +68,19 @@ class Merging:
         disagreements.copy_independent(self._ours, self._theirs)
         return len(taken)
 
+    def take_corrected_photos(self) -> list[int]:
+        """Which photos their corrections apply to. Returns our imports that have any of those."""
+        theirs = "SELECT sha256, uid FROM corrected_photos JOIN decisions ON id = decision_id"
+        ours = "INSERT OR IGNORE INTO corrected_photos SELECT ?, id FROM decisions WHERE uid = ?"
+        self._ours.db.conn.executemany(ours, self._theirs.db.execute(theirs))
+        versions.move_decisions_to_photos(self._ours)
+        query = "SELECT DISTINCT import_id FROM corrected_photos CROSS JOIN photos USING (sha256)"
+        return self._ours.column(query)
+
     def decided_checksums(self) -> list[str]:
         """With every photo that a dismissed stone may touch."""
-        checksums = self._theirs.column("SELECT DISTINCT sha256 FROM anchors")
+        theirs = self._theirs.column("SELECT DISTINCT sha256 FROM anchors")
+        checksums = [versions.photo_of(self._ours, sha256) or sha256 for sha256 in theirs]
         if self._theirs.value("SELECT 1 FROM decisions WHERE kind = 'stone'"):
             checksums += self._ours.column("SELECT sha256 FROM photos WHERE model_count > 0")
         return list(dict.fromkeys(checksums))
@@ -90,6 +100,7 @@ class Merging:
         row = self._theirs.row("SELECT * FROM photos WHERE sha256 = ?", [sha256])
         if row is None or has_photo(self._ours, sha256):
             return False
+        del row["trusted_at"]  # it is worked out
         query = "SELECT * FROM detections WHERE photo_id = ? AND marked_by IS NULL"
         detections = self._theirs.rows(query, [row.pop("id")])
         if row["status"] == "done":

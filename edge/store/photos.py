@@ -1,23 +1,24 @@
-"""Photos: adding them, and changing their station, clock and status."""
+"""Photos: adding them, and changing their status."""
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import asdict, dataclass
 from typing import Any
 
+from edge.media.capture import Capture
 from edge.segment.runs import Segmented
 from edge.store.database import Store
 from edge.store.imports import Import
 from edge.store.records import LISTED, Taken, select
 
 RUN_HOURS = 6
-# A run is some hours of one fixed camera. Any other photo has none, and is analysed alone.
+# A run is some hours of one fixed camera. A video is a run of its own. Any other photo has none.
 RUN = f"""(SELECT iif(photos.station IS NULL OR scene, '#' || import_id, photos.station)
         || iif(scene, '.' || scene, '') || '/' || substr(taken_at, 1, 11)
         || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})
+        || iif(photos.kind = 'video', '/' || sha256, '')
     FROM imports WHERE imports.id = import_id AND imports.kind = 'camera'
-    AND photos.kind = 'photo')"""
+    AND taken_at LIKE '%T%')"""
 _REQUEUE = "UPDATE photos SET status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
 
 
@@ -36,7 +37,11 @@ class Photo(BriefPhoto):
     source_path: str
     kind: str
     raw_taken_at: str | None
+    time_source: str | None
     clock_flag: str | None
+    undated_reason: str | None
+    place_name: str | None
+    photographer: str | None
     latitude: float | None
     longitude: float | None
     status: str
@@ -54,9 +59,11 @@ class Photo(BriefPhoto):
 PHOTOS = f"{select(Photo)} FROM photos"
 
 
-def add_photo(store: Store, source: Import, row: Mapping[str, Any]) -> None:
-    filed = {"import_id": source.id, "station": source.station, "taken_at": row["raw_taken_at"]}
-    set_run(store, store.insert("photos", {**row, **filed}))
+def add_photo(store: Store, source: Import, row: Mapping[str, Any], capture: Capture) -> None:
+    filed = {"import_id": source.id, "station": source.station, **row, **asdict(capture)}
+    raw = {f"raw_{column}": filed[column] for column in ("taken_at", "latitude", "longitude")}
+    work = {"time_work": None if capture.taken_at else "banner"}
+    set_run(store, store.insert("photos", filed | raw | work))
 
 
 def set_run(store: Store, photo_id: int) -> None:
@@ -114,22 +121,9 @@ def set_count(store: Store, photo_id: int, count: int | None) -> None:
     store.change(query, [count, status, photo_id])
 
 
-def set_clock_flags(store: Store, flags: Mapping[int, str | None]) -> None:
-    with store.writing():
-        for photo_id, flag in flags.items():
-            store.change("UPDATE photos SET clock_flag = ? WHERE id = ?", [flag, photo_id])
-
-
-def shift_clock(store: Store, photo_id: int, shift: timedelta) -> None:
-    """The shift replaces any earlier one, so a shift of nothing restores the camera's time."""
-    query = """UPDATE photos SET clock_shift = ?1,
-        taken_at = strftime('%Y-%m-%dT%H:%M:%S', raw_taken_at, ?1 || ' seconds') WHERE id = ?2"""
-    store.change(query, [round(shift.total_seconds()), photo_id])
-    set_run(store, photo_id)
-
-
 def requeue_failed(store: Store, import_id: int | None) -> int:
-    query = f"{_REQUEUE} WHERE status = 'failed' AND import_id = coalesce(?, import_id)"
+    query = f"""{_REQUEUE}, time_work = iif(taken_at IS NULL, 'header', time_work)
+        WHERE status = 'failed' AND import_id = coalesce(?, import_id)"""
     return store.change(query, [import_id])
 
 

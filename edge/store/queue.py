@@ -1,7 +1,7 @@
 """The database as a queue: which photos, poses and sightings still need work."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from edge.arrays import Floats
@@ -29,18 +29,22 @@ class Undescribed:
     wanted: list[tuple[int, Floats]]
 
 
-def next_run(store: Store, busy: Collection[Photo], copying: bool) -> list[Photo]:
+def next_run(
+    store: Store, busy: Collection[Photo], copying: bool, time_work: Sequence[str]
+) -> list[Photo]:
     """The run of the oldest waiting photo, with those of its photos that are already done.
 
     So the result does not depend on which of them came first. While `copying`, the newest run
-    may still grow, and is held back to save doing it twice.
+    may still grow, and is held back to save doing it twice. So is a photo with such `time_work`.
     """
     query = f"""{PHOTOS} INDEXED BY photos_waiting WHERE status = 'waiting' AND id NOT IN {LISTED}
         AND (run IS NULL OR run NOT IN (SELECT value FROM json_each(?) UNION SELECT run FROM photos
             WHERE ? AND id = (SELECT max(id) FROM photos) AND run IS NOT NULL))
+        AND (time_work IS NULL OR time_work NOT IN {LISTED})
         ORDER BY id LIMIT 1"""
     ids, runs = [photo.id for photo in busy], list({photo.run for photo in busy} - {None})
-    first = store.record(Photo, query, [json.dumps(ids), json.dumps(runs), copying])
+    values = [json.dumps(ids), json.dumps(runs), copying, json.dumps(time_work)]
+    first = store.record(Photo, query, values)
     if first is None or first.run is None or first.crashes:
         return [first] if first else []
     query = f"{PHOTOS} WHERE run = ? ORDER BY taken_at, source_path, sha256"

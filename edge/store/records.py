@@ -45,7 +45,7 @@ class Taken:
 
     @property
     def camera(self) -> Camera | None:
-        """None for a video, an undated photo, or a photo from a boat survey."""
+        """None for an undated photo, or a photo from a boat survey."""
         shared = self.station and not self.scene
         return (
             Camera(self.station, None if shared else self.import_id, self.scene)

@@ -8,9 +8,7 @@ from datetime import date
 from edge.store.database import Store
 from edge.store.photos import BriefPhoto, Photo
 from edge.store.records import Outlined, select
-from edge.vocabulary import AHEAD
 
-_CLOCK_IN_DOUBT = f"coalesce(clock_flag != '{AHEAD}', 0)"
 _DETECTED = "EXISTS (SELECT 1 FROM detections AS other WHERE other.photo_id = photos.id {})"
 _HAS_PERSON = _DETECTED.format("AND other.label = 'person'")
 
@@ -22,8 +20,8 @@ class Selection:
     last: date | None = None
     people: bool = False  # whether photos of people are in it
 
-    def where(self, time: str = "taken_at") -> str:
-        """Any limit on the dates leaves out what is undated."""
+    def where(self, time: str = "trusted_at") -> str:
+        """Any limit on the dates leaves out what is undated, or dated doubtfully."""
         conditions = {
             "station IN (SELECT value FROM json_each(:stations))": self.stations,
             f"{time} >= :first": self.first,
@@ -38,10 +36,18 @@ class Selection:
 
 
 @dataclass
+class SealPhoto(BriefPhoto):
+    clock_time: str | None  # even if doubtful. It tells how far apart two frames are
+
+
+@dataclass
 class ReportedPhoto(Photo):
+    """Here, as in every report, `taken_at` is None for a doubtful time."""
+
     path: bytes
     has_person: bool
     boat_survey: bool
+    has_typed_position: bool
 
 
 @dataclass
@@ -113,6 +119,8 @@ class Totals:
 
 _PHOTOS = select(
     ReportedPhoto,
+    taken_at="trusted_at",
+    has_typed_position="latitude IS NOT raw_latitude",
     has_person=_HAS_PERSON,
     boat_survey="(SELECT kind = 'survey' FROM imports WHERE id = import_id)",
 )
@@ -150,14 +158,15 @@ def photos_in(store: Store, selection: Selection, detected: bool) -> Iterator[Re
     """By station and time, with or without people. With `detected`, only those with a detection."""
     query = f"""{_PHOTOS} FROM photos INDEXED BY photos_by_time CROSS JOIN originals USING (sha256)
         WHERE {selection.where()} AND {_DETECTED.format("") if detected else 1}
-        ORDER BY station, taken_at, id"""
+        ORDER BY station, photos.taken_at, id"""
     return store.each(ReportedPhoto, query, selection.values)
 
 
-def photos_with_seals(store: Store, selection: Selection) -> Iterator[BriefPhoto]:
-    query = f"""{select(BriefPhoto)} FROM photos INDEXED BY photos_with_seals
-        WHERE seal_count > 0 AND {selection.where()} ORDER BY station, taken_at, id"""
-    return store.each(BriefPhoto, query, selection.values)
+def photos_with_seals(store: Store, selection: Selection) -> Iterator[SealPhoto]:
+    timed = select(SealPhoto, clock_time="taken_at", taken_at="trusted_at")
+    query = f"""{timed} FROM photos INDEXED BY photos_with_seals
+        WHERE seal_count > 0 AND {selection.where()} ORDER BY station, photos.taken_at, id"""
+    return store.each(SealPhoto, query, selection.values)
 
 
 def detections_of(store: Store, photo: Photo) -> list[ReportedDetection]:
@@ -197,21 +206,14 @@ def photo_of(store: Store, seal: Outlined) -> ReportedPhoto:
 
 
 def captures(store: Store, selection: Selection) -> list[Capture]:
-    query = f"""SELECT DISTINCT name, substr(taken_at, 1, 10) AS day, effective_decisions.view,
+    query = f"""SELECT DISTINCT name, substr(trusted_at, 1, 10) AS day, effective_decisions.view,
             (SELECT quality FROM poses JOIN sightings ON sightings.id = sighting_id
                 WHERE poses.id = pose_id) AS quality,
-            {_CLOCK_IN_DOUBT} AS doubtful
+            taken_at IS NOT trusted_at AS doubtful
         FROM effective_decisions JOIN individuals ON individuals.id = individual_id
         JOIN detections ON detections.id = detection_id JOIN photos ON photos.id = photo_id
         WHERE individual_id IS NOT NULL AND {selection.where()} ORDER BY name_key"""
     return store.records(Capture, query, selection.values)
-
-
-def trusted_days(store: Store, selection: Selection) -> set[tuple[str, str]]:
-    """Each station and day that has a photo whose clock is not in doubt."""
-    query = f"""SELECT DISTINCT coalesce(station, ''), substr(taken_at, 1, 10) FROM photos
-        WHERE taken_at IS NOT NULL AND NOT {_CLOCK_IN_DOUBT} AND {selection.where()}"""
-    return set(store.db.execute(query, selection.values))
 
 
 def totals_by(store: Store, selection: Selection, period: str) -> list[Totals]:
@@ -244,6 +246,6 @@ def roi_searched(store: Store, sha256: str) -> list[float] | None:
 
 
 def last_trusted_day(store: Store, station: str) -> date:
-    query = f"""SELECT substr(taken_at, 1, 10) FROM photos INDEXED BY photos_by_time
-        WHERE station = ? AND NOT {_CLOCK_IN_DOUBT} ORDER BY taken_at DESC LIMIT 1"""
+    query = """SELECT substr(taken_at, 1, 10) FROM photos INDEXED BY photos_by_time
+        WHERE station = ? AND trusted_at IS NOT NULL ORDER BY taken_at DESC LIMIT 1"""
     return date.fromisoformat(store.value(query, [station]) or str(date.min))

@@ -90,7 +90,8 @@ def sum_up(store: Store, sighting_ids: Iterable[int | None]) -> None:
     store.db.conn.executemany(
         """UPDATE sightings SET
             (station, first_at, last_at, frames, undecided_frames, review, individual_id, view)
-        = (SELECT max(station), min(taken_at), max(taken_at), count(*), count(*) - count(review),
+        = (SELECT max(station), min(trusted_at), max(trusted_at), count(*),
+                count(*) - count(review),
                 CASE WHEN count(individual_id) THEN 'confirmed'
                     WHEN count(review) < count(*) THEN 'pending'
                     ELSE coalesce(min(review), 'pending') END,

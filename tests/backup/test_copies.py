@@ -138,9 +138,7 @@ def test_an_older_database_never_replaces_a_newer_backup(survey, lab, tmp_path):
         sightings.set_aside(aino, seen(aino, 14), "not a seal")
     survey("shift-clock", 1, "+1h")
     survey("backup", backup)
-    assert "has 1 decision and 1 correction and 2 photos that this data folder lacks" in lab.fails(
-        "backup", backup
-    )
+    assert "has 2 decisions and 2 photos that this data folder lacks" in lab.fails("backup", backup)
     lab("merge", backup)
     lab("backup", backup)
     assert Edge(backup).results() == survey.results()
@@ -194,8 +192,9 @@ def test_a_later_merge_takes_one_sides_corrections_and_reports_both(edge, lab, t
     lab("assign", 1, "Saari")
     assert lab("merge", edge.data).stdout.endswith("nothing new\n")
     edge("shift-clock", 1, "0")
-    assert "another station or clock there" in lab("merge", edge.data).stdout
-    assert lab.sql("SELECT station, max(clock_shift) FROM photos") == [("Saari", 12 * 3600)]
+    edge("assign", 1, "Niemi")
+    assert "another station there" in lab("merge", edge.data).stdout
+    assert lab.sql("SELECT station, max(clock_shift) FROM photos") == [("Saari", 0)]
 
 
 def test_a_merge_that_is_cut_short_still_joins_two_individuals(survey, lab, monkeypatch):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from edge.intake import archive, copier
+from edge.media.banner import can_read_banners
 from edge.render.card import save_photo
 from tests.kit import START, copy, ground, make_card, real
 
@@ -23,6 +24,10 @@ def test_real_cameras_files_get_their_true_times(edge):
     }
     with card.with_suffix(".csv").open(encoding="utf-8") as file:
         truth = {row["file"]: row["taken"] or None for row in csv.DictReader(file)}
+    truth["DCIM/100RECNX/RCNX0003.AVI"] = "2019-05-19T01:10:38"  # in its header and its banner
+    if can_read_banners():
+        truth["DCIM/100EK113/06260048.mp4"] = "2016-06-26T12:04:38"
+        truth["DCIM/103MEDIA/grey.jpg"] = "2010-08-04T08:43:15"
     assert {path: time for path, (time, _) in stored.items()} == truth
     assert [path for path, (_, status) in stored.items() if status == "failed"] == [
         "DCIM/103MEDIA/cut short.jpg"

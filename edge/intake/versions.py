@@ -1,0 +1,19 @@
+"""Know a photo again after an editor has added a rating or a keyword to its file."""
+
+from contextlib import suppress
+
+from edge.intake.workspace import Workspace
+from edge.media.jpeg import picture_key
+from edge.store import versions
+from edge.store.versions import Likeness
+
+
+def earlier_version(workspace: Workspace, file: Likeness) -> str | None:
+    """The checksum of the photo that the file shows, if that is stored already."""
+    if not file.picture_key:
+        return None
+    for sha256 in versions.unkeyed_like(workspace.store, file):
+        with suppress(OSError):
+            key = picture_key(workspace.location_of(sha256))
+            versions.set_picture_key(workspace.store, sha256, key)
+    return versions.photo_like(workspace.store, file)
