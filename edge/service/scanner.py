@@ -74,14 +74,13 @@ class Scanner:
         self._health.report("Copying", next(iter(self._troubles.values()), None))
         return self.copying
 
-    def _scan(self, changed: list[Path] | None) -> None:
+    def _find_cards(self) -> dict[Path, Card]:
         finder = card_finder(self._workspace)
-        cards = {
-            card.root: card
-            for folder in self._folders
-            if folder.is_dir()
-            for card in finder.find(folder, watched=True)
-        }
+        present = (folder for folder in self._folders if folder.is_dir())
+        return {card.root: card for folder in present for card in finder.find(folder, watched=True)}
+
+    def _scan(self, changed: list[Path] | None) -> None:
+        cards = self._find_cards()
         for source in imports.present_imports(self._workspace.store):
             if source.source not in cards and any(map(source.source.is_relative_to, self._folders)):
                 imports.mark_absent(self._workspace.store, source.source)
@@ -115,6 +114,13 @@ class Scanner:
         if content == tracked.done_with:
             return
         tracked.done_with = None
+        # A card that arrived just now was listed as a part of the folder that it arrived in.
+        holds_cards = card.root in self._folders or card.root in (
+            path.parent for path in card.inner
+        )
+        if inventory.files and holds_cards and self._find_cards().get(card.root) != card:
+            self.changes.note(str(card.root))
+            return
         unsettled = self._unsettled(inventory, tracked)
         if unsettled:
             self.changes.note(str(card.root))

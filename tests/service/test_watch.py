@@ -8,7 +8,10 @@ import time
 import pytest
 
 from edge.inference.model import default_folder
+from edge.intake.cards import Card
 from edge.render.card import save_photo
+from edge.service.scanner import Scanner
+from edge.web.health import Health
 from tests.kit import START, Edge, children_of, copy, ground, make_card, wait_for
 
 CARD = "Demo-bay/DCIM/100MEDIA"
@@ -177,3 +180,21 @@ def test_it_tells_systemd_and_keeps_a_snapshot_and_a_summary(survey, inbox, tmp_
     assert sqlite3.connect(survey.data / "summary.db").execute(
         "PRAGMA journal_mode"
     ).fetchone() == ("delete",)
+
+
+def test_a_card_that_arrives_during_a_scan_is_not_taken_for_the_inbox(
+    edge, workspace, inbox, tmp_path, monkeypatch
+):
+    card, listed = make_card(tmp_path / "Kivi"), Card.take_inventory
+
+    def arriving(self):
+        if card.exists():
+            card.rename(inbox / "Kivi")
+        return listed(self)
+
+    monkeypatch.setattr(Card, "take_inventory", arriving)
+    workspace.config = workspace.config.model_copy(update={"settle_seconds": 0})
+    scanner = Scanner(workspace, [inbox], False, Health(300))
+    wait_for(lambda: not scanner.step() and edge.count("photos") == 3)
+    scanner.changes.close()
+    assert edge.column("SELECT station FROM imports") == ["Kivi"]
