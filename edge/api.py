@@ -21,7 +21,9 @@ from edge.catalogue.enrolment import Enrolment, enroll_from
 from edge.config import Config, load_config, overridden
 from edge.drawing import LONGEST_SIDE, Pictured, draw_outlines
 from edge.errors import EdgeError
-from edge.intake.summary import CardSummary
+from edge.intake.assignment import assign_import, assign_photos
+from edge.intake.plan import PlannedImport, cards_in, plan_imports
+from edge.intake.summary import CardSummary, card_summary
 from edge.media.video import read_frames
 from edge.reports.formats import write_report
 from edge.reports.request import Request, period_of, selection_of
@@ -33,6 +35,7 @@ from edge.review.reviewer import Reviewer, found
 from edge.review.workspace import open_workspace
 from edge.store import catalogue, detections, poses, queue, review, sightings
 from edge.store.detections import StoredDetection
+from edge.store.imports import all_imports
 from edge.store.sightings import NamedMatch
 from edge.store.sightings import Sighting as StoredSighting
 from edge.text import tidy_name
@@ -114,6 +117,31 @@ class DataFolder:
     ) -> list[CardSummary]:
         """Import photos, count and outline the seals, and propose who they are."""
         return run_cards(self._workspace, _existing(paths), station, survey, in_place)
+
+    def plan(
+        self, paths: Paths, station: str | None = None, survey: bool = False
+    ) -> list[PlannedImport]:
+        """The imports and stations that `run` would give. Nothing is stored."""
+        cards = cards_in(self._workspace, _existing(paths), station, survey)
+        return plan_imports(self._workspace, cards, in_place=False)
+
+    def imports(self) -> list[CardSummary]:
+        """Every import, and whether its card is safe to wipe."""
+        return [card_summary(self._workspace, source) for source in all_imports(self._store)]
+
+    @restoring_threads()
+    def assign(
+        self, import_id: int, station: str, first: str | None = None, last: str | None = None
+    ) -> int:
+        """Move an import, or its photos from `first` to `last`. Returns how many moved."""
+        if not tidy_name(station):
+            raise EdgeError("`station` is empty. Give the name of the station")
+        if first or last:
+            moved = assign_photos(self._workspace, import_id, station, first, last)
+        else:
+            moved = assign_import(self._workspace, import_id, station)
+        catch_up(self._workspace)
+        return moved
 
     @restoring_threads()
     def identify(self, paths: Paths, cut_outs: bool = False) -> list[PhotoResult]:
