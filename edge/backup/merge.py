@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from edge.catalogue.names import find_individual
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.intake.assignment import set_withdrawn
@@ -83,7 +84,7 @@ class Merge:
             )
 
     def _namesake(self, theirs: Individual) -> Individual | None:
-        return individuals.called(self.workspace.store, theirs.name) if theirs.name_key else None
+        return find_individual(self.workspace.store, theirs.name) if theirs.name_key else None
 
     def _check_clashes(self) -> None:
         """Sharing an enrolled photo shows that two of one name are file. Nothing else does."""
@@ -115,13 +116,9 @@ class Merge:
             self.taken["individuals"] += our_id is None and theirs.name_key is not None
             our_ids[theirs.id] = self._rows.take_individual(theirs, our_id)
             if ours := individuals.get_individual(store, our_ids[theirs.id]):
-                ours.sex, ours.birth_year = (
-                    ours.sex or theirs.sex,
-                    ours.birth_year or theirs.birth_year,
-                )
                 ours.enrolled |= theirs.enrolled
                 aliases = {name_key(alias): alias for alias in (*theirs.aliases, *ours.aliases)}
-                individuals.save_biography(store, ours, sorted(aliases.values()))
+                individuals.save_enrolment(store, ours, sorted(aliases.values()))
         self.taken["decisions"] += self._rows.take_decisions(our_ids)
         for theirs in renamed:
             name = f"{theirs.name} ({theirs.uid[:4]})"

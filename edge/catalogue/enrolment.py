@@ -1,5 +1,6 @@
 """Add known seals to the catalogue. Their photos are archived, and queued to be described."""
 
+import json
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -8,6 +9,7 @@ from edge.analysis.known import KnownSeals
 from edge.analysis.models import Models
 from edge.analysis.once import work_off_queue
 from edge.analysis.workers import Workers
+from edge.catalogue.details import in_words
 from edge.catalogue.entries import Entry, read_entries
 from edge.catalogue.names import add_individual, find_individual
 from edge.catalogue.subject import find_the_seal
@@ -21,6 +23,7 @@ from edge.segment.detection import box_overlap
 from edge.store import catalogue, individuals
 from edge.store.catalogue import NewCataloguePhoto
 from edge.store.database import Store
+from edge.store.decisions import Statement, add_decision
 from edge.store.individuals import Encounter
 from edge.store.originals import Original, find_original, save_original
 from edge.store.records import Outlined, outline_json
@@ -132,11 +135,15 @@ def _enrol_individual(store: Store, entry: Entry) -> int:
     """The individual is added if it is new. What the entry does not give stays as it was."""
     with store.writing():
         known = find_individual(store, entry.individual) or add_individual(store, entry.individual)
-        known.enrolled, known.birth_year = True, entry.birth_year or known.birth_year
-        known.sex = known.sex if entry.sex == "unknown" else entry.sex
-        individuals.save_biography(
+        known.enrolled = True
+        individuals.save_enrolment(
             store, known, list(dict.fromkeys([*known.aliases, *entry.aliases]))
         )
+        details = {"sex": entry.sex.replace("unknown", ""), "birth_year": entry.birth_year}
+        if given := {name: str(value) for name, value in details.items() if value}:
+            summary = f"{known.name}: {in_words(given)}"
+            statement = Statement("record", summary, known.id, value=json.dumps(given))
+            add_decision(store, statement, "edge enroll")
     return known.id
 
 

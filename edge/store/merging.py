@@ -40,9 +40,9 @@ class Merging:
         uid = self._ours.value("SELECT uid FROM individuals WHERE id = ?", [our_id])
         if uid != theirs.uid:
             self._ours.set_meta(f"same_as:{theirs.uid}", uid)
-        query = "SELECT ?, taken_at, place FROM encounters WHERE individual_id = ?"
+        query = "SELECT ?, taken_at, place, details FROM encounters WHERE individual_id = ?"
         for encounter in self._theirs.db.execute(query, [our_id, theirs.id]):
-            self._ours.change("INSERT OR IGNORE INTO encounters VALUES (?, ?, ?)", encounter)
+            self._ours.change("INSERT OR IGNORE INTO encounters VALUES (?, ?, ?, ?)", encounter)
         return our_id
 
     def take_decisions(self, our_ids: Mapping[int, int]) -> int:
