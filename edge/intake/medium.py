@@ -14,7 +14,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from edge.errors import EdgeError
@@ -65,7 +65,7 @@ def insertion_of(root: Path) -> str:
     ):
         return ""
     # The order matters: a swap that the read got past has already raised the diskseq.
-    if not _reader_answers(root) or _attribute(disk, "size") in ("", "0"):
+    if not _reader_answers([root, *map(Path, mounts)]) or _attribute(disk, "size") in ("", "0"):
         raise StaleMountError(root)
     if not (written := _attribute(disk, "diskseq")):
         raise EdgeError(f"{root} is a card, and telling cards apart needs Linux 5.15 or later")
@@ -105,10 +105,10 @@ def _inserted_before_mounted(diskseq: int, disk: Path, places: list[str]) -> boo
     return 0 < inserted <= min(filter(None, mounted)) if any(mounted) else None
 
 
-def _reader_answers(root: Path) -> bool:
-    """A folder with nothing to read passes."""
+def _reader_answers(places: list[Path]) -> bool:
+    """One readable file anywhere on the card is enough. A card with nothing to read passes."""
     answers = True
-    for path in islice(_files_in(root), _PROBED_FILES):
+    for path in islice(chain.from_iterable(map(_files_in, places)), _PROBED_FILES):
         try:
             if _start_on_card(path):
                 return True

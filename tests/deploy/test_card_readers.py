@@ -124,6 +124,14 @@ def test_the_next_card_is_read_while_a_program_still_sits_in_the_old_one(station
     station.machine.shell("kill $(cat /run/sitters)")
 
 
+def test_one_unreadable_photo_is_not_taken_for_a_swapped_card(station):
+    (card,) = station.new_cards({"usb0": LAYOUTS[0]}).values()
+    station.cards[-1] = card = card.with_first_photo_unreadable()
+    station.insert({"usb0": card})
+    sight = station.wait_until(lambda sight: len(card.checksums & sight.archived) == 2)
+    assert not sight.safe_readers()
+
+
 def test_any_label_is_mounted_read_only_and_disks_that_are_no_cards_are_left_alone(station):
     layouts = {
         "usb0": Layout("exfat", True, label="../$(x)/ä *"),

@@ -10,7 +10,7 @@ import random
 import shutil
 import subprocess
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
@@ -41,6 +41,13 @@ class Card:
     image: Path
     checksums: frozenset[str]
     fingerprint: int
+
+    def with_first_photo_unreadable(self):
+        """For FAT32: its directory entry points outside the card."""
+        with self.image.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
+            high_half_of_cluster = content.find(b"IMG_0001JPG") + 20
+            content[high_half_of_cluster : high_half_of_cluster + 2] = b"\xf0\x0f"
+            return replace(self, fingerprint=zlib.crc32(content))
 
     def is_unchanged(self):
         return zlib.crc32(self.image.read_bytes()) == self.fingerprint

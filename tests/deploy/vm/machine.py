@@ -17,7 +17,7 @@ from tests.kit import ROOT, program
 IMAGE = ROOT / ".venv-vm"
 USB_READERS = ("usb0", "usb1", "usb2", "usb3")
 SLOT = "slot"
-PATIENCE = 180  # seconds; emulation on a busy computer is slow
+PATIENCE = 300  # seconds; emulation on a busy computer is slow
 
 _START = """
 while read -r tag place; do

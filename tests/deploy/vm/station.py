@@ -105,7 +105,7 @@ class Station:
             }
 
         while waiting:
-            reader = min(self._wait(stalled, pause=0.05))
+            reader = min(self._wait(stalled))
             waiting.remove(reader)
             yield reader
 
@@ -141,12 +141,15 @@ class Station:
     def wait_in_guest(self, test):
         self._wait(lambda: self.machine.shell(f"if {test}; then echo yes; fi"))
 
-    def _wait(self, condition, pause=1):
+    def _wait(self, condition):
         deadline = time.monotonic() + PATIENCE
-        while not (found := condition()):
+        while True:
+            asked = time.monotonic()
+            if found := condition():
+                return found
             assert time.monotonic() < deadline, (self.look().mounts, self.journal())
-            time.sleep(pause)  # asking takes the guest's only processor
-        return found
+            # Asking takes the guest's only processor, so most of the time is left to the guest.
+            time.sleep(max(0.2, 3 * (time.monotonic() - asked)))
 
     def journal(self):
         return self.machine.shell(
