@@ -21,7 +21,7 @@ COMMANDS = {
     "watch": ("edge.cli.serve", "Do the main job on each card that arrives, as a service."),
     "serve": ("edge.cli.serve", "Serve the review pages."),
     "report": ("edge.cli.report", "Write the survey's results."),
-    "stations": ("edge.cli.filing", "List the stations, or load them from a file."),
+    "stations": ("edge.cli.stations", "List the stations, or load them from a file."),
     "assign": ("edge.cli.assign", "Move an import, or a part of it, to a station."),
     "withdraw": ("edge.cli.assign", "Leave an import out of every count and report."),
     "set-time": ("edge.cli.times", "Correct a clock from one photo's true time."),

@@ -1,30 +1,14 @@
-"""Stations and their dated deployments, from a YAML or CSV file."""
+"""One dated deployment of a camera at a station."""
 
 import re
 from datetime import datetime
-from itertools import combinations
-from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from edge.errors import EdgeError
-from edge.parsing.documents import Strict, check, parse_yaml
-from edge.parsing.tables import read_table
+from edge.parsing.documents import Strict
 from edge.parsing.typed import Decimal, LastMoment, Moment, Name, UtcOffset, Whole
-from edge.text import name_key
 
-_COLUMNS = {
-    "station": ("name", "site", "station name", "location name"),
-    "start": ("from", "start date", "deployment start", "setup date"),
-    "end": ("to", "until", "end date", "deployment end", "retrieval date"),
-    "latitude": ("lat",),
-    "longitude": ("lon", "long", "lng"),
-    "utc_offset": ("offset", "utc"),
-    "trigger": ("trigger mode", "mode"),
-    "region": ("roi", "region of interest"),
-    "tiles": (),
-}
 Region = tuple[Decimal, Decimal, Decimal, Decimal]  # left, top, right, bottom: shares of the frame
 
 
@@ -38,6 +22,7 @@ class Deployment(Strict):
     trigger: Literal["time-lapse", "motion", "survey"] | None = None
     region: Region | None = None
     tiles: Whole = Field(1, ge=1, le=6)
+    failures: tuple[tuple[Moment, LastMoment], ...] = ()  # when the camera did not work
 
     @field_validator("trigger", mode="before")
     @classmethod
@@ -60,6 +45,9 @@ class Deployment(Strict):
     def _makes_sense(self) -> Self:
         if self.first > self.last:
             raise ValueError(f"the end, {self.end}, is before the start, {self.start}")
+        for first, last in self.failures:
+            if first > last or last < self.first or first > self.last:
+                raise ValueError(f"the failure from {first} to {last} is not within the deployment")
         if (self.latitude is None) != (self.longitude is None):
             raise ValueError("give both latitude and longitude, or neither")
         left, top, right, bottom = self.region or (0, 0, 1, 1)
@@ -77,28 +65,3 @@ class Deployment(Strict):
     @property
     def last(self) -> datetime:
         return self.end or datetime.max
-
-
-def read_deployments(path: Path) -> list[Deployment]:
-    if path.suffix.lower() in (".yaml", ".yml"):
-        content = parse_yaml(path)
-        entries = content.get("stations") if isinstance(content, dict) else content
-        if not isinstance(entries, list):
-            raise EdgeError(f"{path}: expected a list of entries, each starting '- station: NAME'")
-        rows = [(f"{path}, entry {number}", entry) for number, entry in enumerate(entries, 1)]
-    else:
-        rows = list(read_table(path, _COLUMNS, ["station"]))
-    if not rows:
-        raise EdgeError(f"{path} lists no station")
-    by_station: dict[str, list[Deployment]] = {}
-    for origin, row in rows:
-        deployment = check(row, Deployment, origin)
-        known = by_station.setdefault(name_key(deployment.station), [])
-        if deployment not in known:
-            known.append(deployment)
-    for deployments in by_station.values():
-        for one, other in combinations(deployments, 2):
-            # One may end on the day that the next starts.
-            if one.first.date() < other.last.date() and other.first.date() < one.last.date():
-                raise EdgeError(f"{path}: two deployments of {one.station} overlap in time")
-    return [deployment for deployments in by_station.values() for deployment in deployments]

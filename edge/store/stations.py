@@ -19,6 +19,7 @@ class Stations:
         for row in store.rows("SELECT * FROM deployments ORDER BY station, starts"):
             del row["id"]
             row |= {"start": row.pop("starts"), "end": row.pop("ends")}
+            row["failures"] = json.loads(row["failures"])
             self.deployments[row["station"]].append(Deployment(**row))
         self.names = {name_key(name): name for name in self.deployments}
 
@@ -56,4 +57,4 @@ def save_deployments(store: Store, deployments: Sequence[Deployment]) -> None:
             row["starts"], row["ends"] = row.pop("start"), row.pop("end")
             row["station"] = spelling_of(store, deployment.station)
             row["region"] = deployment.region and json.dumps(deployment.region)
-            store.insert("deployments", row)
+            store.insert("deployments", row | {"failures": json.dumps(row["failures"])})

@@ -23,7 +23,7 @@ from edge.media.capture import Capture, read_capture
 from edge.parsing.documents import read_json
 from edge.parsing.labels.formats import read_labels
 from edge.parsing.labels.sealid import read_full_images
-from edge.parsing.stations import read_deployments
+from edge.parsing.station_tables import read_deployments
 from edge.parsing.typed import parse_moment, parse_shift, parse_utc_offset
 from edge.render.card import save_photo
 from edge.text import printable, tidy_name

@@ -9,7 +9,7 @@ from edge.catalogue.entries import read_entries
 from edge.config import load_config
 from edge.errors import EdgeError
 from edge.parsing.labels.formats import read_labels
-from edge.parsing.stations import read_deployments
+from edge.parsing.station_tables import read_deployments
 from edge.parsing.typed import parse_moment, parse_shift, parse_utc_offset
 from edge.season.occasions import choose_occasions
 from edge.text import folder_name

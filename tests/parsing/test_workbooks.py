@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from edge.errors import EdgeError
-from edge.parsing.stations import read_deployments
+from edge.parsing.station_tables import read_deployments
 from edge.parsing.tables import read_table
 
 

@@ -12,7 +12,8 @@ from edge.cli.options import FILE
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.intake.filing import load_stations
-from edge.parsing.stations import Deployment, read_deployments
+from edge.parsing.station_tables import read_deployments
+from edge.parsing.stations import Deployment
 from edge.review.workspace import open_workspace
 from edge.store.stations import Stations
 from edge.text import counted
@@ -22,22 +23,29 @@ from edge.text import counted
 @click.argument("file", required=False, type=FILE)
 @with_config()
 def stations(config: Config, file: Path | None) -> None:
-    """List the stations' deployments. With a CSV or YAML FILE, load them first.
+    """List the stations' deployments. With a FILE, load them first.
 
+    FILE is a table or a YAML list. camtrapR's and Camtrap DP's tables are taken as they are.
     The file replaces all deployments of the stations that it names.
 
     \b
     Example:
       edge stations stations.csv
     """
-    deployments = read_deployments(file) if file else []
+    notes: list[str] = []
+    deployments = read_deployments(file, notes.append) if file else []
     with open_workspace(config, must_exist=not file) as workspace:
         queued = load_stations(workspace, deployments)
         if file:
             catch_up(workspace)  # a deployment may settle the dates in banners
         known = list(chain(*Stations(workspace.store).deployments.values()))
-    columns = list(Deployment.model_fields)
+    columns = [name for name in Deployment.model_fields if name != "failures"]
     say_table(columns, map(attrgetter(*columns), known))
+    for deployment in known:
+        for first, last in deployment.failures:
+            say(f"The camera at {deployment.station} did not work from {first} to {last}")
+    for note in notes:
+        say(note)
     if queued:
         say(
             f"\n{counted(queued, 'photo')} had another region or tiling. Run `edge reanalyse` to"
