@@ -11,7 +11,7 @@ from edge.intake.archive import Archive
 from edge.intake.assignment import set_withdrawn
 from edge.intake.dating import settle_times
 from edge.intake.filing import refiling
-from edge.intake.versions import earlier_version
+from edge.intake.versions import earlier_version, key_of_stored
 from edge.intake.workspace import Workspace
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
@@ -201,6 +201,8 @@ class Merge:
         if not theirs or versions.photo_of(store, sha256):
             return
         likeness = versions.likeness_of(self.theirs, theirs)
+        if not likeness.picture_key and find_original(store, theirs):  # schema 1 kept no keys
+            likeness = likeness._replace(picture_key=key_of_stored(self.workspace, theirs))
         ours = versions.photo_of(store, theirs) or earlier_version(self.workspace, likeness)
         if not ours and find_original(store, theirs):
             self.taken["photos"] += self._rows.take_photo(theirs, source.id, source.station)

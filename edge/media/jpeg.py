@@ -18,6 +18,9 @@ _HASHED_BYTES = 32_768
 def picture_key(path: Path) -> str:
     """Stays the same when an editor adds a rating or a keyword. Empty for any other format."""
     with path.open("rb", buffering=0) as file:
+        if file.read(len(_START_MARKER)) != _START_MARKER:
+            return ""
+        file.seek(0)
         content = file.read(min(path.stat().st_size, _MOST_BYTES))
     if not (start := _scan_start(content)):
         return ""
