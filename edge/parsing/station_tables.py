@@ -142,9 +142,7 @@ def _of_station(path: Path, rows: list[tuple[Deployment, str]], note: Note) -> l
     overlapping = [
         (camera, other_camera)
         for (deployment, camera), (other, other_camera) in combinations(rows, 2)
-        # One may end on the day that the next starts.
-        if deployment.first.date() < other.last.date()
-        and other.first.date() < deployment.last.date()
+        if deployment.overlaps(other)
     ]
     station = rows[0][0].station
     if not overlapping:

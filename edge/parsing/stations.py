@@ -65,3 +65,7 @@ class Deployment(Strict):
     @property
     def last(self) -> datetime:
         return self.end or datetime.max
+
+    def overlaps(self, other: "Deployment") -> bool:
+        """One may end on the day that the next starts."""
+        return self.first.date() < other.last.date() and other.first.date() < self.last.date()
