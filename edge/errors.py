@@ -76,3 +76,12 @@ def noticing_lack_of_memory() -> Iterator[None]:
         if is_out_of_memory(error):
             raise OutOfMemoryError from None
         raise
+
+
+@contextmanager
+def stopping_at(path: Path) -> Iterator[None]:
+    """For a job that cannot go on without this file."""
+    try:
+        yield
+    except UnreadableError as error:
+        raise EdgeError(f"{path}: {error}") from None

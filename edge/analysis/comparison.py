@@ -13,7 +13,7 @@ from edge.analysis.workers import restoring_threads
 from edge.arrays import Floats
 from edge.describe.features import Features
 from edge.drawing import LONGEST_SIDE, Pictured, draw_matches
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError, stopping_at
 from edge.intake.workspace import Workspace
 from edge.media.video import read_frames
 from edge.store.records import Outlined
@@ -58,10 +58,8 @@ def best_pair(models: Models, firsts: Sequence[Side], seconds: Sequence[Side]) -
 
 
 def _seals_in(models: Models, path: Path, cut_out: bool) -> list[Side]:
-    try:
+    with stopping_at(path):
         examined = examine(models, path, cut_out)
-    except UnreadableError as error:
-        raise EdgeError(f"{path}: {error}") from None
     if seals := list(sides_of(path, examined).values()):
         return seals
     for description in examined.descriptions.values():

@@ -100,10 +100,8 @@ def _copy_batch(
 ) -> Iterator[Outcome | None]:
     sources = {original: _source_of(workspace, original) for original in batch if original.archived}
     held = {original for original in sources if _holds(backup, before, original)}
-    copied = copy_into(
-        backup,
-        {original: path for original, path in sources.items() if path and original not in held},
-    )
+    lacking = {file: path for file, path in sources.items() if path and file not in held}
+    copied = copy_into(backup, lacking)
     for original in batch:
         if not original.archived:
             yield Outcome(original, "in place")
@@ -138,14 +136,14 @@ def _settle_doubt(
     """Finds whether the file has only moved, or which of the two disks is at fault."""
     held = inspect(original, backup.root).state == "sound"
     with workspace.archiving() as archive:
-        found = check_while_locked(workspace, original.sha256)
-        sound = found is not None and found.state == "sound"
-        if found and sound and not held:
-            copy_sound_file(backup, original, found.original.location(archive.root))
+        checked = check_while_locked(workspace, original.sha256)
+        sound = checked is not None and checked.state == "sound"
+        if checked and sound and not held:
+            copy_sound_file(backup, original, checked.original.location(archive.root))
     mark_damaged(now, original.sha256, not (held or sound))
-    if found is None or sound:
+    if checked is None or sound:
         return Outcome(original, "present" if held else "copied") if held or sound else None
-    return found._replace(repairable=held and found.state == "damaged")
+    return checked._replace(repairable=held and checked.state == "damaged")
 
 
 def _note_second_copies(workspace: Workspace, backed_up: Store, target: Path) -> None:

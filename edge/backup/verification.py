@@ -86,10 +86,7 @@ def copy_into(target: Archive, sources: Mapping[Original, Path]) -> set[str]:
         for original, path in sources.items()
         if has_its_size(path, original)
     }
-    try:
-        return target.take_in(files) if files else set()
-    finally:
-        target.discard_staged()
+    return target.take_in(files) if files else set()
 
 
 def copy_sound_file(target: Archive, original: Original, source: Path) -> None:

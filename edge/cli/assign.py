@@ -4,6 +4,7 @@ import click
 
 from edge.analysis.once import catch_up
 from edge.cli.console import say
+from edge.cli.options import import_argument
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.intake.assignment import assign_import, assign_photos, withdraw_import
@@ -11,11 +12,9 @@ from edge.review.workspace import open_workspace
 from edge.store import imports, tallies
 from edge.text import counted, tidy_name
 
-_import_argument = click.argument("import_id", metavar="IMPORT", type=int)
-
 
 @click.command()
-@_import_argument
+@import_argument
 @click.argument("station", default="")
 @click.option("--survey/--camera", default=None, help="Whether it is a survey or a fixed camera.")
 @click.option("--from", "first", metavar="PHOTO", help="Move only the photos from this one on.")
@@ -64,7 +63,7 @@ def assign(
 
 
 @click.command()
-@_import_argument
+@import_argument
 @click.option("--undo", is_flag=True, help="Bring its photos back.")
 @with_config()
 def withdraw(config: Config, import_id: int, undo: bool) -> None:

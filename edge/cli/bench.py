@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections import Counter
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,6 +30,7 @@ from edge.review.workspace import open_workspace
 from edge.store import tallies
 
 _STATIONS = 2
+_STAGES = ("segment", "describe", "match", "archive_and_store")
 _SEASON = 860_000  # photos
 
 
@@ -55,27 +56,17 @@ def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
         with open_workspace(config) as workspace:
             with Workers.of(config) as workers:
                 list(workers.each(shoot, catalogue_shots(scratch / "known")))
-                days = (
-                    []
-                    if card
-                    else [
-                        (scratch / f"card/Station-{one}", count // _STATIONS // 2)
-                        for one in range(_STATIONS)
-                    ]
-                )
+                bursts = count // _STATIONS // 2
+                days = [] if card else [(scratch, site, bursts) for site in range(_STATIONS)]
                 list(tracked(workers.each(_render_day, days), "Rendering", len(days)))
             enroll_from(workspace, scratch / "known", cut_outs=False)
             figures = _timed_run(workspace, card or scratch / "card")
     if as_json:
         say_json(figures)
         return
-    stages = {
-        one: figures[f"{one}_ms"] for one in ("segment", "describe", "match", "archive_and_store")
-    }
-    rows = [
-        (one.replace("_", " "), f"{ms:.1f}", f"{ms / sum(stages.values()):.0%}")
-        for one, ms in stages.items()
-    ]
+    stages = {stage.replace("_", " "): figures[f"{stage}_ms"] for stage in _STAGES}
+    total = sum(stages.values())
+    rows = [(stage, f"{ms:.1f}", f"{ms / total:.0%}") for stage, ms in stages.items()]
     say_table(("Stage", "ms of one core for a photo", "Share"), rows)
     rate, limit = figures["photos_a_second"], 1000 * config.workers / figures["decode_ms"]
     say(
@@ -85,35 +76,31 @@ def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
     say(f"A season of {_SEASON:,} such photos takes {_SEASON / rate / 3600:.1f} hours.")
 
 
-def _render_day(day: tuple[Path, int]) -> None:
-    folder, bursts = day
-    site = int(folder.name.rpartition("-")[2])
+def _render_day(day: tuple[Path, int, int]) -> None:
+    scratch, site, bursts = day
+    folder = scratch / f"card/Station-{site}"
     rng = np.random.default_rng(site)
-    seals = [render_seal(one, Pose.random(rng), 640, rng) for one in range(3)]
+    seals = [render_seal(individual, Pose.random(rng), 640, rng) for individual in range(3)]
     shore = render_scene(site, (1280, 960), [], rng).pixels
     for _ in shoot_day(folder, shore, plan_visits(seals, bursts, rng), bursts, site):
         still_working()
 
 
 def _timed_run(workspace: Workspace, card: Path) -> dict[str, float]:
-    seconds: Counter[str] = Counter()
-    started, own = time.perf_counter(), time.process_time()
+    seconds = defaultdict[str, float](float)
+
+    def observe(stage: str, spent: float, _: int) -> None:
+        seconds[stage] += spent
+
+    started, processor_before = time.perf_counter(), time.process_time()
     with Workers.of(workspace.config) as workers:
-        cards = cards_in(workspace, [card], None, False)
-        import_cards(
-            workspace, workers, cards, False, lambda stage, spent, _: seconds.update({stage: spent})
-        )
-    elapsed, now = time.perf_counter() - started, time.process_time()
-    photos = tallies.photos_by_status(workspace.store).total()
-    if not photos:
+        import_cards(workspace, workers, cards_in(workspace, [card], None, False), False, observe)
+    elapsed, processor = time.perf_counter() - started, time.process_time() - processor_before
+    if not (photos := tallies.photos_by_status(workspace.store).total()):
         raise EdgeError(f"found no photos in {card}")
-    spent = {stage: float(seconds[stage]) for stage in ("segment", "describe", "match")}
-    spent["archive_and_store"] = max(0, now - own - spent["match"])
-    return {
-        "photos": photos,
-        "photos_a_second": photos / elapsed,
-        "decode_ms": _decode_ms(card),
-    } | {f"{stage}_ms": 1000 * total / photos for stage, total in spent.items()}
+    seconds["archive_and_store"] = max(0, processor - seconds["match"])
+    figures = {"photos": photos, "photos_a_second": photos / elapsed, "decode_ms": _decode_ms(card)}
+    return figures | {f"{stage}_ms": 1000 * seconds[stage] / photos for stage in _STAGES}
 
 
 def _decode_ms(card: Path) -> float:

@@ -94,21 +94,16 @@ def say_sightings(store: Store, cards: list[CardSummary]) -> None:
     rows = tallies.best_candidates(store, [card.import_id for card in cards], _MOST_LINES + 1)
     if not rows:
         return
-    say_table(
-        ("Sighting", "Taken", "Frames", "Best candidate", "Score", "Verdict"),
-        (
-            (
-                PurePath(row.source_path).name,
-                row.taken_at,
-                row.frames,
-                row.best_candidate or row.provisional,
-                row.candidate_score and f"{row.candidate_score:.2f}",
-                _verdict_in(row),
-            )
-            for row in rows[:_MOST_LINES]
-        ),
-    )
+    headings = ("Sighting", "Taken", "Frames", "Best candidate", "Score", "Verdict")
+    say_table(headings, map(_cells_of, rows[:_MOST_LINES]))
     say("... and more. `edge serve` shows them all.\n" if len(rows) > _MOST_LINES else "")
+
+
+def _cells_of(row: tallies.BestCandidate) -> tuple[object, ...]:
+    candidate = row.best_candidate or row.provisional
+    score = row.candidate_score and f"{row.candidate_score:.2f}"
+    name = PurePath(row.source_path).name
+    return name, row.taken_at, row.frames, candidate, score, _verdict_in(row)
 
 
 def _verdict_in(row: tallies.BestCandidate) -> str | None:

@@ -35,12 +35,8 @@ def backup(config: Config, target: Path) -> None:
       edge backup /mnt/second-disk/seals
     """
     with open_workspace(config, must_exist=True) as workspace:
-        _say_outcomes(
-            mirror.back_up(workspace, target),
-            f"Backed up to {target}",
-            count_originals(workspace.store),
-            target,
-        )
+        total = count_originals(workspace.store)
+        _say_outcomes(mirror.back_up(workspace, target), f"Backed up to {target}", total, target)
 
 
 @click.command()
@@ -67,9 +63,8 @@ def verify(config: Config, repair_from: Path | None) -> None:
       edge verify --repair-from /mnt/second-disk/seals
     """
     with open_workspace(config, must_exist=True) as workspace:
-        _say_outcomes(
-            verification.verify(workspace, repair_from), "Checked", count_originals(workspace.store)
-        )
+        total = count_originals(workspace.store)
+        _say_outcomes(verification.verify(workspace, repair_from), "Checked", total)
 
 
 @click.command()

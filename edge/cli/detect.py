@@ -93,10 +93,10 @@ def _say_all(photos: Iterator[PhotoResult], as_json: bool, identified: bool) -> 
 
 
 def _say_photo(photo: PhotoResult) -> None:
-    others = dict.fromkeys(found.label for found in photo.detections if found.label != SEAL)
+    others = dict.fromkeys(thing.label for thing in photo.detections if thing.label != SEAL)
     seals = f"unusable ({photo.reason})" if photo.count is None else counted(photo.count, "seal")
     say(f"{photo.path}: {', '.join([seals, *others])}")
-    for seal in (found for found in photo.detections if found.verdict):
+    for seal in (detection for detection in photo.detections if detection.verdict):
         reason = f" ({seal.reason})" if seal.reason else ""
         say(f"  Seal at {seal.bbox[0]}, {seal.bbox[1]}: {seal.verdict}{reason}")
         for candidate in seal.candidates:

@@ -18,10 +18,10 @@ def doctor(config: Config) -> None:
       edge doctor
     """
     wrong = False
-    for finding in check_up(config):
-        say(f"{'FAIL' if finding.remedy else 'ok':4}  {finding.subject}: {finding.detail}")
-        if finding.remedy:
-            say(f"      {finding.remedy}")
+    for check in check_up(config):
+        say(f"{'FAIL' if check.remedy else 'ok':4}  {check.subject}: {check.detail}")
+        if check.remedy:
+            say(f"      {check.remedy}")
             wrong = True
     if wrong:
         raise SystemExit(1)

@@ -13,6 +13,7 @@ FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 paths_argument = click.argument("paths", nargs=-1, required=True, type=EXISTING)
+import_argument = click.argument("import_id", metavar="IMPORT", type=int)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 data_option = click.option("--data", type=NEW_FOLDER, help="The data folder. Also: EDGE_DATA.")
 config_option = click.option("--config", "config_file", type=FILE, help="A YAML file of settings.")

@@ -32,10 +32,10 @@ def retry(config: Config, import_id: int | None) -> None:
     unfinished = sum(card.state not in ("safe", "in_place") for card in summaries)
     if failed:
         say(f"{counted(failed, 'file')} failed again")
+    elif unfinished:
+        say(f"{counted(unfinished, 'import')} unfinished")
     else:
-        say(
-            f"{counted(unfinished, 'import')} unfinished" if unfinished else "Nothing is failed now"
-        )
+        say("Nothing is failed now")
     if failed or unfinished:
         raise SystemExit(SOME_FILES_FAILED)
 

@@ -7,7 +7,7 @@ import click
 
 from edge.cli.cards import say_card
 from edge.cli.console import say, say_json, say_table
-from edge.cli.options import json_option
+from edge.cli.options import import_argument, json_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.intake.summary import card_summary
@@ -54,16 +54,13 @@ def status(config: Config, import_ids: tuple[int, ...], everything: bool, as_jso
         stations, sightings = tallies.stations(store), tallies.sightings_by_verdict(store)
         waiting = queue.depths(store)
     if as_json:
-        totals = {
-            "photos": photos,
-            "catalogue": asdict(catalogue),
-            "sightings": sightings,
-            "queue": waiting,
-        }
         say_json(
             {
                 "data": str(config.data),
-                **totals,
+                "photos": photos,
+                "catalogue": asdict(catalogue),
+                "sightings": sightings,
+                "queue": waiting,
                 "stations": list(map(asdict, stations)),
                 "imports": [card.as_json() for card in cards],
             }
@@ -83,15 +80,13 @@ def status(config: Config, import_ids: tuple[int, ...], everything: bool, as_jso
     say(f"Data:      {config.data}")
     say(f"Photos:    {_listed(photos)}")
     say(f"Sightings: {_listed(sightings)}")
-    say(
-        f"Catalogue: {counted(catalogue.individuals, 'individual')},"
-        f" {counted(catalogue.photos, 'photo')}"
-    )
+    individuals = counted(catalogue.individuals, "individual")
+    say(f"Catalogue: {individuals}, {counted(catalogue.photos, 'photo')}")
     say(f"Queue:     {_listed({f'to {stage}': depth for stage, depth in waiting.items()})}")
 
 
 @click.command()
-@click.argument("import_id", metavar="IMPORT", type=int)
+@import_argument
 @click.option("--reopen", is_flag=True, help="Undo the closing.")
 @with_config()
 def close(config: Config, import_id: int, reopen: bool) -> None:

@@ -8,6 +8,7 @@ import click
 
 from edge.analysis.once import catch_up
 from edge.cli.console import say
+from edge.cli.options import import_argument
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.parsing.typed import parse_shift
@@ -17,7 +18,6 @@ from edge.review.workspace import open_workspace
 from edge.store import decisions
 from edge.text import tidy_name
 
-_import_argument = click.argument("import_id", metavar="IMPORT", type=int)
 _first_option = click.option("--from", "first", help="The first photo to correct, by its name.")
 _last_option = click.option("--to", "last", help="The last photo to correct.")
 _by_option = click.option(
@@ -26,7 +26,7 @@ _by_option = click.option(
 
 
 @click.command("set-time")
-@_import_argument
+@import_argument
 @click.argument("photo")
 @click.argument("words", metavar="TIME", nargs=-1, required=True)
 @_first_option
@@ -64,7 +64,7 @@ def set_time(
     "shift-clock",
     context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]},
 )
-@_import_argument
+@import_argument
 @click.argument("shift", type=parse_shift)
 @_first_option
 @_last_option
@@ -85,7 +85,7 @@ def shift_clock(
 
 
 @click.command("set-details")
-@_import_argument
+@import_argument
 @click.argument("photos", metavar="[PHOTO]...", nargs=-1)
 @click.option("--date", default="", help="With or without a time of day.")
 @click.option("--place", default="", help="The name of the place.")

@@ -38,16 +38,14 @@ def use(config: Config, folder: Path | None, kind: str | None) -> None:
         # A copy, since the service may not be able to read the user's own folders.
         place = Path("models") / f"{model.manifest.kind}-{model.manifest.version}"
         if not (config.data / place).exists() or not folder.samefile(config.data / place):
-            for file in (one for one in folder.iterdir() if one.is_file()):
+            for file in filter(Path.is_file, folder.iterdir()):
                 copy_durably(file, config.data / place / file.name)
         kind = model.manifest.kind
         save_settings(config.data, {kind: str(place)})
     if not kind:
-        for name, one in Models.of(config).in_use().items():
-            say(
-                f"{name}: {one.manifest.origin.architecture}, {one.manifest.version}, in"
-                f" {one.folder}"
-            )
+        for name, model in Models.of(config).in_use().items():
+            manifest = model.manifest
+            say(f"{name}: {manifest.origin.architecture}, {manifest.version}, in {model.folder}")
         return
     only = " by the norppa method" if kind in ("pattern", "affnet") else ""
     say(

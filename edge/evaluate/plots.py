@@ -24,17 +24,12 @@ def _f1_plot(results: Results) -> Figure:
     figure = Figure((6.4, 4.2), layout="constrained")
     axes = figure.subplots()
     for name, (comparisons, scores) in results.items():
-        values = [f1_score(comparisons, one) or 0 for one in THRESHOLDS]
+        values = [f1_score(comparisons, threshold) or 0 for threshold in THRESHOLDS]
         (line,) = axes.plot(THRESHOLDS, values, marker=".", label=_plain(name))
-        axes.axvline(
-            scores.best_threshold or scores.threshold, color=line.get_color(), linestyle=":"
-        )
-    axes.set(
-        xlabel="Threshold (dotted: recommended)",
-        ylabel="F1 of masks at IoU 0.5",
-        xlim=(0, 1),
-        ylim=(0, 1.02),
-    )
+        recommended = scores.best_threshold or scores.threshold
+        axes.axvline(recommended, color=line.get_color(), linestyle=":")
+    axes.set(xlabel="Threshold (dotted: recommended)", xlim=(0, 1))
+    axes.set(ylabel="F1 of masks at IoU 0.5", ylim=(0, 1.02))
     axes.grid(alpha=0.3)
     axes.legend()
     return figure
@@ -45,16 +40,13 @@ def _count_plot(results: Results) -> Figure:
     panels = figure.subplots(1, len(results), squeeze=False, sharex=True, sharey=True)[0]
     for axes, (name, (comparisons, scores)) in zip(panels, results.items(), strict=True):
         pairs = Counter(
-            (len(one.truths()), len(one.counted(scores.threshold))) for one in comparisons
+            (len(photo.truths()), len(photo.counted(scores.threshold))) for photo in comparisons
         )
         axes.axline((0, 0), slope=1, color="grey", linewidth=1)
-        axes.scatter(
-            *zip(*pairs, strict=True), s=[24 * photos**0.7 for photos in pairs.values()], alpha=0.7
-        )
-        correlation = "" if scores.pearson_r is None else f", r = {scores.pearson_r:.3f}"
-        axes.set(
-            title=_plain(name) + correlation, xlabel="Seals in the labels", ylabel="Seals detected"
-        )
+        areas = [24 * photos**0.7 for photos in pairs.values()]
+        axes.scatter(*zip(*pairs, strict=True), s=areas, alpha=0.7)
+        title = _plain(name) + ("" if scores.pearson_r is None else f", r = {scores.pearson_r:.3f}")
+        axes.set(title=title, xlabel="Seals in the labels", ylabel="Seals detected")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(integer=True))
         axes.grid(alpha=0.3)

@@ -45,9 +45,8 @@ def place_for(
 ) -> PurePosixPath:
     """Such as Pihlajavesi/2024-05-21/110020_IMG_0001_3fa9c1d2e4b5.JPG."""
     day, _, time = (taken_at or "undated").partition("T")
-    return PurePosixPath(
-        *map(folder_name, shelf), day, unique_name(name, sha256, time.replace(":", ""))
-    )
+    file_name = unique_name(name, sha256, time.replace(":", ""))
+    return PurePosixPath(*map(folder_name, shelf), day, file_name)
 
 
 def unique_name(name: str, sha256: str, prefix: str = "") -> str:
@@ -121,21 +120,21 @@ class Archive:
             staged = {sha256: self.root / _INCOMING / sha256 for sha256 in places}
             for path in staged.values():
                 sync(path, forget=True)
-            true = {sha256 for sha256, path in staged.items() if checksum(path) == sha256}
-            self.move({staged[sha256]: places[sha256] for sha256 in true})
+            verified = {sha256 for sha256, path in staged.items() if checksum(path) == sha256}
+            self.move({staged[sha256]: places[sha256] for sha256 in verified})
         except OSError as error:
             raise ArchiveError(f"cannot write to {self.root}: {error.strerror}") from None
-        return true
+        return verified
 
     def take_in(self, files: dict[str, tuple[Path, PurePosixPath]]) -> set[str]:
         """Copy files from another archive, by checksum. Returns those that were true to it."""
         places = {}
-        for sha256, (source, place) in files.items():
-            with suppress(UnreadableError, FileNotFoundError):
-                self.require_room(source.stat().st_size)
-                self.stage(source, sha256)
-                places[sha256] = place
         try:
+            for sha256, (source, place) in files.items():
+                with suppress(UnreadableError, FileNotFoundError):
+                    self.require_room(source.stat().st_size)
+                    self.stage(source, sha256)
+                    places[sha256] = place
             return self.commit(places)
         finally:
             self.discard_staged()

@@ -73,7 +73,7 @@ def parse_shift(text: str) -> timedelta:
     plain = _plain_number(text).lower().replace(" ", "")
     if not re.fullmatch(r"[+-]?(0|(\d{1,9}[dhms])+)", plain):
         raise ValueError(f"'{text}' is not a length of time, such as +12h or -1d2h30m")
-    seconds = sum(int(number) * units[unit] for number, unit in re.findall(r"(\d+)(\w)", plain))
+    seconds = sum(int(count) * units[unit] for count, unit in re.findall(r"(\d+)(\w)", plain))
     if seconds > 100 * 366 * units["d"]:
         raise ValueError(f"'{text}' is over the limit of a hundred years")
     return timedelta(seconds=-seconds if plain.startswith("-") else seconds)
@@ -104,7 +104,7 @@ def _plain_number(value: Any) -> Any:
 
 
 def _when_text(parse: Any) -> BeforeValidator:
-    return BeforeValidator(lambda one: parse(storable(one)) if isinstance(one, str) else one)
+    return BeforeValidator(lambda text: parse(storable(text)) if isinstance(text, str) else text)
 
 
 Name = Annotated[str, Field(min_length=1), _when_text(tidy_name)]

@@ -12,13 +12,9 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 _WRITES: list[type[events.FileSystemEvent]] = [
-    *(
-        events.FileCreatedEvent,
-        events.FileModifiedEvent,
-        events.FileMovedEvent,
-        events.FileDeletedEvent,
-    ),
+    *(events.FileCreatedEvent, events.FileMovedEvent, events.FileDeletedEvent),
     *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+    events.FileModifiedEvent,
 ]
 _LONGEST_WAIT = 3  # seconds that a steady stream of events may put off a scan
 _MOUNTS = Path("/proc/self/mountinfo")
@@ -29,7 +25,7 @@ class Changes(events.FileSystemEventHandler):
         self, folders: Sequence[Path], ignored: Sequence[Path], settle_seconds: float
     ) -> None:
         self._folders = folders
-        self._ignored = tuple(f"{one}{os.sep}" for one in ignored)
+        self._ignored = tuple(f"{folder}{os.sep}" for folder in ignored)
         self._settle_seconds = settle_seconds
         self._observer: BaseObserver | None = None
         self._layout: object = None
@@ -50,20 +46,18 @@ class Changes(events.FileSystemEventHandler):
         now, settle = time.monotonic(), self._settle_seconds
         with self._lock:
             due = [
-                one
-                for one, (first, last) in self._changed.items()
+                folder
+                for folder, (first, last) in self._changed.items()
                 if now > min(last, first + _LONGEST_WAIT) + settle
             ]
             for folder in due:
                 del self._changed[folder]
-        return [Path(one) for one in due]
+        return [Path(folder) for folder in due]
 
     def remounted(self) -> bool:
         """A mount, or a watched folder that appears, gives no event and needs new watches."""
-        layout = (
-            [_identity(one) for one in self._folders],
-            _MOUNTS.read_bytes() if _MOUNTS.exists() else b"",
-        )
+        mounts = _MOUNTS.read_bytes() if _MOUNTS.exists() else b""
+        layout = list(map(_identity, self._folders)), mounts
         if layout == self._layout:
             return False
         self._layout = layout

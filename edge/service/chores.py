@@ -56,11 +56,11 @@ def take_snapshot(store: Store, config: Config) -> bool:
     """
     folder = config.data / SNAPSHOTS
     earlier = sorted(folder.glob(f"edge-{'[0-9]' * 5}_*.db"))
-    number, day = earlier[-1].stem.removeprefix("edge-").split("_")[:2] if earlier else ("0", "")
+    serial, day = earlier[-1].stem.removeprefix("edge-").split("_")[:2] if earlier else ("0", "")
     free = shutil.disk_usage(config.data).free - config.reserve_gb * 1e9
     if day == str(date.today()) or free < store.path.stat().st_size:
         return False
-    copy_database(store, folder / f"edge-{int(number) + 1:05}_{date.today()}.db")
+    copy_database(store, folder / f"edge-{int(serial) + 1:05}_{date.today()}.db")
     for old in earlier[: 1 - _KEPT_SNAPSHOTS]:
         # A database that was lost and began again empty is sound, but no heir to the old one.
         if folder_id_in(old) in (store.meta("folder_id"), None):

@@ -1,11 +1,12 @@
 """Prometheus metrics. Totals are read from SQLite at each scrape, so a restart changes none."""
 
-import shutil
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from importlib.metadata import version
+from itertools import product
+from shutil import disk_usage
 from typing import Any
 
 from prometheus_client import CollectorRegistry, Histogram, ProcessCollector
@@ -18,10 +19,12 @@ from edge.intake.workspace import Workspace
 from edge.match.ranking import MatchVerdict
 from edge.service.archive_check import VERIFIED_AT
 from edge.store import queue, tallies
+from edge.store.database import Store
 from edge.store.originals import damaged_checksums
 from edge.web.site import Site
 
 MOST_STATIONS = 200  # further ones share the label "other"
+_VERSION = version("seal-edge")
 _STATUSES = ("waiting", "done", "unusable", "failed")
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
@@ -51,90 +54,61 @@ class Metrics(Collector):
         except MachineError as error:  # the alerts need the other metrics most of all now
             if isinstance(error, DamagedDatabaseError):
                 health.report("Metrics", error)
-        yield _gauge(
-            "healthy", "1 unless work has stalled or stopped.", [], {(): not self._site.failures()}
-        )
-        yield _gauge(
-            "database_damaged", "1 if edge.db is damaged.", [], {(): bool(health.database_damage)}
-        )
+        yield _gauge("healthy", "1 unless work has stalled or stopped.", not self._site.failures())
+        yield _gauge("database_damaged", "1 if edge.db is damaged.", bool(health.database_damage))
         models = {}
         with suppress(EdgeError):  # `healthy` tells of a broken model
-            models = {
-                (kind, one.manifest.version): 1
-                for kind, one in self._site.models().in_use().items()
-            }
-        yield _gauge("model_info", "The models in use, by checksum.", ["kind", "version"], models)
-        yield _gauge(
-            "build_info", "The version of seal-edge.", ["version"], {version("seal-edge"): 1}
-        )
+            in_use = self._site.models().in_use()
+            models = {(kind, model.manifest.version): 1 for kind, model in in_use.items()}
+        yield _gauge("model_info", "The models in use, by checksum.", models, "kind", "version")
+        yield _gauge("build_info", "The version of seal-edge.", {_VERSION: 1}, "version")
 
 
 def _stored_metrics(workspace: Workspace) -> Iterator[Metric]:
     store = workspace.store
-    yield _gauge(
-        "archive_damaged_files",
-        "Archived files that were found damaged or missing.",
-        [],
-        {(): len(damaged_checksums(store))},
-    )
-    yield _gauge(
-        "archive_verified_timestamp_seconds",
-        "When the service last finished reading the whole archive back.",
-        [],
-        {(): float(store.meta(VERIFIED_AT) or 0)},
-    )
+    damaged, verified_at = len(damaged_checksums(store)), float(store.meta(VERIFIED_AT) or 0)
+    yield _gauge("archive_damaged_files", "Archived files found damaged or missing.", damaged)
+    meaning = "When the service last finished reading the whole archive back."
+    yield _gauge("archive_verified_timestamp_seconds", meaning, verified_at)
     yield from _card_metrics(workspace)
-    yield from _survey_metrics(workspace)
-    yield _gauge("queue_depth", "Items that wait for a stage.", ["stage"], queue.depths(store))
+    yield from _season_metrics(store)
+    yield _gauge("queue_depth", "Items that wait for a stage.", queue.depths(store), "stage")
 
 
-def _survey_metrics(workspace: Workspace) -> Iterator[Metric]:
-    store = workspace.store
-    photos = tallies.photos_by_status(store)
-    yield _gauge(
-        "photos", "Photos by outcome.", ["status"], {one: photos[one] for one in _STATUSES}
-    )
+def _season_metrics(store: Store) -> Iterator[Metric]:
+    photos = dict.fromkeys(_STATUSES, 0) | dict(tallies.photos_by_status(store))
+    yield _gauge("photos", "Photos by outcome.", photos, "status")
     stations = tallies.stations(store)
     labels = {row.station: row.station or "unassigned" for row in stations[:MOST_STATIONS]}
     seals: Counter[str] = Counter()
-    candidates = Counter(
-        {(label, verdict): 0 for label in labels.values() for verdict in map(str, MatchVerdict)}
-    )
+    waiting = Counter(dict.fromkeys(product(labels.values(), map(str, MatchVerdict)), 0))
     for row in stations:
         seals[labels.get(row.station, "other")] += row.seals
     for station, verdict, sightings in tallies.pending_by_station(store):
-        candidates[labels.get(station, "other"), verdict] += sightings
-    yield _gauge(
-        "seals", "Seals summed over frames, so a resting one counts often.", ["station"], seals
-    )
-    yield _gauge(
-        "candidates", "Sightings that wait for review.", ["station", "verdict"], candidates
-    )
-    yield _gauge("individuals", "Known seals.", [], {(): tallies.catalogue_size(store).individuals})
+        waiting[labels.get(station, "other"), verdict] += sightings
+    meaning = "Seals summed over frames, so a resting seal counts many times."
+    yield _gauge("seals", meaning, seals, "station")
+    yield _gauge("candidates", "Sightings that wait for review.", waiting, "station", "verdict")
+    yield _gauge("individuals", "Known seals.", tallies.catalogue_size(store).individuals)
 
 
 def _card_metrics(workspace: Workspace) -> Iterator[Metric]:
-    sources = recorded_statuses(workspace)
-    states = Counter(status.state for status in sources.values())
-    yield _gauge("cards", "Imports by state.", ["state"], {one: states[one] for one in CARD_STATES})
-    times = [datetime.fromisoformat(one.copied_at).timestamp() for one in sources if one.copied_at]
-    yield _gauge(
-        "last_import_timestamp_seconds",
-        "When an import last finished.",
-        [],
-        {(): max(times, default=0)},
-    )
+    statuses = recorded_statuses(workspace)
+    states = dict.fromkeys(CARD_STATES, 0) | Counter(status.state for status in statuses.values())
+    yield _gauge("cards", "Imports by state.", states, "state")
+    latest = max((source.copied_at or "" for source in statuses), default="")
+    seconds = datetime.fromisoformat(latest).timestamp() if latest else 0
+    yield _gauge("last_import_timestamp_seconds", "When an import last finished.", seconds)
     folders = {"data": workspace.config.data, "archive": workspace.archive.root}
     if not workspace.store.meta("has_archive"):
         folders["archive"] = workspace.archive.root.parent
-    free = {
-        name: shutil.disk_usage(one).free if one.exists() else 0 for name, one in folders.items()
-    }
-    yield _gauge("disk_free_bytes", "Free space; 0 for a disk that is missing.", ["disk"], free)
+    free = {disk: disk_usage(path).free if path.exists() else 0 for disk, path in folders.items()}
+    yield _gauge("disk_free_bytes", "Free space; 0 for a disk that is missing.", free, "disk")
 
 
-def _gauge(name: str, meaning: str, labels: Sequence[str], values: Mapping[Any, float]) -> Metric:
+def _gauge(name: str, meaning: str, values: float | Mapping[Any, float], *labels: str) -> Metric:
+    """With labels, `values` has a value for each label, or for each tuple of labels."""
     gauge = GaugeMetricFamily(f"seal_edge_{name}", meaning, labels=labels)
-    for key, value in values.items():
+    for key, value in values.items() if isinstance(values, Mapping) else [((), values)]:
         gauge.add_metric([key] if isinstance(key, str) else key, value)
     return gauge

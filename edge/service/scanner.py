@@ -27,9 +27,7 @@ _MOUNT_POLL = 1.0  # seconds
 @dataclass
 class _Tracked:
     done_with: int | None = None  # a hash of the last listing that left nothing to do
-    young: dict[FileRecord, float] = field(
-        default_factory=dict
-    )  # when each was first seen as it is
+    young: dict[FileRecord, float] = field(default_factory=dict)  # when each was first seen so
     copying: Iterator[int] | None = None
     look_again: bool = False
     noted: bool = False
@@ -85,16 +83,11 @@ class Scanner:
             if source.source not in cards and any(map(source.source.is_relative_to, self._folders)):
                 imports.mark_absent(self._workspace.store, source.source)
         self._troubles = {root: why for root, why in self._troubles.items() if root in cards}
-        known, self._cards = (
-            self._cards,
-            {root: self._cards.get(root, _Tracked()) for root in cards},
-        )
+        known = self._cards
+        self._cards = {root: known.get(root, _Tracked()) for root in cards}
         for root, card in cards.items():
-            if (
-                changed is None
-                or root not in known
-                or any(_touches(path, card) for path in changed)
-            ):
+            touched = changed is None or any(_touches(path, card) for path in changed)
+            if touched or root not in known:
                 self._look_at(card, self._cards[root])
                 self._health.beat("Copying")
 
@@ -115,9 +108,7 @@ class Scanner:
             return
         tracked.done_with = None
         # A card that arrived just now was listed as a part of the folder that it arrived in.
-        holds_cards = card.root in self._folders or card.root in (
-            path.parent for path in card.inner
-        )
+        holds_cards = card.root in (*self._folders, *(path.parent for path in card.inner))
         if inventory.files and holds_cards and self._find_cards().get(card.root) != card:
             self.changes.note(str(card.root))
             return

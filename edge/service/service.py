@@ -4,12 +4,12 @@ import logging
 import os
 import signal
 import socket
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
+from threading import Event, Thread
 
 from edge.analysis.models import Models
 from edge.config import Config
@@ -40,15 +40,15 @@ class Service:
         self._config = config
         self._folders = [folder.resolve() for folder in folders]
         self._in_place = in_place
-        self._stop = threading.Event()
+        self._stop = Event()
         self._health = Health(config.stall_seconds)
         self._copying = False
 
     def run(self) -> None:
         logging.basicConfig(format="%(message)s")
         log.setLevel(logging.INFO)
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: self._stop.set())
+        for stop_signal in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(stop_signal, lambda *_: self._stop.set())
         with ExitStack() as stack:
             stack.enter_context(open_workspace(self._config))
             if self._folders:
@@ -71,12 +71,7 @@ class Service:
                     "Upkeep": partial(keep_summary, *shared),
                     "Checking the archive": partial(check_archive, *shared, analyst.is_idle),
                 }
-            self._supervise(
-                [
-                    threading.Thread(target=self._keep_going, args=part, daemon=True)
-                    for part in parts.items()
-                ]
-            )
+            self._supervise(parts)
 
     def _claim_data_folder(self, stack: ExitStack) -> None:
         if not stack.enter_context(locked(self._config.data / SERVICE_LOCK, wait=False)):
@@ -88,7 +83,8 @@ class Service:
                         f"{folder} is seal-edge's own data. Watch a folder outside {stored}"
                     )
 
-    def _supervise(self, threads: list[threading.Thread]) -> None:
+    def _supervise(self, parts: dict[str, Callable[[], None]]) -> None:
+        threads = [Thread(target=self._keep_going, args=job, daemon=True) for job in parts.items()]
         for thread in threads:
             thread.start()
         _notify("READY=1")

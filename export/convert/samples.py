@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import stopping_at
 from edge.media.pixels import Picture, read_picture
 from edge.render.scene import render_scene
 from edge.render.seal import Pose, render_seal
@@ -29,8 +29,6 @@ def users_pictures(paths: Sequence[Path], most: int) -> list[Picture]:
     for place in np.unique(
         np.linspace(0, len(paths) - 1, min(most, len(paths))).round().astype(int)
     ):
-        try:
+        with stopping_at(paths[place]):
             pictures.append(read_picture(paths[place], longest=1400))
-        except UnreadableError as error:
-            raise EdgeError(f"{paths[place]}: {error}") from None
     return pictures

@@ -9,7 +9,7 @@ import numpy as np
 from edge.arrays import Pixels
 from edge.describe.cutout import cut_out, pattern
 from edge.describe.keypoints import find_keypoints, trunk
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError, stopping_at
 from edge.media.cut_outs import outline_on_black
 from edge.media.listing import find_photos
 from edge.media.pixels import read_picture
@@ -33,10 +33,8 @@ def read_individuals(folder: Path, held_out: float) -> Individuals:
     for path in find_photos([folder]):
         name = path.relative_to(folder).parts[0]
         if not is_held_out(name, held_out):
-            try:
+            with stopping_at(path):
                 individuals[name] += _views(read_picture(path, 1200).pixels)
-            except UnreadableError as error:
-                raise EdgeError(f"{path}: {error}") from None
     if not any(individuals.values()):
         raise EdgeError(f"{folder} holds no photo with a pattern to learn from")
     return [views for views in individuals.values() if views]

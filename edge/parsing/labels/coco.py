@@ -55,18 +55,13 @@ def read_coco(path: Path, photos: Path | None = None) -> list[LabelledPhoto]:
     if len(images) < len(coco.images) or len(names) < len(coco.categories):
         raise EdgeError(f"{path}: two images, or two categories, have the same id")
     instances = defaultdict(list)
-    for number, annotation in enumerate(coco.annotations, 1):
-        origin = f"{path}: annotation {number}"
+    for place, annotation in enumerate(coco.annotations, 1):
+        origin = f"{path}: annotation {place}"
         if annotation.image_id not in images or annotation.category_id not in names:
             raise EdgeError(f"{origin} names an unlisted image or category")
-        instances[annotation.image_id].append(
-            Instance(
-                names[annotation.category_id],
-                _rle(annotation.segmentation, images[annotation.image_id], origin),
-                annotation.iscrowd,
-                annotation.individual,
-            )
-        )
+        rle = _rle(annotation.segmentation, images[annotation.image_id], origin)
+        label, ignored = names[annotation.category_id], annotation.iscrowd
+        instances[annotation.image_id].append(Instance(label, rle, ignored, annotation.individual))
     find = PhotoFinder(path, photos)
     return [LabelledPhoto(find(image.file_name), instances[image.id]) for image in coco.images]
 

@@ -40,11 +40,8 @@ def _from_file(path: Path, photos: Path | None) -> list[LabelledPhoto]:
 
 def _from_folder(folder: Path, photos: Path | None, split: str) -> list[LabelledPhoto]:
     if part := sealid.find_part(folder, "full images"):
-        return [
-            with_mask(one.source, one.segmented)
-            for one in sealid.read_full_images(part)
-            if one.split == split
-        ]
+        listed = (photo for photo in sealid.read_full_images(part) if photo.split == split)
+        return [with_mask(photo.source, photo.segmented) for photo in listed]
     if photos:
         return read_mask_folder(folder, list(find_photos([photos], leave_out=[folder])))
     find = PathFinder()

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Mask, Pixels
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError, stopping_at
 from edge.media.cut_outs import outline_on_black
 from edge.media.listing import find_photos
 from edge.media.masks import encode_mask, fill_polygons
@@ -27,24 +27,22 @@ def read_mask_folder(masks: Path, photos: list[Path]) -> list[LabelledPhoto]:
 
 
 def with_mask(photo: Path, mask: Path) -> LabelledPhoto:
-    try:
+    with stopping_at(mask):
         pixels = read_picture(mask).pixels
-    except UnreadableError as error:
-        raise EdgeError(f"{mask}: {error}") from None
     size = size_of(photo)
     if pixels.shape[1::-1] != size:
         raise EdgeError(f"{mask} is not the size of its photo, {size[0]} x {size[1]} px")
-    colours = np.unique((pixels[::3, ::3] @ (65536, 256, 1)).ravel())
+    colours = np.unique(pixels[::3, ::3] @ (65536, 256, 1))
     if len(colours) <= _MOST_COLOURS and mask.suffix.lower() not in (".jpg", ".jpeg"):
-        rles = [encode_mask(one) for one in _regions(pixels, colours[colours > 0])]
+        rles = list(map(encode_mask, _seals(pixels, colours[colours > 0])))
     elif np.mean((pixels > 40) & (pixels < 215)) < 0.2 * np.mean(pixels >= 215):
-        rles = [encode_mask(one) for one in _parts(pixels[..., 0] > 127)]
+        rles = list(map(encode_mask, _parts(pixels[..., 0] > 127)))
     else:
         rles = [fill_polygons([outline_on_black(pixels)], *size)] if pixels.max() > 20 else []
     return LabelledPhoto(photo, [Instance(SEAL, rle) for rle in rles])
 
 
-def _regions(pixels: Pixels, colours: Pixels) -> list[Mask]:
+def _seals(pixels: Pixels, colours: Pixels) -> list[Mask]:
     """Each colour is one seal. With only one colour, each patch of it is."""
     coded = pixels @ (65536, 256, 1)
     return _parts(coded > 0) if len(colours) < 2 else [coded == colour for colour in colours]
@@ -52,6 +50,5 @@ def _regions(pixels: Pixels, colours: Pixels) -> list[Mask]:
 
 def _parts(mask: Mask) -> list[Mask]:
     count, owners, sizes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return [
-        owners == one for one in range(1, count) if sizes[one, cv2.CC_STAT_AREA] >= _FEWEST_PIXELS
-    ]
+    areas = sizes[:, cv2.CC_STAT_AREA]
+    return [owners == part for part in range(1, count) if areas[part] >= _FEWEST_PIXELS]

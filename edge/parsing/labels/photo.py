@@ -2,13 +2,15 @@
 
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 
 from edge.arrays import Mask
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError, stopping_at
 from edge.media.listing import find_photos
 from edge.media.masks import Rle, decode_mask
 from edge.media.pixels import read_picture
@@ -42,10 +44,8 @@ def class_named(name: str) -> str:
 
 
 def size_of(path: Path) -> tuple[int, int]:
-    try:
+    with stopping_at(path):
         picture = read_picture(path, scale=0)
-    except UnreadableError as error:
-        raise EdgeError(f"{path}: {error}") from None
     return picture.width, picture.height
 
 
@@ -55,32 +55,32 @@ def files_like(folder: Path, pattern: str) -> list[Path]:
     return [path for path in paths if re.fullmatch(pattern, path.name, re.IGNORECASE)]
 
 
+def _by_name(paths: Iterable[Path]) -> defaultdict[str, list[Path]]:
+    namesakes = defaultdict(list)
+    with suppress(OSError):  # a folder that cannot be listed holds nothing for us
+        for path in paths:
+            namesakes[name_key(path.name)].append(path)
+    return namesakes
+
+
 class PathFinder:
     """Finds a path as Windows and macOS would: in any letter case, and either spelling of ä."""
 
     def __init__(self) -> None:
-        self._listings: dict[Path, dict[str, list[str]]] = {}
+        self._listing = cache(lambda folder: _by_name(folder.glob("*")))
 
     def __call__(self, path: Path) -> Path | None:
         if os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
             return path
-        found = Path()
+        reached = Path()
         for part in path.parts:
-            if os.path.exists(found / part):  # noqa: PTH110
-                found /= part
-            elif len(names := self._listing(found).get(name_key(part), [])) == 1:
-                found /= names[0]
+            if os.path.exists(reached / part):  # noqa: PTH110
+                reached /= part
+            elif len(namesakes := self._listing(reached)[name_key(part)]) == 1:
+                reached = namesakes[0]
             else:
                 return None
-        return found
-
-    def _listing(self, folder: Path) -> dict[str, list[str]]:
-        if folder not in self._listings:
-            names = self._listings[folder] = {}
-            with suppress(OSError):
-                for path in folder.iterdir():
-                    names.setdefault(name_key(path.name), []).append(path.name)
-        return self._listings[folder]
+        return reached
 
 
 class PhotoFinder:
@@ -90,6 +90,7 @@ class PhotoFinder:
         self._labels = labels
         self._folder = folder or labels.parent
         self._find = PathFinder()
+        self._photos = cache(lambda: _by_name(find_photos([self._folder])))
 
     def __call__(self, name: str) -> Path:
         path = self._folder / name.replace("\\", "/")
@@ -97,18 +98,11 @@ class PhotoFinder:
         for place in map(self._find, (path, self._folder / self._labels.stem / path.name)):
             if place and place.is_file():
                 return place
-        found = self._by_name.get(name_key(path.name), [])
-        if len(found) != 1:
-            problem = "several photos" if found else "no photo"
+        namesakes = self._photos()[name_key(path.name)]
+        if len(namesakes) != 1:
+            problem = "several photos" if namesakes else "no photo"
             raise EdgeError(
                 f"{self._labels}: {self._folder} holds {problem} named {name}. Give their folder as"
                 " --photos"
             )
-        return found[0]
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
-        paths: dict[str, list[Path]] = {}
-        for path in find_photos([self._folder]):
-            paths.setdefault(name_key(path.name), []).append(path)
-        return paths
+        return namesakes[0]

@@ -21,55 +21,34 @@ class SealIdPhoto:
 
 def find_part(root: Path, part: str) -> Path | None:
     """`part` is 'full images' or 'patches'. Unzipping often doubles its folder."""
-    places = [
-        root / part,
-        root / part / part,
-        root / "SealID" / part,
-        *([root] if root.name == part else []),
-    ]
+    places = [root / part, root / part / part, root / "SealID" / part]
+    places += [root] if root.name == part else []
     tables = map(PathFinder(), (place / _TABLE for place in places))
     return next((table.parent for table in tables if table), None)
 
 
 def read_full_images(folder: Path) -> list[SealIdPhoto]:
-    find = PathFinder()
-    return [
-        SealIdPhoto(
-            name,
-            _file(find, folder / f"source_{role}" / file),
-            _file(find, folder / f"segmented_{role}" / file),
-            role,
-            split,
-        )
-        for name, file, role, split in _rows(folder, "reid_split", "segmentation_split")
-    ]
+    return _read(folder, "reid_split", "segmentation_split", by_role=True)
 
 
 def read_patches(folder: Path) -> list[SealIdPhoto]:
-    find = PathFinder()
-    return [
-        SealIdPhoto(
-            name,
-            _file(find, folder / "source" / file),
-            _file(find, folder / "segmented" / file),
-            role,
-            split,
-        )
-        for name, file, role, split in _rows(folder, "testing_split", "split")
-    ]
+    return _read(folder, "testing_split", "split", by_role=False)
 
 
-def _rows(folder: Path, role: str, split: str) -> list[tuple[str, str, str, str]]:
-    names = ["class_id", "file", role, split]
-    rows = []
-    table = PathFinder()(folder / _TABLE) or folder / _TABLE
-    for origin, row in read_table(table, dict.fromkeys(names, ()), names):
+def _read(folder: Path, role_column: str, split_column: str, by_role: bool) -> list[SealIdPhoto]:
+    """With `by_role`, the pictures lie in folders such as source_query rather than source."""
+    find, photos = PathFinder(), []
+    columns = ["class_id", "file", role_column, split_column]
+    table = find(folder / _TABLE) or folder / _TABLE
+    for origin, row in read_table(table, dict.fromkeys(columns, ()), columns):
         if "class_id" not in row or "file" not in row:
             raise EdgeError(f"{origin}: needs both a class_id and a file")
-        rows.append(
-            (row["class_id"], row["file"], row.get(role, "").lower(), row.get(split, "").lower())
-        )
-    return rows
+        role, split = row.get(role_column, "").lower(), row.get(split_column, "").lower()
+        ending = f"_{role}" if by_role else ""
+        source = _file(find, folder / f"source{ending}" / row["file"])
+        segmented = _file(find, folder / f"segmented{ending}" / row["file"])
+        photos.append(SealIdPhoto(row["class_id"], source, segmented, role, split))
+    return photos
 
 
 def _file(find: PathFinder, path: Path) -> Path:

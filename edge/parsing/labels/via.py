@@ -22,6 +22,8 @@ _CLASS_KEYS = ("class", "label", "type", "category", "species", "object", "name"
 _OTHER_CLASSES = ("person", "boat", "other_animal", "stone", "rock", "bird")
 _COLUMNS = {"filename": (), "region_shape_attributes": (), "region_attributes": ()}
 _FromText = BeforeValidator(lambda value: json.loads(value) if isinstance(value, str) else value)
+# Version 1 numbers its regions in a mapping.
+_AsList = BeforeValidator(lambda value: list(value.values()) if isinstance(value, dict) else value)
 
 
 class _Shape(BaseModel):
@@ -51,11 +53,8 @@ class _Shape(BaseModel):
             return np.array([(self.x, self.y), (right, self.y), (right, bottom), (self.x, bottom)])
         if self.name in ("circle", "ellipse"):
             axes = round(self.rx or self.r), round(self.ry or self.r)
-            return np.asarray(
-                cv2.ellipse2Poly(
-                    (round(self.cx), round(self.cy)), axes, round(np.degrees(self.theta)), 0, 360, 5
-                )
-            )
+            centre, angle = (round(self.cx), round(self.cy)), round(np.degrees(self.theta))
+            return np.asarray(cv2.ellipse2Poly(centre, axes, angle, 0, 360, 5))
         return np.array(list(zip(self.all_points_x, self.all_points_y, strict=True)))
 
 
@@ -72,16 +71,12 @@ class _Region(BaseModel):
             # Tick boxes are saved as {"boat": true}.
             for choice in (filter(value.get, value) if isinstance(value, dict) else [value])
         )
-        return next((one for one in classes if one in _OTHER_CLASSES), SEAL)
+        return next((name for name in classes if name in _OTHER_CLASSES), SEAL)
 
 
 class _Photo(BaseModel):
     filename: str
-    # Version 1 numbers its regions in a mapping.
-    regions: Annotated[
-        list[_Region],
-        BeforeValidator(lambda one: list(one.values()) if isinstance(one, dict) else one),
-    ]
+    regions: Annotated[list[_Region], _AsList]
 
 
 def read_via_json(path: Path, content: Any, photos: Path | None) -> list[LabelledPhoto]:
@@ -110,14 +105,11 @@ def _labelled(
 ) -> list[LabelledPhoto]:
     find = PhotoFinder(path, photos)
     labelled = []
-    for name, own in regions.items():
+    for name, shapes in regions.items():
         photo = find(name)
-        size = size_of(photo)
-        outlines = [(one.label(), one.shape_attributes.outline()) for one in own]
-        instances = [
-            Instance(label, fill_polygons([outline], *size))
-            for label, outline in outlines
-            if len(outline) > 2
-        ]
+        size, instances = size_of(photo), []
+        for region in shapes:
+            if len(outline := region.shape_attributes.outline()) > 2:
+                instances.append(Instance(region.label(), fill_polygons([outline], *size)))
         labelled.append(LabelledPhoto(photo, instances))
     return labelled

@@ -1,6 +1,5 @@
 """YOLO's polygons: a text file for each photo, beside it or in a matching `labels` folder."""
 
-import math
 import re
 from pathlib import Path
 
@@ -58,35 +57,28 @@ def _class_names(folder: Path) -> dict[str, str]:
             if isinstance(content, dict) and "names" in content:
                 names = check(content, _DataSet, str(path)).names
                 numbered = names.items() if isinstance(names, dict) else enumerate(names)
-                return {str(number): class_named(name) for number, name in numbered}
+                return {str(class_id): class_named(name) for class_id, name in numbered}
     return {"0": SEAL}
 
 
 def _instances(photo: Path, path: Path, names: dict[str, str]) -> list[Instance]:
     size = size_of(photo)
     instances = []
-    for number, line in enumerate(text_of(path).splitlines(), 1):
+    for line_number, line in enumerate(text_of(path).splitlines(), 1):
         if not line.strip():
             continue
-        kind, *cells = line.split()
+        origin = f"{path}, line {line_number}"
+        class_id, *cells = line.split()
         try:
             values = [float(cell.replace(",", ".")) for cell in cells]
         except ValueError:
             values = []
-        if (
-            len(values) < 6
-            or len(values) % 2
-            or not all(math.isfinite(one) and -0.5 < one < 1.5 for one in values)
-        ):
-            cause = (
-                "a box, not an outline"
-                if len(values) == 4
-                else "not a class and x y pairs from 0 to 1"
-            )
-            raise EdgeError(f"{path}, line {number}: {cause}")
-        if kind not in names:
-            raise EdgeError(f"{path}, line {number}: class {kind} has no name in a data.yaml")
-        instances.append(
-            Instance(names[kind], fill_polygons([np.reshape(values, (-1, 2)) * size], *size))
-        )
+        if len(values) == 4:
+            raise EdgeError(f"{origin}: a box, not an outline")
+        if len(values) < 6 or len(values) % 2 or not all(-0.5 < value < 1.5 for value in values):
+            raise EdgeError(f"{origin}: not a class and x y pairs from 0 to 1")
+        if class_id not in names:
+            raise EdgeError(f"{origin}: class {class_id} has no name in a data.yaml")
+        outline = np.reshape(values, (-1, 2)) * size
+        instances.append(Instance(names[class_id], fill_polygons([outline], *size)))
     return instances
