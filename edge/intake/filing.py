@@ -73,11 +73,8 @@ def span_of(paths: list[str], first: str | None, last: str | None) -> slice:
 
 def _place_of(name: str, paths: list[str]) -> int:
     ending = PurePosixPath(name.casefold()).parts
-    places = [
-        n
-        for n, path in enumerate(paths)
-        if PurePosixPath(path.casefold()).parts[-len(ending) :] == ending
-    ]
+    endings = (PurePosixPath(path.casefold()).parts[-len(ending) :] for path in paths)
+    places = [place for place, other in enumerate(endings) if other == ending]
     if len(places) != 1:
         problem = (
             "several photos of that name; add its folder" if places else "no photo of that name"

@@ -70,7 +70,7 @@ def take_inventory(root: Path, leave_out: Iterable[Path] = ()) -> Inventory:
     return Inventory(files, changed_ns, listing.errors, insertion)
 
 
-def is_untouched(recorded: FileRecord | None, found: FileRecord | None) -> bool:
-    if recorded is None or found is None:
+def is_untouched(recorded: FileRecord | None, listed: FileRecord | None) -> bool:
+    if recorded is None or listed is None:
         return False
-    return recorded.stamp in (found.stamp, found.stamp.partition("#")[0])  # schema 1 has no inode
+    return recorded.stamp in (listed.stamp, listed.stamp.partition("#")[0])  # schema 1 has no inode

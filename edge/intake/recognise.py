@@ -19,49 +19,49 @@ _SAMPLES = 3  # the first, the middle and the last
 
 
 def earlier_import(
-    store: Store, root: Path, found: Files, in_place: bool
+    store: Store, root: Path, on_card: Files, in_place: bool
 ) -> tuple[Import | None, Files]:
     """With its ledger."""
     for earlier in imports.imports_from(store, root)[:1]:
         ledger = imports.files_of(store, earlier.id)
-        if earlier.in_place == in_place and is_same_folder(earlier, ledger, found):
+        if earlier.in_place == in_place and is_same_folder(earlier, ledger, on_card):
             return earlier, ledger
     for earlier in imports.unfinished_imports(store):
         ledger = imports.files_of(store, earlier.id)
         if (
             earlier.in_place == in_place
-            and _has_returned(root, ledger, found)
+            and _has_returned(root, ledger, on_card)
             and not _is_still_there(earlier, ledger)
         ):
             return earlier, ledger
     return None, {}
 
 
-def is_same_folder(earlier: Import, ledger: Files, found: Files) -> bool:
+def is_same_folder(earlier: Import, ledger: Files, on_card: Files) -> bool:
     """One untouched photo shows that the folder was not wiped."""
     if telling := _telling(ledger):
-        return any(is_untouched(file, found.get(file.path)) for file in telling)
+        return any(is_untouched(file, on_card.get(file.path)) for file in telling)
     return earlier.present
 
 
-def fingerprints(root: Path, found: Files, unread: Files) -> dict[str, str]:
+def fingerprints(root: Path, on_card: Files, unread: Files) -> dict[str, str]:
     """Checksums of a few files, by path, so that even a card that is pulled at once is known."""
     checksums = {}
-    for file in _spread([file for file in _telling(found) if file.size and file.path in unread]):
+    for file in _spread([file for file in _telling(on_card) if file.size and file.path in unread]):
         with suppress(OSError):  # copying the file will report it
             checksums[file.path] = checksum(root / file.path, file.size)
     return checksums
 
 
-def _has_returned(root: Path, ledger: Files, found: Files) -> bool:
+def _has_returned(root: Path, ledger: Files, on_card: Files) -> bool:
     telling = [file for file in _telling(ledger) if file.size]
     samples = {file: file.fingerprint for file in telling if file.fingerprint}
     copied = [file for file in telling if file.accounted_for]
     samples |= {file: file.sha256 or "" for file in _spread(copied)}
-    shrunk = any(file.path in found and found[file.path].size < file.size for file in telling)
+    shrunk = any(file.path in on_card and on_card[file.path].size < file.size for file in telling)
     try:
         return (bool(samples) and not shrunk) and all(
-            file.path in found and checksum(root / file.path, file.size) == sha256
+            file.path in on_card and checksum(root / file.path, file.size) == sha256
             for file, sha256 in samples.items()
         )
     except OSError:
@@ -80,8 +80,8 @@ def _is_still_there(earlier: Import, ledger: Files) -> bool:
 
 def _telling(files: Files) -> list[FileRecord]:
     """The photos and videos if there are any, since a marker file or a log outlives a wipe."""
-    own = [file for file in files.values() if file.kind != "litter" and file.reason != REPLACED]
-    return [file for file in own if file.kind != "other"] or own
+    kept = [file for file in files.values() if file.kind != "litter" and file.reason != REPLACED]
+    return [file for file in kept if file.kind != "other"] or kept
 
 
 def _spread(files: Sequence[FileRecord]) -> list[FileRecord]:

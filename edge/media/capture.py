@@ -67,15 +67,13 @@ def _xmp_time(xmp: bytes) -> datetime | None:
 
 
 def _position(gps: dict[int, Any]) -> tuple[float | None, float | None]:
+    def degrees(tag: int, side: int) -> float:
+        size = sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
+        return -size if gps.get(side) in ("S", "W") else size
+
     try:
-        latitude, longitude = (
-            sum(float(part) / 60**place for place, part in enumerate(gps[tag]))
-            * (-1 if gps.get(side) in ("S", "W") else 1)
-            for tag, side in (
-                (GPS.GPSLatitude, GPS.GPSLatitudeRef),
-                (GPS.GPSLongitude, GPS.GPSLongitudeRef),
-            )
-        )
+        latitude = degrees(GPS.GPSLatitude, GPS.GPSLatitudeRef)
+        longitude = degrees(GPS.GPSLongitude, GPS.GPSLongitudeRef)
     except (KeyError, TypeError, ValueError, ZeroDivisionError):
         return None, None
     real = abs(latitude) <= 90 and abs(longitude) <= 180 and (latitude or longitude)

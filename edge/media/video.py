@@ -39,9 +39,8 @@ def read_frames(
 def sampling_of(path: Path) -> tuple[float, range]:
     """A video's frames a second, and the frames that are analysed."""
     with _opened(path) as video:
-        return video.get(cv2.CAP_PROP_FPS), range(
-            0, int(video.get(cv2.CAP_PROP_FRAME_COUNT)), _step(path, video)
-        )
+        frames = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
+        return video.get(cv2.CAP_PROP_FPS), range(0, frames, _step(path, video))
 
 
 @contextmanager
@@ -80,17 +79,17 @@ def _sampled(
     promised = int(video.get(cv2.CAP_PROP_FRAME_COUNT))
     if _area(video) > MOST_PIXELS:
         raise UnreadableError(f"the video is over the limit of {MOST_PIXELS // 10**6} megapixels")
-    number = 0
-    while max(promised, number) <= MOST_VIDEO_FRAMES and video.grab():
-        if number % step == 0 if only is None else number in only:
+    frame = 0
+    while max(promised, frame) <= MOST_VIDEO_FRAMES and video.grab():
+        if frame % step == 0 if only is None else frame in only:
             decoded, pixels = video.retrieve()
             if not decoded:
-                raise UnreadableError(f"the video is damaged at frame {number}")
-            yield number, Picture.of(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
-            if only is not None and number == max(only):
+                raise UnreadableError(f"the video is damaged at frame {frame}")
+            yield frame, Picture.of(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
+            if only is not None and frame == max(only):
                 return
-        number += 1
-    if max(promised, number) > MOST_VIDEO_FRAMES:
+        frame += 1
+    if max(promised, frame) > MOST_VIDEO_FRAMES:
         raise UnreadableError(f"the video is over the limit of {MOST_VIDEO_FRAMES:,} frames")
-    if number == 0 or promised - number > max(1, _MISSING_SHARE * promised):
-        raise UnreadableError(f"the video is cut short: {number} of {promised} frames can be read")
+    if frame == 0 or promised - frame > max(1, _MISSING_SHARE * promised):
+        raise UnreadableError(f"the video is cut short: {frame} of {promised} frames can be read")

@@ -1,7 +1,8 @@
-"""A small rendered survey: a catalogue of known seals, and a card on which some come back."""
+"""A small rendered season: a catalogue of known seals, and a card on which some come back."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -48,24 +49,18 @@ class Shot:
 
 
 def catalogue_shots(folder: Path) -> list[Shot]:
-    return [
-        Shot(
-            folder / name / "right" / f"{name}-{year}.jpg",
-            10 * place + year,
-            (name,),
-            year,
-            _START.replace(year=year),
-        )
-        for place, name in enumerate(NAMES[:-1])
-        for year in (2024, 2025)
-    ]
+    shots = []
+    for (place, name), year in product(enumerate(NAMES[:-1]), (2024, 2025)):
+        path = folder / name / "right" / f"{name}-{year}.jpg"
+        shots.append(Shot(path, 10 * place + year, (name,), year, _START.replace(year=year)))
+    return shots
 
 
 def card_shots(folder: Path) -> list[Shot]:
     shots: list[Shot] = []
-    for number, (minutes, daylight, seals) in enumerate(_DAY, 1):
-        visit = shots[-1].visit if shots and shots[-1].seals == seals else number
-        path = folder / "DCIM" / "100MEDIA" / f"IMG_{number:04}.JPG"
+    for counter, (minutes, daylight, seals) in enumerate(_DAY, 1):
+        visit = shots[-1].visit if shots and shots[-1].seals == seals else counter
+        path = folder / "DCIM" / "100MEDIA" / f"IMG_{counter:04}.JPG"
         shots.append(Shot(path, 3, seals, visit, _START + timedelta(minutes=minutes), daylight))
     return shots
 
@@ -76,12 +71,9 @@ def shoot(shot: Shot) -> None:
         rng = np.random.default_rng([NAMES.index(name), shot.visit])
         length = int(_SIZE[0] * (rng.uniform(0.5, 0.62) if len(shot.seals) == 1 else 0.43))
         seals.append(render_seal(NAMES.index(name), Pose.random(rng), length, rng))
-    rng = np.random.default_rng(
-        [shot.site, shot.taken_at.day, shot.taken_at.hour, shot.taken_at.minute]
-    )
-    save_photo(
-        shot.path, render_scene(shot.site, _SIZE, seals, rng, shot.daylight).pixels, shot.taken_at
-    )
+    time = shot.taken_at
+    rng = np.random.default_rng([shot.site, time.day, time.hour, time.minute])
+    save_photo(shot.path, render_scene(shot.site, _SIZE, seals, rng, shot.daylight).pixels, time)
 
 
 def save_photo(path: Path, pixels: Pixels, taken_at: datetime | None, quality: int = 90) -> None:

@@ -34,3 +34,9 @@ def ramp(values: Floats, low: float, high: float) -> Floats:
     share = np.clip((values - low) / (high - low), 0, 1)
     eased: Floats = share * share * (3 - 2 * share)
     return eased
+
+
+def remapped(image: Floats, x: Floats, y: Floats, border: int = cv2.BORDER_CONSTANT) -> Floats:
+    """Each pixel is taken from the place in `image` that `x` and `y` give for it."""
+    maps = x.astype(np.float32), y.astype(np.float32)
+    return cv2.remap(image, *maps, cv2.INTER_LINEAR, borderMode=border)

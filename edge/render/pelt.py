@@ -50,9 +50,6 @@ def _spots(rng: np.random.Generator, size: float) -> Floats:
         axes = (int(radius * rng.uniform(1.1, 1.8)), int(radius * rng.uniform(0.65, 1)))
         cv2.ellipse(spots, (int(x), int(y)), axes, rng.normal(0, 25), 0, 360, (1,), -1)
     rows, columns = np.indices(PELT_SHAPE, dtype=np.float32)
-    return cv2.remap(
-        spots,
-        columns + 3 * smooth_noise(rng, PELT_SHAPE, 14),
-        rows + 3 * smooth_noise(rng, PELT_SHAPE, 14),
-        cv2.INTER_NEAREST,
-    )
+    columns += 3 * smooth_noise(rng, PELT_SHAPE, 14)
+    rows += 3 * smooth_noise(rng, PELT_SHAPE, 14)
+    return cv2.remap(spots, columns, rows, cv2.INTER_NEAREST)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats
-from edge.render.noise import fractal_noise, ramp, smooth_noise
+from edge.render.noise import fractal_noise, ramp, remapped, smooth_noise
 from edge.render.pelt import PELT_SHAPE, pelt
 
 TRAINING_INDIVIDUALS = range(10_000, 10_060)  # apart from those of the demo and the tests
@@ -83,13 +83,7 @@ def _wrapped_pelt(
     rows = (0.5 + side * from_back / (2 * np.pi)) * PELT_SHAPE[0]
     columns = (along + 0.25 * pose.turn * pose.girth * np.sqrt(1 - rise**2)) * (PELT_SHAPE[1] - 1)
     pattern = cv2.GaussianBlur(pelt(individual), (0, 0), 0.35 * PELT_SHAPE[1] / len(along))
-    return cv2.remap(
-        pattern,
-        columns.astype(np.float32),
-        rows.astype(np.float32),
-        cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_WRAP,
-    )
+    return remapped(pattern, columns, rows, cv2.BORDER_WRAP)
 
 
 def _lit(
@@ -101,9 +95,8 @@ def _lit(
     sun = np.array([rng.uniform(-0.6, 0.6), rng.uniform(0.5, 1), 0.65], np.float32)
     facing = np.clip(normal @ (sun / np.linalg.norm(sun)), 0, 1)
     gloss = facing ** (6 + 40 * wetness) * (0.07 + 0.2 * wetness) * (1 + 0.5 * folds)
-    lit = (
-        fur * (1.15 - 0.35 * wetness) * (0.4 + 0.85 * facing) * (0.55 + 0.45 * ramp(rise, -1, -0.5))
-    )
+    underside = 0.55 + 0.45 * ramp(rise, -1, -0.5)
+    lit = fur * (1.15 - 0.35 * wetness) * (0.4 + 0.85 * facing) * underside
     return np.asarray(lit + gloss, np.float32)
 
 

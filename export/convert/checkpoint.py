@@ -3,10 +3,10 @@
 import argparse
 import pickle
 import re
-import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path, PosixPath
 from typing import Any, TypeVar
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
@@ -22,6 +22,7 @@ Network = TypeVar("Network", bound=nn.Module)
 Weights = dict[str, Tensor]
 _WEIGHT_SUFFIXES = (".safetensors", ".pth", ".pt", ".bin", ".ckpt", ".tar")
 _WRAPPERS = ("state_dict", "model_state_dict", "model", "net", "weights")
+_DAMAGE = (RuntimeError, EOFError, OSError, LookupError, ValueError, SafetensorError, BadZipFile)
 _SCALAR = np.float64(0).__reduce__()[0]
 # Plain data that training scripts save beside the weights.
 _HARMLESS: list[Any] = [
@@ -81,12 +82,18 @@ def read_weights(path: Path, trusted: bool = False) -> Weights:
 
 def load_into(network: nn.Module, weights: Weights, architecture: str) -> None:
     """Every weight must fit: one that is left out would stay random."""
-    own = network.state_dict()
-    misfit = [name for name in own if name in weights and own[name].shape != weights[name].shape]
+    wanted = network.state_dict()
+    misfit = [
+        name for name in wanted if name in weights and wanted[name].shape != weights[name].shape
+    ]
     # Loading also renames the weights of older library versions, so it tells what is missing.
     missing, extra = ([], []) if misfit else network.load_state_dict(weights, strict=False)
-    for found, problem in ((misfit, "has other sizes of"), (missing, "lacks"), (extra, "also has")):
-        if names := [name for name in found if "num_batches" not in name]:
+    for faulty, problem in (
+        (misfit, "has other sizes of"),
+        (missing, "lacks"),
+        (extra, "also has"),
+    ):
+        if names := [name for name in faulty if "num_batches" not in name]:
             more = f" and {len(names) - 1} more" if len(names) > 1 else ""
             raise EdgeError(f"not a checkpoint of {architecture}: it {problem} {names[0]}{more}")
 
@@ -105,15 +112,7 @@ def _load(path: Path, trusted: bool) -> Any:
             f"{path} holds Python objects beside its weights ({code[1]}), and loading them can "
             "run code. Save model.state_dict() alone or, if you know who made it, add --trust"
         ) from None
-    except (
-        RuntimeError,
-        EOFError,
-        OSError,
-        LookupError,
-        ValueError,
-        SafetensorError,
-        zipfile.BadZipFile,
-    ):
+    except _DAMAGE:
         raise EdgeError(damaged) from None
 
 

@@ -50,6 +50,6 @@ def in_pytorch(module: nn.Module) -> Run:
     def run(batch: Floats) -> list[Floats]:
         with torch.no_grad():
             outputs = module.eval()(torch.from_numpy(batch))
-        return [one.numpy() for one in ((outputs,) if isinstance(outputs, Tensor) else outputs)]
+        return list(map(Tensor.numpy, (outputs,) if isinstance(outputs, Tensor) else outputs))
 
     return run

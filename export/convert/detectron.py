@@ -14,15 +14,14 @@ from edge.inference.manifest import Origin, Resize, SegmenterManifest
 
 from .checkpoint import Weights, load_into
 from .conversion import Conversion
-from .rcnn import LEAST_SCORE, THRESHOLD, convert_rcnn, name_classes
+from .rcnn import LEAST_SCORE, THRESHOLD, convert_rcnn, name_classes, require_mask_head
 
 _CLASSIFIER = "roi_heads.box_predictor.cls_score.weight"
 
 
 def is_detectron(weights: Weights) -> bool:
-    return _CLASSIFIER in weights and any(
-        name.startswith("proposal_generator.") for name in weights
-    )
+    has_proposals = any(name.startswith("proposal_generator.") for name in weights)
+    return has_proposals and _CLASSIFIER in weights
 
 
 def form_of(weights: Weights) -> str:
@@ -39,22 +38,16 @@ def convert_detectron(
     config: Path | None,
     form: str | None,
 ) -> Conversion[SegmenterManifest]:
-    found = form_of(weights)
-    if form and re.findall(r"101|50|FPN|DC5|C4", form.upper()) != found[1:].split("-"):
-        raise EdgeError(f"the weights are those of {found}, not {form}. Leave out --form")
-    if not any(name.startswith("roi_heads.mask_head.") for name in weights):
-        raise EdgeError(
-            "this is a Faster R-CNN, which gives boxes and no outlines. Train a Mask R-CNN"
-        )
+    actual = form_of(weights)
+    if form and re.findall(r"101|50|FPN|DC5|C4", form.upper()) != actual[1:].split("-"):
+        raise EdgeError(f"the weights are those of {actual}, not {form}. Leave out --form")
+    require_mask_head(weights)
     count = len(weights[_CLASSIFIER]) - 1
-    settings, model = _build(found, config, count)
-    architecture = f"Detectron2 Mask R-CNN, {found}"
+    settings, model = _build(actual, config, count)
+    architecture = f"Detectron2 Mask R-CNN, {actual}"
     # Early versions also saved values that are now worked out from the config.
-    weights = {
-        name: value
-        for name, value in weights.items()
-        if not re.search("^pixel_|cell_anchors", name)
-    }
+    derived = re.compile("^pixel_|cell_anchors")
+    weights = {name: value for name, value in weights.items() if not derived.search(name)}
     load_into(model, weights, architecture + (f" as {config} sets it up" if config else ""))
     shortest = size or settings.INPUT.MIN_SIZE_TEST or 800
     manifest = SegmenterManifest(
@@ -94,11 +87,7 @@ def zoo_config(form: str) -> Path:
     import detectron2
 
     name = f"mask_rcnn_R_{form[1:].replace('-', '_')}_3x.yaml"
-    return (
-        Path(detectron2.__file__).with_name("model_zoo")
-        / "configs/COCO-InstanceSegmentation"
-        / name
-    )
+    return Path(detectron2.__file__).parent / "model_zoo/configs/COCO-InstanceSegmentation" / name
 
 
 class _Inference(nn.Module):
@@ -107,5 +96,10 @@ class _Inference(nn.Module):
         self.model = model
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        (found,) = self.model.inference([{"image": image[0]}], do_postprocess=False)
-        return found.pred_boxes.tensor, found.scores, found.pred_classes, found.pred_masks[:, 0]
+        (detected,) = self.model.inference([{"image": image[0]}], do_postprocess=False)
+        return (
+            detected.pred_boxes.tensor,
+            detected.scores,
+            detected.pred_classes,
+            detected.pred_masks[:, 0],
+        )

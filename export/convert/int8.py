@@ -33,7 +33,7 @@ def with_int8_products(graph: bytes, chosen: Chosen) -> bytes:
             op_types_to_quantize=["MatMul"],
             # It first turns each Gemm into a MatMul of a longer name.
             nodes_to_quantize=[
-                one + end for one in _names(model, chosen) for end in ("", "_MatMul")
+                name + end for name in _names(model, chosen) for end in ("", "_MatMul")
             ],
             extra_options={"DefaultTensorType": onnx.TensorProto.FLOAT},
             **_SAFE,
@@ -60,7 +60,7 @@ def with_int8_convolutions(graph: bytes, inputs: Iterable[Floats], chosen: Chose
 
 def _with_own_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     """PyTorch writes equal weights once, with aliases. A layer that reads an alias stays float."""
-    weights = {one.name: one for one in model.graph.initializer}
+    weights = {weight.name: weight for weight in model.graph.initializer}
     for node in list(model.graph.node):
         if node.op_type == "Identity" and node.input[0] in weights:
             copy = model.graph.initializer.add()

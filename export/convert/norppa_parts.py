@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import torch
+from onnx import load_from_string
 from torch import Tensor, nn
 
 from edge.arrays import Floats
@@ -31,9 +32,8 @@ class AffNet(nn.Module):
 
     def forward(self, patches: Tensor) -> Tensor:
         across, shear, down = self.features(standardised(patches)).flatten(1).unbind(1)
-        return torch.stack([1 + across, torch.zeros_like(shear), shear, 1 + down], 1).reshape(
-            -1, 2, 2
-        )
+        entries = [1 + across, torch.zeros_like(shear), shear, 1 + down]
+        return torch.stack(entries, 1).reshape(-1, 2, 2)
 
 
 def convert_affnet(weights: Weights) -> Conversion[AffNetManifest]:
@@ -85,9 +85,9 @@ def _traced(path: Path, trusted: bool) -> Foreign:
         ) from None
     if not isinstance(network, nn.Module):
         raise EdgeError(f"{path} holds weights alone. Save the model as TorchScript or ONNX")
-    channels = next((one.shape[1] for one in network.parameters() if one.ndim == 4), 1)
+    channels = next((kernel.shape[1] for kernel in network.parameters() if kernel.ndim == 4), 1)
     graph = trace(network, torch.rand(1, channels, _SIDE, _SIDE), "x", {}, ["y"])
-    return Foreign.of_graph(graph, in_pytorch(network), [1, channels, _SIDE, _SIDE])
+    return Foreign(load_from_string(graph), in_pytorch(network), [1, channels, _SIDE, _SIDE], {})
 
 
 def _to_int8(graph: bytes, inputs: Iterable[Floats]) -> bytes:

@@ -14,6 +14,7 @@ from edge.parsing.labels.photo import class_named
 from edge.vocabulary import SEAL
 
 from ..graphs import trace
+from .checkpoint import Weights
 from .conversion import Conversion, in_pytorch
 from .int8 import Chosen, with_int8_convolutions, with_int8_products
 from .winograd import Winograd
@@ -23,10 +24,17 @@ LEAST_SCORE = 0.05
 _COCO_CLASSES = 80
 
 
+def require_mask_head(weights: Weights) -> None:
+    if not any(name.startswith("roi_heads.mask_") for name in weights):
+        raise EdgeError(
+            "this is a Faster R-CNN, which gives boxes and no outlines. Train a Mask R-CNN"
+        )
+
+
 def name_classes(count: int, given: Sequence[str]) -> tuple[str, ...]:
     """A checkpoint does not hold its classes' names."""
     if not given and count < _COCO_CLASSES:
-        return (SEAL, *(f"class_{number}" for number in range(2, count + 1)))
+        return (SEAL, *(f"class_{place}" for place in range(2, count + 1)))
     names = tuple(map(class_named, given))
     if len(names) != count or SEAL not in names:
         raise EdgeError(

@@ -19,16 +19,15 @@ def rendered_pictures() -> Iterator[Picture]:
     for site, (size, count) in enumerate(_SCENES):
         rng = np.random.default_rng(site)
         length = int(0.7 * size[0] / max(1, count))
-        seals = [render_seal(one, Pose.random(rng), length, rng) for one in range(count)]
+        seals = [render_seal(seed, Pose.random(rng), length, rng) for seed in range(count)]
         yield Picture.of(render_scene(site, size, seals, rng).pixels)
 
 
 def users_pictures(paths: Sequence[Path], most: int) -> list[Picture]:
     """Spread evenly over the list."""
     pictures = []
-    for place in np.unique(
-        np.linspace(0, len(paths) - 1, min(most, len(paths))).round().astype(int)
-    ):
+    places = np.linspace(0, len(paths) - 1, min(most, len(paths))).round().astype(int)
+    for place in np.unique(places):
         with stopping_at(paths[place]):
             pictures.append(read_picture(paths[place], longest=1400))
     return pictures

@@ -7,32 +7,26 @@ from torch import Tensor, nn
 from torchvision.models.detection import MaskRCNN, maskrcnn_resnet50_fpn_v2
 from torchvision.models.detection.backbone_utils import resnet_fpn_backbone
 
-from edge.errors import EdgeError
 from edge.inference.manifest import Origin, Resize, SegmenterManifest
 
 from .checkpoint import Weights, load_into
 from .conversion import Conversion
-from .rcnn import LEAST_SCORE, THRESHOLD, convert_rcnn, name_classes
+from .rcnn import LEAST_SCORE, THRESHOLD, convert_rcnn, name_classes, require_mask_head
 
+_CLASSIFIER = "roi_heads.box_predictor.cls_score.weight"
 # By whether blocks are bottlenecks, and how many the third stage has.
 _RESNETS = {(False, 2): 18, (False, 6): 34, (True, 6): 50, (True, 23): 101, (True, 36): 152}
 
 
 def is_torchvision(weights: Weights) -> bool:
-    return (
-        "backbone.body.conv1.weight" in weights
-        and "roi_heads.box_predictor.cls_score.weight" in weights
-    )
+    return "backbone.body.conv1.weight" in weights and _CLASSIFIER in weights
 
 
 def convert_torchvision(
     weights: Weights, classes: Sequence[str], size: int | None
 ) -> Conversion[SegmenterManifest]:
-    if not any(name.startswith("roi_heads.mask_") for name in weights):
-        raise EdgeError(
-            "this is a Faster R-CNN, which gives boxes and no outlines. Train a Mask R-CNN"
-        )
-    count = len(weights["roi_heads.box_predictor.cls_score.weight"])
+    require_mask_head(weights)
+    count = len(weights[_CLASSIFIER])
     if "rpn.head.conv.1.0.weight" in weights:
         architecture = "torchvision Mask R-CNN v2, ResNet-50-FPN"
         model = maskrcnn_resnet50_fpn_v2(num_classes=count, box_score_thresh=LEAST_SCORE)
@@ -67,8 +61,13 @@ class _Inference(nn.Module):
         self.model = model
         # The runtime resizes the photo and pastes the masks.
         model.transform.resize = lambda image, target: (image, target)
-        model.transform.postprocess = lambda found, *_: found
+        model.transform.postprocess = lambda detected, *_: detected
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        (found,) = self.model([image[0]])
-        return found["boxes"], found["scores"], found["labels"] - 1, found["masks"][:, 0]
+        (detected,) = self.model([image[0]])
+        return (
+            detected["boxes"],
+            detected["scores"],
+            detected["labels"] - 1,
+            detected["masks"][:, 0],
+        )

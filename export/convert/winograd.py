@@ -23,8 +23,12 @@ def _values_at_points(terms: int) -> Tensor:
 
 
 _OF_PIXELS, _OF_WEIGHTS, _TO_PIXELS = (
-    torch.kron(one.contiguous(), one.contiguous()).float()
-    for one in (_values_at_points(6).inverse().T, _values_at_points(3), _values_at_points(_TILE).T)
+    torch.kron(matrix.contiguous(), matrix.contiguous()).float()
+    for matrix in (
+        _values_at_points(6).inverse().T,
+        _values_at_points(3),
+        _values_at_points(_TILE).T,
+    )
 )
 
 
@@ -33,9 +37,8 @@ class Winograd(TorchFunctionMode):
 
     def __init__(self, layers: Iterable[nn.Module]) -> None:
         super().__init__()
-        self._weights = {
-            one.weight.data_ptr() for one in layers if isinstance(one, nn.Conv2d) and _gains(one)
-        }
+        convolutions = (layer for layer in layers if isinstance(layer, nn.Conv2d))
+        self._weights = {layer.weight.data_ptr() for layer in convolutions if _gains(layer)}
 
     def __torch_function__(
         self, function: Callable[..., Any], _: Any, arguments: Any = (), named: Any = None

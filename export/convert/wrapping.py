@@ -29,10 +29,6 @@ class Foreign:
     metadata: Mapping[str, str]
 
     @staticmethod
-    def of_graph(graph: bytes, run: Run, shape: list[int | None]) -> "Foreign":
-        return Foreign(onnx.load_from_string(graph), run, shape, {})
-
-    @staticmethod
     def read(path: Path) -> "Foreign":
         refuse_pointer(path)
         try:
@@ -49,7 +45,7 @@ class Foreign:
                 f"{path} does not take one float32 picture. Save it again in full precision"
             )
         shape = [side if isinstance(side, int) else None for side in inputs[0].shape]
-        metadata = {one.key: one.value for one in model.metadata_props}
+        metadata = {entry.key: entry.value for entry in model.metadata_props}
         return Foreign(
             model, lambda batch: session.run(None, {inputs[0].name: batch}), shape, metadata
         )
@@ -73,29 +69,24 @@ def wrap(
         return (*map(torch.from_numpy, foreign.run(first[0].numpy())), *first[1:])
 
     def apart(batch: Floats) -> list[Floats]:
-        return [one.numpy() for one in after(*middle(before(torch.from_numpy(batch))))]
+        return [output.numpy() for output in after(*middle(before(torch.from_numpy(batch))))]
 
-    opset = next(one.version for one in foreign.model.opset_import if one.domain in ("", "ai.onnx"))
+    opset = next(op.version for op in foreign.model.opset_import if op.domain in ("", "ai.onnx"))
     prepared = before(example)
     carried = [f"carried{place}" for place in range(len(prepared) - 1)]
     given = [f"given{place}" for place in range(len(middle(prepared)))]
-    parts = [
-        onnx.load_from_string(
-            trace(before, example, manifest.inputs[0], free_axes, ["prepared", *carried])
-        ),
-        compose.add_prefix(foreign.model, "original/"),
-        onnx.load_from_string(trace(after, middle(prepared), given, {}, manifest.outputs)),
-    ]
-    parts = [version_converter.convert_version(one, max(opset, OPSET)) for one in parts]
-    for part, prefix in ((0, "before"), (2, "after")):
-        parts[part] = compose.add_prefix(
-            parts[part], prefix, rename_inputs=False, rename_outputs=False
-        )
-    for one in parts:
-        one.ir_version = max(part.ir_version for part in parts)
-    outputs = [one.name for one in parts[1].graph.output]
-    joined = compose.merge_models(parts[0], parts[1], [("prepared", parts[1].graph.input[0].name)])
-    joined = compose.merge_models(
-        joined, parts[2], list(zip([*outputs, *carried], given, strict=True))
+    first = trace(before, example, manifest.inputs[0], free_axes, ["prepared", *carried])
+    last = trace(after, middle(prepared), given, {}, manifest.outputs)
+    original = compose.add_prefix(foreign.model, "original/")
+    start, original, end = (
+        version_converter.convert_version(part, max(opset, OPSET))
+        for part in (onnx.load_from_string(first), original, onnx.load_from_string(last))
     )
+    start = compose.add_prefix(start, "before", rename_inputs=False, rename_outputs=False)
+    end = compose.add_prefix(end, "after", rename_inputs=False, rename_outputs=False)
+    newest = max(part.ir_version for part in (start, original, end))
+    start.ir_version = original.ir_version = end.ir_version = newest
+    outputs = [output.name for output in original.graph.output]
+    joined = compose.merge_models(start, original, [("prepared", original.graph.input[0].name)])
+    joined = compose.merge_models(joined, end, list(zip([*outputs, *carried], given, strict=True)))
     return joined.SerializeToString(), apart

@@ -25,43 +25,37 @@ _MOST_PHOTOS = 12  # of one individual, since pairs grow with the square
 
 
 class Mined(NamedTuple):
-    same: list[Correspondence]  # the same spots on one individual
-    twins: list[Correspondence]  # spots on two individuals that look and lie alike
+    same: list[Correspondence]  # the same keypoints on one individual
+    twins: list[Correspondence]  # keypoints on two individuals that look and lie alike
 
 
 def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Mined:
     """Two photos of one individual count only if they agree better than strangers do."""
-    views = [(owner, view) for owner, own in enumerate(individuals) for view in own[:_MOST_PHOTOS]]
+    views = [view for photos in individuals for view in photos[:_MOST_PHOTOS]]
     mined = Mined([], [])
     if len(individuals) == 1:
         return mined
     rng = np.random.default_rng(0)
-    owners = np.array([owner for owner, _ in views])
-    spots = [Keypoints(view.centres, _describe(network, view)) for _, view in views]
+    owners = np.repeat(range(len(individuals)), [len(seen[:_MOST_PHOTOS]) for seen in individuals])
+    keypoints = [Keypoints(view.centres, _describe(network, view)) for view in views]
     by_chance, genuine = [], []
-    for place, query in enumerate(spots):
+    for place, (view, query) in enumerate(zip(views, keypoints, strict=True)):
         strangers = rng.permutation(np.flatnonzero(owners != owners[place]))[:_STRANGERS]
-        best = np.sort(
-            [(query.descriptors @ spots[one].descriptors.T).max(1) for one in strangers], 0
-        )
+        likenesses = (query.descriptors @ keypoints[other].descriptors.T for other in strangers)
+        best = np.sort([likeness.max(1) for likeness in likenesses], 0)
         commonness = best[-1 - len(best) // 6]
-        agreements = {one: compare(query, spots[one], commonness) for one in strangers}
-        by_chance += [one.evidence for one in agreements.values()]
-        for other in sorted(agreements, key=lambda one: -agreements[one].evidence)[:_TWINS]:
+        agreements = {other: compare(query, keypoints[other], commonness) for other in strangers}
+        by_chance += [agreement.evidence for agreement in agreements.values()]
+        for other in sorted(agreements, key=lambda other: -agreements[other].evidence)[:_TWINS]:
             if len((match := agreements[other]).here) >= _FEWEST_MATCHES // 2:
-                mined.twins.append(
-                    (views[place][1].only(match.here), views[other][1].only(match.there))
-                )
+                mined.twins.append((view.only(match.here), views[other].only(match.there)))
         for other in np.flatnonzero(owners[:place] == owners[place]):
-            genuine.append(
-                (views[place][1], views[other][1], compare(query, spots[other], commonness))
-            )
+            genuine.append((view, views[other], compare(query, keypoints[other], commonness)))
     least = np.percentile(by_chance, 98)
     for first, second, match in genuine:
         if match.evidence > least:
-            rows, places = _carried(
-                first.centres, first.centres[match.here], second.centres[match.there]
-            )
+            here, there = first.centres[match.here], second.centres[match.there]
+            rows, places = _carried(first.centres, here, there)
             if len(rows) >= _FEWEST_MATCHES:
                 anchors = first.only(rows)
                 mined.same.append((anchors, replace(second, centres=places, frames=anchors.frames)))
@@ -71,7 +65,7 @@ def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Mined:
 def _carried(points: Floats, here: Floats, there: Floats) -> tuple[Integers, Floats]:
     """Which points lie among well-fitting matches, and where those put them on the other body.
 
-    This adds the spots that the descriptor failed to match, which it has most to learn from.
+    This adds the keypoints that the descriptor failed to match, which it has most to learn from.
     """
     offsets = here - points[:, None]
     weights = np.exp(-(offsets**2).sum(2) / (2 * _REACH**2))

@@ -40,7 +40,7 @@ class Pairs(NamedTuple):
 def patch_pairs(
     correspondence: Correspondence, most: int, disguise: int, rng: np.random.Generator
 ) -> Pairs:
-    """`disguise` seeds the choice of spots and their mirroring, so that twins can share them."""
+    """`disguise` seeds the choice of keypoints and their mirroring, so that twins share them."""
     first, second = correspondence
     alike = np.random.default_rng(disguise)
     chosen = alike.permutation(len(first.centres))[:most]
@@ -85,9 +85,8 @@ def _bent_grids(count: int, strength: float, rng: np.random.Generator) -> Floats
 def _weathered(view: View, strength: float, rng: np.random.Generator) -> Floats:
     """The view's pattern on another day: other light, glare, wet fur, distance and noise."""
     shape = view.mask.shape
-    grey: Floats = 255 * (view.grey.astype(np.float32) / 255) ** np.float32(
-        np.exp(rng.normal(0, 0.3))
-    )
+    gamma = np.float32(np.exp(rng.normal(0, 0.3)))
+    grey: Floats = 255 * (view.grey.astype(np.float32) / 255) ** gamma
     if rng.random() < 0.4 * strength:
         wet = ramp(smooth_noise(rng, shape, rng.uniform(30, 120), 2), -0.2, 0.4)
         grey += wet * rng.uniform(0.3, 0.85) * (0.7 * cv2.blur(grey, (25, 25)) - grey)
