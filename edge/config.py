@@ -14,7 +14,9 @@ from edge.parsing.documents import Strict, check, parse_yaml, read_yaml
 from edge.parsing.typed import Decimal
 
 CONFIG_FILE = "config.yaml"
+BACKUP_MARK = ".seal-edge-backup"  # a file in every backup
 SYSTEM_CONFIG = Path("/etc/seal-edge") / CONFIG_FILE
+_OF_ONE_DATA_FOLDER = {"archive", "watch", "summary"}
 Method = Literal["default", "norppa", "hotspotter"]
 SamplingDesign = Literal[
     "simpleRandom",
@@ -102,17 +104,15 @@ def load_config(data: Path | None = None, named: Path | None = None) -> Config:
         given["password"] = password
     folder = check_settings(general | given).data
 
-    another = check_settings(general).data.resolve() != folder.resolve()
-    two_archives = "archive" in general and os.path.isdir(folder / "archive")  # noqa: PTH112
-    if another and ("data" in general or two_archives):
-        # They belong to the usual data folder, and this is another, such as its backup.
-        general = {
-            key: value
-            for key, value in general.items()
-            if key not in ("archive", "watch", "summary")
-        }
-    own = settings_in(folder / CONFIG_FILE)
-    return check_settings(general | own | given | {"data": folder})
+    if check_settings(general).data.resolve() != folder.resolve():
+        if "data" in general:  # those files describe the data folder that they name
+            general = {key: general[key] for key in general.keys() - _OF_ONE_DATA_FOLDER}
+        elif os.path.isdir(folder / "archive"):  # noqa: PTH112
+            general.pop("archive", None)
+    # Another archive may hold the same files, and would pass every check in the backup's place.
+    if os.path.exists(folder / BACKUP_MARK):  # noqa: PTH110
+        given["archive"] = None
+    return check_settings(general | settings_in(folder / CONFIG_FILE) | given | {"data": folder})
 
 
 def check_settings(settings: dict[str, Any]) -> Config:

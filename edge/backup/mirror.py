@@ -6,14 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from edge.backup.target import (
-    BACKUP_MARK,
-    claim_backup,
-    disk_of,
-    follow_moves,
-    key_of,
-    refuse_to_lose,
-)
+from edge.backup.target import claim_backup, disk_of, follow_moves, key_of, refuse_to_lose
 from edge.backup.verification import (
     Outcome,
     check_while_locked,
@@ -22,7 +15,7 @@ from edge.backup.verification import (
     has_its_size,
     inspect,
 )
-from edge.config import CONFIG_FILE, save_settings
+from edge.config import BACKUP_MARK, CONFIG_FILE, save_settings
 from edge.durable import copy_durably
 from edge.errors import DamagedDatabaseError, EdgeError
 from edge.intake.archive import Archive

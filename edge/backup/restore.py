@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from edge.backup.mirror import batches_of, copy_settings
-from edge.backup.target import BACKUP_MARK
 from edge.backup.verification import (
     Outcome,
     copy_into,
@@ -14,7 +13,7 @@ from edge.backup.verification import (
     note_damage_in_backup,
     require_answering,
 )
-from edge.config import Config
+from edge.config import BACKUP_MARK, Config
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.store.copies import copy_database, snapshot_of

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from edge.config import BACKUP_MARK
 from edge.errors import EdgeError
 from edge.intake.archive import Archive, has_checksum
 from edge.intake.workspace import Workspace
@@ -11,8 +12,6 @@ from edge.store.copies import copy_database, moved_since, only_in
 from edge.store.database import DATABASE_FILE, Store
 from edge.store.originals import find_original, plan_moves, save_original
 from edge.text import counted, storable
-
-BACKUP_MARK = ".seal-edge-backup"
 
 
 def claim_backup(workspace: Workspace, target: Path) -> Archive:

@@ -4,6 +4,7 @@ from unittest.mock import Mock
 import pytest
 
 from edge.backup.merge import Merge
+from edge.config import load_config
 from edge.inference.model import default_folder
 from edge.intake.archive import Archive
 from edge.review import individuals, sightings
@@ -127,7 +128,24 @@ def test_checking_a_backup_never_reads_the_main_archive_instead(tmp_path):
     edge("run", make_card(tmp_path / "Kivi", 1))
     edge("backup", tmp_path / "backup")
     shutil.rmtree(tmp_path / "backup/archive/Kivi")
-    assert "1 damaged" in Edge(tmp_path / "backup")("verify", exit_code=3).stdout
+    backup, named = Edge(tmp_path / "backup"), tmp_path / "home/config/seal-edge/config.yaml"
+    assert "1 damaged" in backup("verify", exit_code=3).stdout
+    assert "1 damaged" in backup("verify", "--config", named, exit_code=3).stdout
+    shutil.rmtree(tmp_path / "backup/archive")
+    assert f"the archive is not at {tmp_path / 'backup/archive'}" in backup.fails("verify")
+
+
+@pytest.mark.parametrize(
+    ("names_data", "has_archive", "archive"),
+    [(False, False, "disk"), (False, True, "other/archive"), (True, False, "other/archive")],
+)
+def test_which_archive_another_data_folder_uses(tmp_path, names_data, has_archive, archive):
+    (user := tmp_path / "home/config/seal-edge").mkdir(parents=True)
+    usual = f"data: {tmp_path / 'usual'}" if names_data else ""
+    (user / "config.yaml").write_text(f"archive: {tmp_path / 'disk'}\n{usual}")
+    (tmp_path / "other" / ("archive" if has_archive else "")).mkdir(parents=True)
+    assert load_config().archive_folder == tmp_path / "disk"
+    assert load_config(tmp_path / "other").archive_folder == tmp_path / archive
 
 
 def test_an_older_database_never_replaces_a_newer_backup(survey, lab, tmp_path):
