@@ -17,7 +17,7 @@ from edge.text import counted, storable
 def claim_backup(workspace: Workspace, target: Path) -> Archive:
     live = (workspace.config.data.resolve(), workspace.archive.root.resolve())
     if any(map(target.resolve().is_relative_to, live)):
-        raise EdgeError(f"{target} is inside the data that it is to back up")
+        raise EdgeError(f"{target} is inside the data folder or the archive. Name another folder")
     if not target.parent.is_dir():
         raise EdgeError(f"{target.parent} does not exist. Is the backup's disk mounted?")
     was_apart = workspace.store.meta(key_of(target)) == "another disk"
@@ -28,7 +28,7 @@ def claim_backup(workspace: Workspace, target: Path) -> Archive:
         }:
             raise EdgeError(f"the backup is not at {target}. Mount its disk, or name a new folder")
     if (target / DATABASE_FILE).exists() and not (target / BACKUP_MARK).exists():
-        raise EdgeError(f"{target} is a data folder in its own right, not a backup")
+        raise EdgeError(f"{target} is a data folder, not a backup. Name another folder")
     target.mkdir(exist_ok=True)
     archive = Archive(target / "archive", workspace.store.meta("folder_id"), 0)
     archive.create()

@@ -16,16 +16,18 @@ from edge.text import counted, tidy_name
 @click.command()
 @import_argument
 @click.argument("station", default="")
-@click.option("--survey/--camera", default=None, help="Whether it is a survey or a fixed camera.")
-@click.option("--from", "first", metavar="PHOTO", help="Move only the photos from this one on.")
-@click.option("--to", "last", metavar="PHOTO", help="Move only the photos up to this one.")
+@click.option(
+    "--survey/--camera", "boat_survey", default=None, help="From a boat survey, or a fixed camera."
+)
+@click.option("--from", "first", metavar="PHOTO", help="Move only the photos from PHOTO onwards.")
+@click.option("--to", "last", metavar="PHOTO", help="Move only the photos up to PHOTO.")
 @click.option("--scene", type=int, help="Move only this scene, as `edge status` numbers them.")
 @with_config()
 def assign(
     config: Config,
     import_id: int,
     station: str,
-    survey: bool | None,
+    boat_survey: bool | None,
     first: str | None,
     last: str | None,
     scene: int | None,
@@ -37,17 +39,17 @@ def assign(
       edge assign 12 Pihlajavesi-3 --from IMG_0412.JPG
     """
     station, divided = tidy_name(station), first or last or scene is not None
-    if divided and (survey is not None or not station):
+    if divided and (boat_survey is not None or not station):
         raise click.UsageError(
             "--from, --to and --scene need a station, and no --survey or --camera"
         )
-    if not station and survey is None:
+    if not station and boat_survey is None:
         raise click.UsageError("name a station, or give --survey or --camera")
     with open_workspace(config, must_exist=True) as workspace:
         if divided:
             moved = assign_photos(workspace, import_id, station, first, last, scene)
         else:
-            moved = assign_import(workspace, import_id, station, survey)
+            moved = assign_import(workspace, import_id, station, boat_survey)
         source = imports.get_import(workspace.store, import_id)
         elsewhere = [] if divided else tallies.filed_elsewhere(workspace.store, import_id)
         catch_up(workspace)
@@ -64,12 +66,13 @@ def assign(
 
 @click.command()
 @import_argument
-@click.option("--undo", is_flag=True, help="Bring its photos back.")
+@click.option("--undo", is_flag=True, help="Bring the import's photos back.")
 @with_config()
 def withdraw(config: Config, import_id: int, undo: bool) -> None:
     """Leave an import's photos out of every count, page and report.
 
-    Its files stay in the archive. Photos that another import holds too go to that import.
+    The files stay in the archive. A photo that was on another card too stays counted, under that
+    card's import.
 
     \b
     Example:

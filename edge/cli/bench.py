@@ -37,12 +37,12 @@ _SEASON = 860_000  # photos
 @click.command()
 @click.argument("card", required=False, type=FOLDER)
 @click.option(
-    "--photos", "count", default=400, type=click.IntRange(16, 10_000), help="How many to render."
+    "--photos", "count", default=400, type=click.IntRange(16, 10_000), help="How many to draw."
 )
 @json_option
 @with_models
 def bench(config: Config, card: Path | None, count: int, as_json: bool) -> None:
-    """Time the whole job on CARD, or else on a rendered one. Your data is left alone.
+    """Time the whole job on CARD, or else on computer-drawn photos. Your data is left alone.
 
     \b
     Example:

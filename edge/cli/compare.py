@@ -24,7 +24,9 @@ from edge.text import counted
 @cut_outs_option
 @with_config("segmenter", "hardnet", "method")
 def compare(config: Config, photos: tuple[Path, Path], output: Path, cut_outs: bool) -> None:
-    """Draw the matched keypoints between two photos. Of several seals, the best pair is shown.
+    """Draw the keypoints that match between two photos.
+
+    If the photos have several seals, the two seals that match best are shown.
 
     \b
     Example:
@@ -34,7 +36,7 @@ def compare(config: Config, photos: tuple[Path, Path], output: Path, cut_outs: b
         output.exists() and any(map(output.samefile, photos))
     ):
         raise click.BadParameter(
-            "name a JPEG or PNG that is neither of the photos", param_hint="--output"
+            "name a new JPEG or PNG file, not one of the two photos", param_hint="--output"
         )
     comparison = compare_photos(Models.of(config), photos, cut_outs)
     comparison.picture().save(output)

@@ -43,7 +43,7 @@ def backup(config: Config, target: Path) -> None:
 @click.argument("source", type=FOLDER)
 @with_config()
 def restore(config: Config, source: Path) -> None:
-    """Make the data folder anew from a backup.
+    """Rebuild the data folder from the backup SOURCE.
 
     \b
     Example:
@@ -53,7 +53,7 @@ def restore(config: Config, source: Path) -> None:
 
 
 @click.command()
-@click.option("--repair-from", type=FOLDER, help="A backup to take damaged files from.")
+@click.option("--repair-from", type=FOLDER, help="Replace damaged files from this backup.")
 @with_config()
 def verify(config: Config, repair_from: Path | None) -> None:
     """Read every archived file, and check it against its checksum.
@@ -73,13 +73,13 @@ def verify(config: Config, repair_from: Path | None) -> None:
     "--archive", type=FOLDER, help="The other machine's archive, if it is not in its data folder."
 )
 @click.option(
-    "--same", multiple=True, metavar="NAME", help="This name means one seal on both machines."
+    "--same", multiple=True, metavar="NAME", help="NAME is the same seal on both machines."
 )
 @click.option(
     "--different",
     multiple=True,
     metavar="NAME",
-    help="It means two. The other machine's gets a suffix.",
+    help="NAME is a different seal on the other machine. That seal's name gets a suffix.",
 )
 @with_config()
 def merge(
@@ -89,7 +89,7 @@ def merge(
     same: tuple[str, ...],
     different: tuple[str, ...],
 ) -> None:
-    """Fold other machines' data folders into this one: photos, catalogue and decisions.
+    """Add the photos, catalogue and decisions of other machines' data folders to this machine's.
 
     \b
     Example:

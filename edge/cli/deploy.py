@@ -17,13 +17,13 @@ from edge.service.install import activate, install_files, is_running_systemd
     "members",
     multiple=True,
     envvar="SUDO_USER",
-    help="Who is to share the data.  [default: whoever ran sudo]",
+    help="An account that may use the data.  [default: whoever ran sudo]",
 )
-@click.option("--root", type=NEW_FOLDER, help="Only write the files, under this folder.")
+@click.option("--root", type=NEW_FOLDER, help="Write the files here, and start nothing.")
 def deploy(members: tuple[str, ...], root: Path | None) -> None:
     """Install and start the service, card mounting, alert rules and dashboards.
 
-    Run it again after an upgrade, or after moving the archive in the system's config file.
+    Run it again after an upgrade, or after changing `archive` in /etc/seal-edge/config.yaml.
 
     \b
     Example:

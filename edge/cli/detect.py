@@ -19,7 +19,7 @@ from edge.vocabulary import SEAL
 if TYPE_CHECKING:
     from edge.analysis.known import KnownSeals
 
-_draw_option = click.option("--draw", type=NEW_FOLDER, help="Save pictures with outlines here.")
+_draw_option = click.option("--draw", type=NEW_FOLDER, help="Save the outlined photos here.")
 
 
 @click.command()
@@ -46,7 +46,7 @@ def detect(config: Config, paths: tuple[Path, ...], as_json: bool, draw: Path | 
 def identify(
     config: Config, paths: tuple[Path, ...], cut_outs: bool, as_json: bool, draw: Path | None
 ) -> None:
-    """Count and outline seals, and rank the catalogue's individuals for each. Nothing is stored.
+    """Count and outline seals, and list the candidates for each seal. Nothing is stored.
 
     \b
     Example:

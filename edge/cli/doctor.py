@@ -11,7 +11,7 @@ from edge.service.checkup import check_up
 @click.command()
 @with_config("host", "port")
 def doctor(config: Config) -> None:
-    """Check models, folders, permissions, disk space and the port, and say how to mend each.
+    """Check models, folders, permissions, disk space and the port, and say what to mend.
 
     \b
     Example:

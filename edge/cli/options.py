@@ -14,17 +14,17 @@ NEW_FOLDER = click.Path(file_okay=False, path_type=Path)
 
 paths_argument = click.argument("paths", nargs=-1, required=True, type=EXISTING)
 import_argument = click.argument("import_id", metavar="IMPORT", type=int)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
-data_option = click.option("--data", type=NEW_FOLDER, help="The data folder. Also: EDGE_DATA.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
+data_option = click.option("--data", type=NEW_FOLDER, help="The data folder (or EDGE_DATA).")
 config_option = click.option("--config", "config_file", type=FILE, help="A YAML file of settings.")
 photos_option = click.option(
     "--photos", type=FOLDER, help="Where the photos are, if not beside the labels."
 )
 in_place_option = click.option(
-    "--in-place", is_flag=True, help="Index the files where they are, without copying."
+    "--in-place", is_flag=True, help="Analyse the files where they are. Make no copy."
 )
 cut_outs_option = click.option(
-    "--cut-outs", is_flag=True, help="Each photo already is one animal, cropped or on black."
+    "--cut-outs", is_flag=True, help="Each photo shows one animal, cropped or on black."
 )
 
 

@@ -11,7 +11,9 @@ from edge.config import Config
 from edge.review.workspace import open_workspace
 from edge.text import counted
 
-_import_option = click.option("--import", "import_id", type=int, help="Only this import.")
+_import_option = click.option(
+    "--import", "import_id", type=int, help="Only the import with this number."
+)
 
 
 @click.command()
@@ -42,8 +44,8 @@ def retry(config: Config, import_id: int | None) -> None:
 
 @click.command()
 @_import_option
-@click.option("--station", help="Only this station.")
-@click.option("--all", "everything", is_flag=True, help="Also photos whose results are up to date.")
+@click.option("--station", help="Only the photos of this station.")
+@click.option("--all", "everything", is_flag=True, help="Redo up-to-date results too.")
 @scheduler_option
 @with_models
 def reanalyse(
@@ -53,7 +55,7 @@ def reanalyse(
     everything: bool,
     scheduler: str | None,
 ) -> None:
-    """Analyse again what another model or setting analysed. People's decisions are kept.
+    """Analyse photos again after a change of model or setting. People's decisions are kept.
 
     \b
     Example:

@@ -25,7 +25,7 @@ scheduler_option = click.option(
 @paths_argument
 @click.option("--station", help="The station of these photos, whatever the folders are called.")
 @click.option(
-    "--survey", is_flag=True, help="They come from a boat or on foot, not a fixed camera."
+    "--survey", "boat_survey", is_flag=True, help="The photos were taken from a boat or on foot."
 )
 @click.option("--dry-run", is_flag=True, help="Show each folder's station, and import nothing.")
 @in_place_option
@@ -36,7 +36,7 @@ def run(
     config: Config,
     paths: tuple[Path, ...],
     station: str | None,
-    survey: bool,
+    boat_survey: bool,
     dry_run: bool,
     in_place: bool,
     scheduler: str | None,
@@ -44,7 +44,8 @@ def run(
 ) -> None:
     """Import photos, count and outline the seals, and propose who they are.
 
-    Every file is copied to the archive and verified. The card is only read.
+    PATHS are cards, folders or files. Every file is copied to the archive, and the copy is checked.
+    Nothing is written to a card.
 
     \b
     Example:
@@ -52,7 +53,9 @@ def run(
     """
     if dry_run:
         with open_workspace_unchanged(config) as workspace:
-            plan = plan_imports(workspace, cards_in(workspace, paths, station, survey), in_place)
+            plan = plan_imports(
+                workspace, cards_in(workspace, paths, station, boat_survey), in_place
+            )
         for planned in plan if as_json else ():
             say_json(asdict(planned))
         if not as_json:
@@ -60,7 +63,7 @@ def run(
         return
     started = time.monotonic()
     with open_workspace(config) as workspace:
-        cards = run_cards(workspace, paths, station, survey, in_place, scheduler)
+        cards = run_cards(workspace, paths, station, boat_survey, in_place, scheduler)
         for card in cards:
             say_json(card.as_json()) if as_json else say_card(card)
         if not as_json:

@@ -26,7 +26,9 @@ _RECENT = 10
 @json_option
 @with_config()
 def status(config: Config, import_ids: tuple[int, ...], everything: bool, as_json: bool) -> None:
-    """Say of each card whether it is safe to wipe, and what the data folder holds.
+    """Say whether each card is safe to wipe, and what the data folder holds.
+
+    Give the number of an IMPORT to see every failed file of that import.
 
     \b
     Example:
@@ -87,7 +89,7 @@ def status(config: Config, import_ids: tuple[int, ...], everything: bool, as_jso
 
 @click.command()
 @import_argument
-@click.option("--reopen", is_flag=True, help="Undo the closing.")
+@click.option("--reopen", is_flag=True, help="Wait for the card again.")
 @with_config()
 def close(config: Config, import_id: int, reopen: bool) -> None:
     """Stop waiting for a card, or for files, that will never return.

@@ -21,7 +21,7 @@ from edge.text import tidy_name
 _first_option = click.option("--from", "first", help="The first photo to correct, by its name.")
 _last_option = click.option("--to", "last", help="The last photo to correct.")
 _by_option = click.option(
-    "--by", default=getpass.getuser, help="Your name, for the History page. Else your user name."
+    "--by", default=getpass.getuser, help="Your name, for the History page.  [default: user name]"
 )
 
 
@@ -42,10 +42,10 @@ def set_time(
     last: str | None,
     by: str,
 ) -> None:
-    """Say when one PHOTO was really taken. The photos that share its wrong clock move with it.
+    """Say when one PHOTO was really taken. The photos with the same wrong clock are corrected too.
 
-    Those are the photos from the last jump of the clock before it to the first jump after it.
-    No file is rewritten, and the History page can undo it.
+    The correction reaches from the clock's last jump before PHOTO to its first jump after PHOTO.
+    No file is rewritten, and the History page can undo the correction.
 
     \b
     Example:
@@ -75,7 +75,7 @@ def shift_clock(
 ) -> None:
     """Correct capture times by SHIFT, such as +12h or -1d2h30m. No photo is rewritten.
 
-    A shift replaces any earlier one, so 0 restores the camera's own times.
+    A shift replaces any earlier shift, so 0 restores the camera's own times.
 
     \b
     Example:
@@ -87,9 +87,9 @@ def shift_clock(
 @click.command("set-details")
 @import_argument
 @click.argument("photos", metavar="[PHOTO]...", nargs=-1)
-@click.option("--date", default="", help="With or without a time of day.")
+@click.option("--date", default="", help="The date, with or without a time of day.")
 @click.option("--place", default="", help="The name of the place.")
-@click.option("--position", default="", metavar="LAT,LON", help="In decimal degrees.")
+@click.option("--position", default="", metavar="LAT,LON", help="The position, in decimal degrees.")
 @click.option("--photographer", default="", help="Who took the photos.")
 @_by_option
 @with_config()
@@ -103,7 +103,9 @@ def set_details(
     photographer: str,
     by: str,
 ) -> None:
-    """Give photos their date, place or photographer: those named, or else all that are undated.
+    """Give photos their date, place or photographer.
+
+    If you name no PHOTO, this applies to all undated photos of the import.
 
     \b
     Example:

@@ -24,7 +24,9 @@ from edge.inference.model import open_any_model
 )
 @with_config()
 def use(config: Config, folder: Path | None, kind: str | None) -> None:
-    """Put a model folder to use for this data folder, in commands and the service alike.
+    """Use the model in FOLDER from now on, in commands and in the service.
+
+    Without FOLDER, list the models in use.
 
     \b
     Example:

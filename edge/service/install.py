@@ -39,7 +39,7 @@ def install_files(root: Path) -> Iterator[Path]:
             content = content.replace("@PYTHON@", _escaped(sys.executable)).replace(
                 "@MORE_WRITABLE@", _more_writable(root)
             )
-        for folder in reversed([one for one in path.parents if not one.exists()]):
+        for folder in reversed([parent for parent in path.parents if not parent.exists()]):
             folder.mkdir()
             folder.chmod(0o755)
         path.write_text(content, "utf-8")
@@ -93,9 +93,9 @@ def _more_writable(root: Path) -> str:
         *(settings[name].parent for name in ("archive", "summary") if name in settings),
     ]
     return " ".join(
-        f'"-{_escaped(str(one))}"'
-        for one in folders
-        if one and not str(one).startswith("/var/lib/seal-edge")
+        f'"-{_escaped(str(folder))}"'
+        for folder in folders
+        if folder and not str(folder).startswith("/var/lib/seal-edge")
     )
 
 
