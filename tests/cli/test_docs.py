@@ -19,8 +19,8 @@ def page(name):
 def test_each_command_is_documented_and_has_an_example(name):
     command = edge.get_command(click.Context(edge), name)
     assert f"`edge {name}" in page("commands.md")
-    for one in (command, *getattr(command, "commands", {}).values()):
-        assert f"edge {name}" in one.help.partition("Example:")[2]
+    for part in (command, *getattr(command, "commands", {}).values()):
+        assert f"edge {name}" in part.help.partition("Example:")[2]
 
 
 def test_each_setting_format_and_table_is_documented(workspace):
@@ -35,11 +35,29 @@ def test_each_setting_format_and_table_is_documented(workspace):
         assert [name for name in names if f"`{name}`" not in page(text)] == []
 
 
-def test_links_lead_somewhere():
-    links = [
-        path.parent / link
-        for path in PAGES
-        for link in re.findall(r"\]\((?!http)([^)#]+)", path.read_text())
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"(?s)```.*?```", "", path.read_text())
+    headings = re.findall(r"(?m)^#+ (.*)", prose)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def links_in(path):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", path.read_text()):
+        yield ((path.parent / name).resolve() if name else path), anchor
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    links = [(path, *link) for path in (*PAGES, ROOT / "CHANGELOG.md") for link in links_in(path)]
+    assert sum(bool(anchor) for *_, anchor in links) > 20
+    broken = [
+        f"{path.name}: {target.name}#{anchor}"
+        for path, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
     ]
-    assert len(links) > 20
-    assert [link for link in links if not link.exists()] == []
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    listed = {target for target, _ in links_in(ROOT / "README.md")}
+    assert [path.name for path in ROOT.glob("docs/*.md") if path.resolve() not in listed] == []
