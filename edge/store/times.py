@@ -156,9 +156,10 @@ def save_reading(store: Store, photo_id: int, capture: Capture, banner: str | No
     """A time that was worked out stays until the import is settled."""
     query = """UPDATE photos SET raw_taken_at = coalesce(?, raw_taken_at),
         time_source = coalesce(?, time_source), container_time = coalesce(?, container_time),
+        raw_latitude = coalesce(raw_latitude, ?), raw_longitude = coalesce(raw_longitude, ?),
         banner = ?, time_work = 'settle' WHERE id = ?"""
     from_header = capture.taken_at, capture.time_source, capture.container_time
-    store.change(query, [*from_header, banner, photo_id])
+    store.change(query, [*from_header, capture.latitude, capture.longitude, banner, photo_id])
 
 
 def import_to_settle(store: Store, work: Sequence[str]) -> int | None:

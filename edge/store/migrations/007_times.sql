@@ -40,6 +40,16 @@ UPDATE sightings SET (first_at, last_at) = (
 UPDATE catalogue_photos SET taken_at = NULL
 WHERE enrolled_as IS NULL AND sha256 IN (SELECT sha256 FROM photos WHERE trusted_at IS NULL);
 
+-- Schema 1 archived HEIC photos without analysing them. A path is text only if it is surely UTF-8.
+UPDATE files SET kind = 'photo' WHERE kind = 'other' AND sha256 IS NOT NULL
+    AND lower(CAST(path AS TEXT)) GLOB '*.hei[cf]' AND '/' || CAST(path AS TEXT) NOT GLOB '*/[.$@]*';
+INSERT INTO photos (sha256, source_path, import_id, station, kind, time_work)
+SELECT sha256, iif(full_path GLOB '*[^ -~]*', sha256 || '.heic', full_path), min(id), station,
+    'photo', 'header'
+FROM (SELECT sha256, id, station, CAST(source AS TEXT) || '/' || CAST(path AS TEXT) AS full_path
+    FROM files JOIN imports ON id = import_id WHERE files.kind = 'photo' AND sha256 IS NOT NULL)
+WHERE lower(full_path) GLOB '*.hei[cf]' GROUP BY sha256;
+
 -- Another file with the same picture as a photo, and other metadata.
 CREATE TABLE photo_versions (
     sha256 TEXT PRIMARY KEY REFERENCES originals ON DELETE CASCADE,
