@@ -82,8 +82,10 @@ def _texts_in(strips: Pixels, width: int) -> list[str]:
     scale = width / strips.shape[1]
     smoothing = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     resized = cv2.resize(strips, None, fx=scale, fy=scale, interpolation=smoothing)
-    found = _reader()(np.pad(resized, ((_MARGIN,), (_MARGIN,), (0,)), "edge"))
-    return list(found.txts or ())
+    found = _reader()(np.pad(resized, ((_MARGIN,), (_MARGIN,), (0,))))
+    # An unsure word is kept, since it may be the PM. Unsure digits are not.
+    scored = zip(found.txts or (), found.scores or (), strict=True)
+    return [text for text, score in scored if score >= _LEAST_SCORE or not re.search(r"\d", text)]
 
 
 @cache
@@ -93,7 +95,6 @@ def _reader() -> Any:
     return RapidOCR(
         params={
             "Global.log_level": "critical",
-            "Global.text_score": _LEAST_SCORE,
             "Global.use_cls": False,
             "Global.use_vertical_padding": False,
             "Det.limit_type": "max",

@@ -12,6 +12,12 @@ from edge.store.photos import RUN_HOURS
 from edge.store.records import LISTED, Taken, select
 
 _POSES = "poses JOIN detections USING (id) JOIN photos ON photos.id = photo_id"
+# A box in shares of the frame's width, from its middle: a camera's videos are smaller than its
+# photos, and cropped at the top and bottom.
+_SHARES = ", ".join(
+    f"({length}) * 10000 / photos.width"
+    for length in ("best.x", "best.y - photos.height / 2", "best.width", "best.height")
+)
 _ORPHANS = "pose_id IS NULL AND label = 'seal'"
 
 
@@ -79,7 +85,7 @@ def appearances_near(store: Store, pose: UnlinkedPose) -> list[Appearance]:
         values = [*pose.camera, *bounds]
     query = f"""SELECT poses.id, sighting_id, declined IS NULL, min(taken_at) AS first,
             max(taken_at), json_group_array(photo_id || '/' || detections.frame),
-            json_array(best.x, best.y, best.width, best.height) AS box
+            json_array({_SHARES}) AS box
         FROM photos CROSS JOIN detections ON photos.id = detections.photo_id
         JOIN poses ON poses.id = detections.pose_id
         JOIN (SELECT id, x, y, width, height FROM detections) AS best ON best.id = poses.id
