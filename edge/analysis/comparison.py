@@ -40,7 +40,7 @@ class Comparison(Pictured):
 
 
 def compare_photos(models: Models, paths: Sequence[Path], cut_outs: bool) -> Comparison:
-    """Of several seals, the pair that matches best."""
+    """If the photos have several seals, the two that match best."""
     return best_pair(models, *(_seals_in(models, path, cut_outs) for path in paths))
 
 
@@ -70,7 +70,7 @@ def _seals_in(models: Models, path: Path, cut_out: bool) -> list[Side]:
 def sides_of(path: Path, examined: Examined) -> dict[int, Side]:
     """The described seals, by their place among the findings."""
     return {
-        index: Side(path.absolute(), found.frame, found.detection.outline, described.features)
-        for index, found in enumerate(examined.segmented.findings)
+        index: Side(path.absolute(), seal.frame, seal.detection.outline, described.features)
+        for index, seal in enumerate(examined.segmented.findings)
         if (described := examined.descriptions.get(index)) and described.features
     }

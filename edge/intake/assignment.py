@@ -49,7 +49,7 @@ def follow_card(workspace: Workspace, source: Import, card: Card) -> None:
     station = spelling_of(store, card.station) if card.station else source.station
     with _correcting(workspace, source.id):
         cameras.file_import(store, source.id, station, card.declared or source.station_declared)
-        cameras.set_kind(store, source.id, "survey" if card.survey else source.kind)
+        cameras.set_kind(store, source.id, "survey" if card.boat_survey else source.kind)
         undivided = (
             photo for photo in photos.photos_of(store, source.id) if photo.station == source.station
         )

@@ -23,7 +23,7 @@ def date_from_banners(card: Sequence[Dating], known_days: set[date], is_deployed
     printed = [photo for photo in card if photo.banner and not photo.raw_taken_at]
     styles = defaultdict(list)
     for photo, odd in zip(
-        printed, _odd_ones([photo.banner or "" for photo in printed]), strict=True
+        printed, _outliers([photo.banner or "" for photo in printed]), strict=True
     ):
         if odd:
             photo.undated_reason = _ODD_ONE
@@ -43,14 +43,14 @@ def date_from_banners(card: Sequence[Dating], known_days: set[date], is_deployed
                 photo.undated_reason = EITHER_ORDER
 
 
-def _odd_ones(banners: Sequence[str]) -> list[bool]:
+def _outliers(banners: Sequence[str]) -> list[bool]:
     """A misread date, or a lost PM, shows between two neighbours that agree."""
     traits = [(banner.partition(" ")[0], "m" in banner.partition(" ")[2]) for banner in banners]
     return [
         0 < place < len(traits) - 1
         and any(
-            before == after != own
-            for before, own, after in zip(*traits[place - 1 : place + 2], strict=True)
+            before == after != between
+            for before, between, after in zip(*traits[place - 1 : place + 2], strict=True)
         )
         for place in range(len(traits))
     ]

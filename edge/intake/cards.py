@@ -27,7 +27,7 @@ class Card:
     root: Path
     station: str | None = None
     named_by: NamedBy = "--station"
-    survey: bool = False
+    boat_survey: bool = False
     inner: tuple[Path, ...] = ()  # folders inside it that are not its own
     told_survey: bool = False  # by an option, rather than by the card
     question: str | None = None  # why it has no station, if it might have had one
@@ -49,13 +49,13 @@ class Card:
 class CardFinder:
     stations: Mapping[str, str]  # each loaded station's name, by its `name_key`
     leave_out: tuple[Path, ...] = ()
-    survey: bool = False
+    boat_survey: bool = False
     station: str | None = None  # for every card, whatever its folders say
 
     def find(self, path: Path, watched: bool = False) -> list[Card]:
         """The cards in `path`. The last is `path` itself, for the files that belong to no other."""
         folder = card_folder(path if path.is_dir() else path.parent)
-        above = Card(folder, survey=self.survey)
+        above = Card(folder, boat_survey=self.boat_survey)
         dated = folder
         while is_dated(dated.name) and not os.path.ismount(dated):
             dated = dated.parent
@@ -79,9 +79,8 @@ class CardFinder:
                 yield Card(folder)  # so that its listing says why it is not imported
                 continue
             mounted = os.path.ismount(folder)
-            passed_down = (
-                Card(folder, survey=above.survey) if mounted and not above.declared else above
-            )
+            starts_anew = mounted and not above.declared
+            passed_down = Card(folder, boat_survey=above.boat_survey) if starts_anew else above
             card = self._card(folder, passed_down)
             part_of_above = is_camera_folder(folder.name) or (
                 is_dated(folder.name) and above.station
@@ -89,7 +88,7 @@ class CardFinder:
             if (
                 mounted
                 or self._declared(folder, above)
-                or (_has_dcim(folder) and not above.survey)
+                or (_has_dcim(folder) and not above.boat_survey)
                 or not (undivided or part_of_above)
             ):
                 inner = list(self._inside(folder, card, _is_undivided(card), depth + 1))
@@ -102,30 +101,29 @@ class CardFinder:
         """The nearest station that a person declared wins, and then the nearest name."""
         declared = self._declared(folder, above)
         if self.station:
-            return Card(folder, self.station, "--station", (declared or above).survey)
+            return Card(folder, self.station, "--station", (declared or above).boat_survey)
         if declared:
             return declared
         if above.declared or above.question or is_generic(label_of(folder)):
             return replace(above, root=folder)
-        return Card(folder, tidy_name(label_of(folder)), "folder name", above.survey)
+        return Card(folder, tidy_name(label_of(folder)), "folder name", above.boat_survey)
 
     def _declared(self, folder: Path, above: Card) -> Card | None:
         try:
             lines = _marker(folder)
         except ValueError as error:
-            return Card(folder, survey=above.survey, question=storable(str(error)))
-        survey = self.survey or "survey" in map(str.lower, lines)
+            return Card(folder, boat_survey=above.boat_survey, question=storable(str(error)))
+        boat_survey = self.boat_survey or "survey" in map(str.lower, lines)
         if names := [line for line in lines if line.lower() != "survey"]:
-            return Card(
-                folder, self.stations.get(name_key(names[0]), names[0]), "station.txt", survey
-            )
+            station = self.stations.get(name_key(names[0]), names[0])
+            return Card(folder, station, "station.txt", boat_survey)
         if loaded := self.stations.get(name_key(label_of(folder))):
-            return Card(folder, loaded, "loaded station", survey)
+            return Card(folder, loaded, "loaded station", boat_survey)
         if not lines:
             return None
         if above.declared or is_generic(label_of(folder)):
-            return replace(above, root=folder, survey=True)
-        return Card(folder, tidy_name(label_of(folder)), "folder name", survey=True)
+            return replace(above, root=folder, boat_survey=True)
+        return Card(folder, tidy_name(label_of(folder)), "folder name", boat_survey=True)
 
     def _holes(self, inner: list[Card]) -> tuple[Path, ...]:
         return (*self.leave_out, *(card.root for card in inner))
@@ -139,7 +137,7 @@ def card_folder(folder: Path) -> Path:
 
 
 def _is_undivided(card: Card) -> bool:
-    return bool(card.declared or card.survey or card.question or _has_dcim(card.root))
+    return bool(card.declared or card.boat_survey or card.question or _has_dcim(card.root))
 
 
 def _has_dcim(folder: Path) -> bool:

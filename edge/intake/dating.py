@@ -133,7 +133,7 @@ def _counted_on(series: Sequence[Numbered]) -> Iterator[list[tuple[datetime, Dat
     ]
     stretch = [(time, member.photo) for time, member in timed[:1]]
     for (earlier, before), (later, member) in pairwise(timed):
-        skipped = member.folder == before.folder and member.number - before.number > _LONGEST_SKIP
+        skipped = member.folder == before.folder and member.counter - before.counter > _LONGEST_SKIP
         if skipped and later < earlier - SLACK:
             yield stretch
             stretch = []

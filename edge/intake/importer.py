@@ -133,11 +133,11 @@ class CardImport:
             to_do[path] = replace(to_do[path], fingerprint=fingerprint)
         return list(to_do.values())
 
-    def _note_vanished(self, import_id: int, ledger: Files, found: Files) -> None:
+    def _note_vanished(self, import_id: int, ledger: Files, listed: Files) -> None:
         """A file that went before it was copied stays in the ledger as not copied, unless it was
         a copying program's own, or now belongs to a card inside this one."""
         for file in ledger.values():
-            if file.accounted_for or file.path in found:
+            if file.accounted_for or file.path in listed:
                 continue
             path = self._card.root / file.path
             moved_inside = any(map(path.is_relative_to, self._card.inner)) and path.exists()
@@ -159,9 +159,9 @@ class CardImport:
         overrules = afresh or not earlier.station or card.overrules(earlier)
         differs = station != earlier.station or card.declared > earlier.station_declared
         moved = station and overrules and differs
-        survey = card.survey and earlier.kind != "survey" and (afresh or card.told_survey)
-        if moved or survey:
-            card = replace(card, station=station if moved else None, survey=survey)
+        boat_survey = card.boat_survey and earlier.kind != "survey" and (afresh or card.told_survey)
+        if moved or boat_survey:
+            card = replace(card, station=station if moved else None, boat_survey=boat_survey)
             follow_card(self._workspace, earlier, card)
             check_cameras(self._workspace, earlier.id)
         elif not earlier.station:
@@ -171,8 +171,8 @@ class CardImport:
         card, store = self._card, self._store
         station = card.station and spelling_of(store, card.station)
         deployments = Stations(store).deployments.get(station or "", [])
-        survey = card.survey or any(deployment.trigger == "survey" for deployment in deployments)
-        import_id = imports.add_import(store, card.root, survey, self._in_place)
+        boat_survey = card.boat_survey or "survey" in (period.trigger for period in deployments)
+        import_id = imports.add_import(store, card.root, boat_survey, self._in_place)
         cameras.file_import(store, import_id, station, card.declared)
         cameras.set_question(store, import_id, card.question)
         return import_id
@@ -184,10 +184,10 @@ class CardImport:
                 archive.require_room(needed)
 
 
-def _to_do(found: FileRecord, recorded: FileRecord | None) -> FileRecord:
-    if found.kind == "litter":
-        return replace(found, state="skipped", reason="a file of the operating system")
-    return replace(found, sha256=recorded.sha256) if recorded else found
+def _to_do(listed: FileRecord, recorded: FileRecord | None) -> FileRecord:
+    if listed.kind == "litter":
+        return replace(listed, state="skipped", reason="a file of the operating system")
+    return replace(listed, sha256=recorded.sha256) if recorded else listed
 
 
 def _batches(files: list[FileRecord]) -> Iterator[list[FileRecord]]:

@@ -79,7 +79,7 @@ def _was_mounted_under(
     diskseq: int, root: Path, device: str, disk: Path, places: list[str]
 ) -> bool:
     """The kernel does not record it, so we ask whoever saw the mounting."""
-    if named := [int(found[1]) for found in map(_DISKSEQ_IN_NAME.search, places) if found]:
+    if named := [int(match[1]) for match in map(_DISKSEQ_IN_NAME.search, places) if match]:
         return min(named) == diskseq
     if (device, diskseq) in _sound_mounts:
         return True

@@ -53,7 +53,9 @@ class Naming:
             return card
         sample, named = _sample_of(card, inventory), self._named[name_key(card.station)]
         # Single files that are given together, from one folder, are one card.
-        if not (card.declared or card.survey or sample.folder in (seen.folder for seen in named)):
+        if not (
+            card.declared or card.boat_survey or sample.folder in (seen.folder for seen in named)
+        ):
             station = spelling_of(self._workspace.store, card.station)
             earlier = [*named[-_EARLIER_IMPORTS:], *self._archived(station, import_id)]
             if earlier and not _agrees(sample, earlier):

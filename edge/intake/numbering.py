@@ -14,7 +14,7 @@ _NUMBERED = re.compile(r"\d{4}(?P<after_date>\d{4})|(?P<prefix>.*\D)?(?P<number>
 
 class Numbered(NamedTuple):
     folder: int
-    number: int
+    counter: int
     photo: Dating
 
 
@@ -28,8 +28,8 @@ def numbered_series(photos: Iterable[Dating]) -> list[list[Numbered]]:
     for folder, in_folder in folders.items():
         made = _CAMERA_FOLDER.fullmatch(folder)
         family, folder_number = (made[1] + made[3], int(made[2])) if made else (folder, 0)
-        for photo, (prefix, number) in zip(in_folder, _counters(in_folder), strict=True):
-            series[family, prefix].append(Numbered(folder_number, number, photo))
+        for photo, (prefix, counter) in zip(in_folder, _counters(in_folder), strict=True):
+            series[family, prefix].append(Numbered(folder_number, counter, photo))
     return [sorted(members, key=_order) for members in series.values()]
 
 
@@ -41,7 +41,7 @@ def _counters(in_folder: list[Dating]) -> list[tuple[str, int]]:
     if len(prefixes) == 1:  # VID_0002 may come between IMG_0001 and IMG_0003
         (prefix,) = prefixes
         shared = {
-            stem: (prefix if number else stem, number) for stem, (_, number) in counters.items()
+            stem: (prefix if counter else stem, counter) for stem, (_, counter) in counters.items()
         }
         counters = shared if len(set(shared.values())) == len(shared) else counters
     # Where a number is used twice, the counter started again, or there were two cameras.
@@ -59,4 +59,4 @@ def _counter(stem: str) -> tuple[str, int]:
 
 
 def _order(member: Numbered) -> tuple[int, int, str, str]:
-    return member.folder, member.number, member.photo.kind, member.photo.source_path
+    return member.folder, member.counter, member.photo.kind, member.photo.source_path

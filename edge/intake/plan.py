@@ -66,7 +66,7 @@ def plan_imports(
                 source=storable(str(card.root)),
                 files=len(files),
                 photos=sum(file.kind != "other" for file in files),
-                kind="survey" if card.survey else earlier.kind if earlier else "camera",
+                kind="survey" if card.boat_survey else earlier.kind if earlier else "camera",
                 station=station or None,
                 named_by=named_by if station else None,
                 question=storable(inventory.errors[0]) if inventory.errors else card.question,

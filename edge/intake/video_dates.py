@@ -87,11 +87,11 @@ def _paired_photos(series: Sequence[Numbered]) -> dict[int, datetime | None]:
         for first, second in pairwise(series)
         if (first.photo.kind, second.photo.kind) == ("photo", "video")
         and first.folder == second.folder
-        and second.number - first.number <= 1
+        and second.counter - first.counter <= 1
     ]
     always = len(pairs) == sum(member.photo.kind == "video" for member in series) >= _FEWEST_PAIRS
     return {
         video.photo.id: still.photo.raw_time
         for still, video in pairs
-        if always or still.number == video.number
+        if always or still.counter == video.counter
     }

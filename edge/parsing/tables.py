@@ -79,10 +79,10 @@ def read_sheets(
         sheets = [_from_text(path, finder)]
     if not any(sheet.header for sheet in sheets):
         wanted = " and ".join(chosen.get(name, name) for name in required)
-        found = ", ".join(dict.fromkeys(filter(None, map(str.strip, finder.widest))))[:600]
+        headings = ", ".join(dict.fromkeys(filter(None, map(str.strip, finder.widest))))[:600]
         raise HeaderError(
             f"{path}: found no header row with the columns {wanted}."
-            + (f" Its columns are: {found}" if found else " It is empty")
+            + (f" Its columns are: {headings}" if headings else " It is empty")
         )
     return sheets
 

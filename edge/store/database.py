@@ -67,9 +67,9 @@ class Store:
             connection.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON"
             )
-            for number, script in enumerate(MIGRATIONS[version:], version + 1):
+            for reached, script in enumerate(MIGRATIONS[version:], version + 1):
                 steps = script.read_text("utf-8")
-                connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {number}; COMMIT")
+                connection.executescript(f"BEGIN; {steps} PRAGMA user_version = {reached}; COMMIT")
             connection.executescript(TRIGGERS)
 
     def __enter__(self) -> "Store":
