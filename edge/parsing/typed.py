@@ -10,13 +10,18 @@ from pydantic import BeforeValidator, Field
 
 from edge.text import storable, tidy_name
 
+# As in Finnish, 1.2.2024 klo 12.30, or in a file's name. dateutil would read 12-30 as 12:00.
+_TIME_WITHOUT_COLONS = re.compile(
+    r"(?:(?:\s+klo)?\s+|(?<=\d)[T_])(\d{1,2})[.-](\d\d)(?:[.-](\d\d))?(?=\s*([ap]\.?m\.?)?$)",
+    re.IGNORECASE,
+)
+_YEAR_AT_EITHER_END = re.compile(r"\d\d([-/]?)\d\d\1\d\d(?!\d)")  # as in 26-05-13
 _LAST_SECOND = timedelta(days=1, seconds=-1)
 
 
 def parse_moment(text: str, end_of_day: bool = False) -> datetime:
     """A local date, with or without a time. 01.02.2024 is day first; 01/02/2024 is refused."""
-    # Finnish puts dots in the time too: 1.2.2024 klo 12.30.
-    plain = re.sub(r"(?:\s+klo)?\s+(\d{1,2})\.(\d\d)(?:\.(\d\d))?$", _colons, text.strip())
+    plain = _TIME_WITHOUT_COLONS.sub(_colons, text.strip())
     plain = re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", plain)
     year_first = re.match(r"\d{4}", plain)
     orders = (
@@ -35,8 +40,7 @@ def parse_moment(text: str, end_of_day: bool = False) -> datetime:
         raise ValueError(f"'{text}' is not a date; write it as 2024-05-31") from None
     moment = readings[orders[0], 0]
     dates = {reading.date() for reading in readings.values()}
-    # In 26-05-13 the year may be at either end.
-    if len(dates) > 1 or moment.year < 1900 or re.match(r"\d\d-\d\d-\d\d(?!\d)", plain):
+    if len(dates) > 1 or moment.year < 1900 or _YEAR_AT_EITHER_END.match(plain):
         raise ValueError(f"'{text}' could mean more than one date; write it as 2024-05-31")
     has_time = moment == readings[orders[0], 1]
     return moment + _LAST_SECOND if end_of_day and not has_time else moment
@@ -44,12 +48,14 @@ def parse_moment(text: str, end_of_day: bool = False) -> datetime:
 
 def parse_date_or_moment(text: str) -> date:
     """A datetime only if the text gives a time of day."""
+    if re.search(r"(?i)(\dz|utc|gmt)$", text.strip()):
+        raise ValueError(f"'{text}' is in UTC. Give the local time")
     moment = parse_moment(text).replace(microsecond=0)
     return moment.date() if parse_moment(text, end_of_day=True) - moment == _LAST_SECOND else moment
 
 
 def _colons(time: re.Match[str]) -> str:
-    return " " + ":".join(part for part in time.groups() if part)
+    return " " + ":".join(part for part in time.groups()[:3] if part)
 
 
 def parse_utc_offset(text: str) -> str:
