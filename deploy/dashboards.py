@@ -65,42 +65,50 @@ def _number() -> Any:
 
 
 def detections() -> list[Any]:
-    by_day = f"""SELECT time / 86400 * 86400 AS time, station, {{}} FROM hours
-        WHERE {IN_RANGE} GROUP BY 1, 2 ORDER BY 1"""
     return [
-        _from_sql(
-            _number(),
-            "Usable photos",
-            6,
-            f"SELECT sum(usable) AS photos FROM hours WHERE {IN_RANGE}",
+        *(
+            _from_sql(_number(), title, 4, f"SELECT {figure} AS total FROM {rows}")
+            for title, figure, rows in (
+                ("Usable photos", "sum(usable)", f"hours WHERE {IN_RANGE}"),
+                ("Hours watched", "sum(usable_hours)", f"effort WHERE {IN_RANGE}"),
+                ("Sightings", "count(*)", f"sightings WHERE {IN_RANGE}"),
+                ("Individuals seen", "count(DISTINCT individual)", f"sightings WHERE {IN_RANGE}"),
+                ("Known individuals", "count(*)", "individuals"),
+                ("Sightings to review", "count(*)", "sightings WHERE needs_decision"),
+            )
         ),
         _from_sql(
-            _number(),
-            "Sightings",
-            6,
-            f"SELECT count(*) AS sightings FROM sightings WHERE {IN_RANGE}",
+            timeseries.Panel(),
+            "Individuals seen so far",
+            12,
+            f"""SELECT time, sum(count(*)) OVER (ORDER BY time) AS individuals FROM (
+            SELECT min(time) / 86400 * 86400 AS time FROM sightings
+            WHERE individual IS NOT NULL AND {IN_RANGE} GROUP BY individual)
+            GROUP BY 1 ORDER BY 1""",
+            "time series",
         ),
         _from_sql(
-            _number(), "Known individuals", 6, "SELECT count(*) AS individuals FROM individuals"
-        ),
-        _from_sql(
-            _number(),
-            "Sightings to review",
-            6,
-            "SELECT count(*) AS sightings FROM sightings WHERE review = 'pending'",
+            _bars(),
+            "Review backlog, by capture date",
+            12,
+            f"""SELECT time / 86400 * 86400 AS time, sum(needs_decision) AS "to review",
+            sum(NOT needs_decision) AS done FROM sightings WHERE {IN_RANGE}
+            GROUP BY 1 ORDER BY 1""",
+            "time series",
         ),
         _from_sql(
             _bars(),
             "Most seals at once, by capture date",
             12,
-            by_day.format("max(most_seals) AS seals"),
+            f"""SELECT time / 86400 * 86400 AS time, station, max(most_seals) AS seals FROM hours
+            WHERE {IN_RANGE} GROUP BY 1, 2 ORDER BY 1""",
             "time series",
         ),
         _from_sql(
             _bars(),
-            "Effort: usable photos, by capture date",
+            "Effort: hours watched, by capture date",
             12,
-            by_day.format("sum(usable) AS photos"),
+            f"SELECT time, station, usable_hours AS hours FROM effort WHERE {IN_RANGE} ORDER BY 1",
             "time series",
         ),
         _from_sql(
@@ -132,7 +140,7 @@ def detections() -> list[Any]:
             table.Panel(),
             "Review backlog",
             12,
-            "SELECT station, verdict, count(*) AS sightings FROM sightings WHERE review = 'pending'"
+            "SELECT station, verdict, count(*) AS sightings FROM sightings WHERE needs_decision"
             " GROUP BY 1, 2",
         ),
     ]

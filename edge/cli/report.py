@@ -10,8 +10,9 @@ from edge.cli.settings import with_config
 from edge.config import Config
 from edge.errors import EdgeError
 from edge.reports.formats import FORMATS, write_report
-from edge.reports.request import Request, period_of, selection_of
+from edge.reports.request import LEAST_QUALITIES, LICENCES, Request, period_of, selection_of
 from edge.review.workspace import open_workspace
+from edge.store.sources import SOURCES
 from edge.vocabulary import KNOWN_VIEWS
 
 _MOST_LISTED = 12
@@ -35,7 +36,9 @@ _MOST_LISTED = 12
 @click.option("--station", "stations", multiple=True, help="Only this station. It can be repeated.")
 @click.option("--from", "first", metavar="DATE", help="The first day.")
 @click.option("--to", "last", metavar="DATE", help="The last day.")
-@click.option("--include-people", is_flag=True, help="Keep photos that show a person.")
+@click.option(
+    "--include-people", is_flag=True, help="Keep photos that show a person, and blur nothing."
+)
 @click.option("--exact-positions", is_flag=True, help="Do not round coordinates to 0.1 degrees.")
 @click.option("--with-photos", is_flag=True, help="For camtrap-dp: also copy the photos.")
 @click.option(
@@ -47,12 +50,28 @@ _MOST_LISTED = 12
 @click.option(
     "--occasions",
     default="week",
-    help="For capture-history: day, week, month, year, 10d or FROM..TO,FROM..TO.",
+    help="For captures: day, week, month, year, 10d or FROM..TO,FROM..TO.",
+)
+@click.option("--view", type=click.Choice(KNOWN_VIEWS, False), help="For captures: only this side.")
+@click.option(
+    "--source",
+    multiple=True,
+    type=click.Choice(SOURCES, False),
+    help="For captures: only this source. It can be repeated.",
 )
 @click.option(
-    "--view",
-    type=click.Choice(KNOWN_VIEWS),
-    help="For capture-history: only this side.",
+    "--quality",
+    type=click.Choice(LEAST_QUALITIES, False),
+    help="For captures: only sightings that are at least this good.",
+)
+@click.option(
+    "--licence",
+    "--license",
+    type=click.Choice(LICENCES, False),
+    help="For camtrap-dp. GBIF needs one.",
+)
+@click.option(
+    "--shoreline", type=click.Path(path_type=Path), help="For annual: a GeoJSON file for the map."
 )
 @with_config("title", "contact", "sampling_design")
 def report(
@@ -67,8 +86,11 @@ def report(
 ) -> None:
     """Write the season's results. Photos of people are left out, and positions rounded.
 
+    The options for captures apply to capture-history, secr and the estimates of abundance.
+
     \b
     Example:
+      edge report --format annual --output 2026.html --shoreline saimaa.geojson
       edge report --format xlsx --output season.xlsx --from 2026-05-01
     """
     try:
@@ -81,5 +103,5 @@ def report(
         written = write_report(request, name, output)
     for path in written if len(written) <= _MOST_LISTED else [output]:
         say(f"Wrote {path}")
-    for what, count in (+request.left_out).items():
-        say(f"Left out {what}: {count:,}")
+    for remark in request.remarks():
+        say(remark)

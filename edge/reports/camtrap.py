@@ -5,40 +5,24 @@ import json
 import mimetypes
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 from typing import Any
 
-from edge.errors import EdgeError
-from edge.parsing.stations import Deployment
+from edge.reports.camtrap_deployments import METHODS, Stretch, Stretches, deployment_row
 from edge.reports.camtrap_fields import FIELDS, PROFILE, SCHEMA
-from edge.reports.request import ROUNDED_DECIMALS, Request, relative_box
+from edge.reports.camtrap_observations import event_rows, media_rows
+from edge.reports.request import ROUNDED_DECIMALS, Request
 from edge.reports.sheets import Row, guarded
-from edge.store.season import ReportedDetection, ReportedPhoto
-from edge.vocabulary import SEAL
+from edge.reports.tables import events_in
+from edge.store import notes
+from edge.store.season import ReportedPhoto
 
-_METHODS = {"time-lapse": "timeLapse", "motion": "activityDetection"}
-_TYPES = {SEAL: "animal", "other_animal": "animal", "person": "human", "boat": "vehicle"}
-_ROUNDING_METRES = 8000  # half the diagonal of a tenth of a degree, at its largest
-
-
-@dataclass
-class _Used:
-    """A deployment that has photos in the package."""
-
-    deployment: Deployment
-    first: str
-    last: str = ""
-
-    @property
-    def id(self) -> str:
-        start = self.deployment.start or datetime.fromisoformat(self.first)
-        return f"{self.deployment.station}_{start:%Y%m%d-%H%M}"
+_RESERVED = {"name": "other-closed", "title": "All rights reserved"}
 
 
 def write_camtrap(request: Request, folder: Path) -> None:
-    used = _deployments_used(request)
+    stretches = Stretches(request)
     named = False
     with ExitStack() as stack:
         writers = {}
@@ -48,125 +32,47 @@ def write_camtrap(request: Request, folder: Path) -> None:
             )
             writers[name] = csv.DictWriter(file, fields)
             writers[name].writeheader()
-        writers["deployments"].writerows(
-            _as_text(_deployment_row(request, use)) for use in used.values()
-        )
-        for photo, deployment in _photos(request, counted=True):
-            if deployment:
-                media = _media_row(request, photo, used[deployment], folder)
-                observations = list(_observation_rows(request, photo, media))
-                named |= any(row.get("individualID") for row in observations)
-                writers["media"].writerow(_as_text(media))
-                writers["observations"].writerows(map(_as_text, observations))
-    package = _package(request, list(used.values()), named)
+        for table, row in _rows(request, stretches, folder):
+            named |= bool(row.get("individualID"))
+            writers[table].writerow(_as_text(row))
+    package = _package(request, stretches.used, named)
     (folder / "datapackage.json").write_text(
         json.dumps(package, indent=2, ensure_ascii=False), "utf-8"
     )
+
+
+def _rows(request: Request, stretches: Stretches, folder: Path) -> Iterator[tuple[str, Row]]:
+    """Each with its table. An event comes before the first of its photos."""
+    yield from (("deployments", deployment_row(request, stretch)) for stretch in stretches.used)
+    events = {photo: event for event in events_in(request) for photo in event.photo_ids}
+    sightings = {sighting.id: sighting for sighting in request.records.sightings}
+    written, noted = set[str](), notes.by_sighting(request.store)
+    for photo, stretch in stretches.photos():
+        media, event = _media_row(request, photo, stretch, folder), events.get(photo.id)
+        yield "media", media
+        if event and event.id not in written:
+            written.add(event.id)
+            seen = [sightings[sighting] for sighting in sorted(event.sighting_ids)]
+            for row in event_rows(request, event, seen, noted, stretch):
+                yield "observations", row
+        for row in media_rows(request, photo, media):
+            yield "observations", row | {"eventID": event and event.id}
 
 
 def _as_text(row: Row) -> Row:
     return {name: guarded(cell) if isinstance(cell, str) else cell for name, cell in row.items()}
 
 
-def _photos(request: Request, counted: bool) -> Iterator[tuple[ReportedPhoto, Deployment | None]]:
-    """With None for a station that is not in the stations file at all."""
-    for photo in request.photos(counted=counted):
-        deployment = request.stations.deployment_at(photo.station, photo.taken_at)
-        reasons = {
-            "survey photos, which come from no camera trap": photo.boat_survey,
-            "photos without a station (see edge assign)": not photo.station,
-            f"photos with a doubtful time ({photo.clock_flag})": photo.clock_flag
-            and not photo.taken_at,
-            "undated photos and videos": not photo.taken_at,
-            "photos without a time of day": "T" not in (photo.taken_at or ""),
-            "photos that could not be read": photo.status == "failed",
-            "photos outside their station's deployments": (
-                not deployment and photo.station in request.stations.deployments
-            ),
-        }
-        if reason := next((reason for reason, applies in reasons.items() if applies), None):
-            request.left_out[reason] += counted
-        else:
-            yield photo, deployment
-
-
-def _deployments_used(request: Request) -> dict[Deployment, _Used]:
-    used: dict[Deployment, _Used] = {}
-    for photo, found in _photos(request, counted=False):
-        deployment = found or Deployment(station=photo.station or "")
-        use = used.setdefault(deployment, _Used(deployment, photo.taken_at or ""))
-        use.last = photo.taken_at or ""
-    if not used:
-        raise EdgeError("no dated photo from a station's fixed camera is in this selection")
-    needs = [
-        f"station {deployment.station}: its {', '.join(missing)}, in a file for `edge stations`"
-        for deployment in used
-        if (
-            missing := [
-                name
-                for name in ("latitude", "longitude", "utc_offset", "trigger")
-                if getattr(deployment, name) is None
-            ]
-        )
-    ]
-    examples = {
-        "title": "'Seals of Pihlajavesi 2026'",
-        "contact": "NAME",
-        "sampling_design": "targeted",
-    }
-    needs += [
-        f"--{name.replace('_', '-')} {example}, or `{name}` in the config file"
-        for name, example in examples.items()
-        if not getattr(request.workspace.config, name)
-    ]
-    if needs:
-        raise EdgeError(
-            "\n  ".join(["Camtrap DP needs what only you know. Add:", *dict.fromkeys(needs)])
-        )
-    return used
-
-
-def _deployment_row(request: Request, used: _Used) -> Row:
-    deployment, selection = used.deployment, request.selection
-    # A deployment must not claim effort on days that the selection leaves out.
-    start = (
-        max(deployment.start.isoformat(), f"{selection.first or 1000}T00:00:00")
-        if deployment.start
-        else used.first
-    )
-    end = (
-        min(deployment.end.isoformat(), f"{selection.last or 9999}T23:59:59")
-        if deployment.end
-        else used.last
-    )
-    return {
-        "deploymentID": used.id,
-        "locationID": deployment.station,
-        "locationName": deployment.station,
-        "latitude": request.rounded(deployment.latitude),
-        "longitude": request.rounded(deployment.longitude),
-        "coordinateUncertainty": None if request.exact_positions else _ROUNDING_METRES,
-        "deploymentStart": f"{start}{deployment.utc_offset}",
-        "deploymentEnd": f"{end}{deployment.utc_offset}",
-        "timestampIssues": "false",  # doubtful times are left out
-        "deploymentComments": (
-            None
-            if deployment.start and deployment.end
-            else "Start or end is that of the first or last photo"
-        ),
-    }
-
-
-def _media_row(request: Request, photo: ReportedPhoto, used: _Used, folder: Path) -> Row:
+def _media_row(request: Request, photo: ReportedPhoto, stretch: Stretch, folder: Path) -> Row:
     name = PurePath(photo.source_path).name
     path = f"media/{photo.sha256}.jpg"
     if request.with_photos:
         request.share_photo(photo.sha256, folder / path)
     return {
         "mediaID": photo.sha256,
-        "deploymentID": used.id,
-        "captureMethod": _METHODS.get(used.deployment.trigger or ""),
-        "timestamp": f"{photo.taken_at}{used.deployment.utc_offset}",
+        "deploymentID": stretch.id,
+        "captureMethod": METHODS.get(stretch.deployment.trigger or ""),
+        "timestamp": stretch.stamp(photo.taken_at),
         "filePath": path,
         "filePublic": "false",
         "fileName": name,
@@ -178,70 +84,9 @@ def _media_row(request: Request, photo: ReportedPhoto, used: _Used, folder: Path
     }
 
 
-def _observation_rows(request: Request, photo: ReportedPhoto, media: Row) -> Iterator[Row]:
-    species = request.workspace.config.species
-    found = request.detections(photo)
-    rows = [_observation(detection, photo, species) for detection in found]
-    outlined = sum(detection.label == SEAL for detection in found)
-    if photo.seal_count is not None and photo.seal_count != outlined:
-        named = {row["individualID"]: row for row in rows if row["individualID"]}
-        rest = max(0, photo.seal_count - len(named))
-        counted = {
-            "observationType": "animal",
-            "scientificName": species,
-            "count": rest,
-            "classificationMethod": "human",
-        }
-        rows = (
-            [row for row in rows if not row["scientificName"]]
-            + [*named.values()]
-            + [counted] * bool(rest)
-        )
-    nothing = {"done": "blank", "unusable": "unknown"}.get(photo.status, "unclassified")
-    for index, row in enumerate(rows or [{"observationType": nothing}], 1):
-        yield (
-            row
-            | {name: media[name] for name in ("deploymentID", "mediaID")}
-            | {
-                "observationID": f"{photo.sha256[:24]}-{index}",
-                "eventStart": media["timestamp"],
-                "eventEnd": media["timestamp"],
-                "observationLevel": "media",
-            }
-        )
-
-
-def _observation(detection: ReportedDetection, photo: ReportedPhoto, species: str) -> Row:
-    row = {
-        "observationType": _TYPES.get(detection.label, "unknown"),
-        "scientificName": species if detection.label == SEAL else None,
-        "count": 1,
-        "individualID": detection.confirmed_individual,
-        "sex": detection.sex,
-    } | dict(
-        zip(
-            ("bboxX", "bboxY", "bboxWidth", "bboxHeight"),
-            relative_box(detection, photo),
-            strict=True,
-        )
-    )
-    if detection.decided_by or detection.marked_by:
-        when = detection.decided_at and f"{detection.decided_at[:19]}Z"
-        return row | {
-            "classificationMethod": "human",
-            "classifiedBy": detection.decided_by,
-            "classificationTimestamp": when,
-        }
-    return row | {
-        "classificationMethod": "machine",
-        "classifiedBy": "seal-edge",
-        "classificationProbability": detection.score,
-    }
-
-
-def _package(request: Request, used: list[_Used], named: bool) -> dict[str, Any]:
+def _package(request: Request, used: list[Stretch], named: bool) -> dict[str, Any]:
     config = request.workspace.config
-    rows = [_deployment_row(request, use) for use in used]
+    rows = [deployment_row(request, stretch) for stretch in used]
     points = sorted({(row["longitude"], row["latitude"]) for row in rows})
     table = {
         "profile": "tabular-data-resource",
@@ -258,15 +103,16 @@ def _package(request: Request, used: list[_Used], named: bool) -> dict[str, Any]
         "created": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         "title": config.title,
         "contributors": [{"title": config.contact, "role": "contact"}],
+        "licenses": _licences(request),
         "sources": [{"title": "seal-edge"}],
         "project": {
             "title": config.title,
             "samplingDesign": config.sampling_design,
             "captureMethod": sorted(
-                {_METHODS.get(use.deployment.trigger or "", "activityDetection") for use in used}
+                {METHODS.get(part.deployment.trigger or "", "activityDetection") for part in used}
             ),
             "individualAnimals": named,
-            "observationLevel": ["media"],
+            "observationLevel": ["event", "media"],
         },
         "spatial": {"type": "MultiPoint", "coordinates": points},
         "temporal": {
@@ -275,3 +121,14 @@ def _package(request: Request, used: list[_Used], named: bool) -> dict[str, Any]
         },
         "taxonomic": [{"scientificName": config.species}],
     } | ({} if request.exact_positions else {"coordinatePrecision": 10.0**-ROUNDED_DECIMALS})
+
+
+def _licences(request: Request) -> list[Row]:
+    """Only the owner can grant one."""
+    if not request.licence:
+        request.note(
+            "No licence was chosen, so the package reserves all rights. GBIF needs one: use"
+            f" {request.label('licence')}"
+        )
+    licence = {"name": request.licence} if request.licence else _RESERVED
+    return [licence | {"scope": scope} for scope in ("data", "media")]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from edge.errors import EdgeError
 from edge.reports.coco_file import OutlinedPhoto, write_coco
 from edge.reports.request import Request, file_of
 from edge.reports.sheets import Row
@@ -17,12 +16,13 @@ _FRAMES_OF_A_SIGHTING = 3
 
 
 def write_outlines(request: Request, path: Path) -> None:
-    write_coco(path, (_outlined(request, photo)[0] for photo in _stills(request)))
+    if not write_coco(path, (_outlined(request, photo)[0] for photo in _stills(request))):
+        raise request.nothing_to_report("analysed photo")
 
 
 def write_labels(request: Request, folder: Path) -> None:
     if not write_coco(folder / "labels.json", _reviewed(request, folder)):
-        raise EdgeError("no photo in this selection has been corrected or reviewed yet")
+        raise request.nothing_to_report("corrected or reviewed photo")
 
 
 def _stills(request: Request) -> Iterator[ReportedPhoto]:
@@ -44,9 +44,22 @@ def _reviewed(request: Request, folder: Path) -> Iterator[OutlinedPhoto]:
         if count_seals(detection for detection, _ in outlined.outlines) != photo.seal_count:
             request.left_out["photos whose count is corrected but whose outlines are not"] += 1
         elif taken[sightings] <= _FRAMES_OF_A_SIGHTING or corrected:
-            name = f"photos/{photo.sha256[:16]}.jpg"
-            request.share_photo(photo.sha256, folder / name)
-            yield replace(outlined, file_name=name)
+            yield replace(outlined, file_name=_training_photo(request, photo, folder))
+        else:
+            request.left_out["further frames of a sighting, which look alike"] += 1
+
+
+def _training_photo(request: Request, photo: ReportedPhoto, folder: Path) -> str:
+    """A blurred shore would teach a model nothing, so a photo is copied whole or not at all."""
+    if request.may_leave_whole(photo.sha256):
+        name = f"photos/{photo.sha256[:16]}.jpg"
+        request.share_photo(photo.sha256, folder / name)
+        return name
+    request.note(
+        "Photos that nobody has cleared are not copied: the labels point at the archive. To train"
+        f" on another machine, use {request.label('include_people')}"
+    )
+    return str(request.workspace.location_of(photo.sha256).absolute())
 
 
 def _outlined(request: Request, photo: ReportedPhoto) -> tuple[OutlinedPhoto, tuple[str, ...]]:

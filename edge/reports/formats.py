@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import EdgeError
+from edge.reports.album import write_album
+from edge.reports.annual import write_annual
 from edge.reports.camtrap import write_camtrap
 from edge.reports.captures import write_capture_history
 from edge.reports.catalogue import write_catalogue
 from edge.reports.coco import write_labels, write_outlines
 from edge.reports.megadetector import write_megadetector
 from edge.reports.request import Request
+from edge.reports.secr import write_secr
 from edge.reports.tables import write_tables, write_xlsx
 from edge.reports.wildbook import write_wildbook
 
@@ -20,20 +23,24 @@ class Format(NamedTuple):
     write: Callable[[Request, Path], None]
     suffix: str  # empty for a folder
     purpose: str
+    filtered: bool = True  # by station and date
 
 
 FORMATS = {
-    "csv": Format(write_tables, "", "Photos, detections, events, sightings and effort, for R"),
+    "csv": Format(write_tables, "", "Every table, from photos to abundance, for R"),
     "xlsx": Format(write_xlsx, ".xlsx", "The same tables in one Excel workbook"),
-    "camtrap-dp": Format(write_camtrap, "", "A Camtrap DP 1.0.2 package"),
+    "annual": Format(write_annual, ".html", "The annual report, to read and print"),
+    "album": Format(write_album, ".html", "The catalogue to print, a page for each seal"),
+    "camtrap-dp": Format(write_camtrap, "", "A Camtrap DP 1.0.2 package, for GBIF"),
     "capture-history": Format(
         write_capture_history, "", "Individuals by occasions, for MARK and RMark"
     ),
+    "secr": Format(write_secr, "", "Captures and traps, for spatial capture-recapture"),
     "megadetector": Format(write_megadetector, ".json", "For Timelapse and AddaxAI"),
     "coco": Format(write_outlines, ".json", "Outlines"),
     "wildbook": Format(write_wildbook, "", "Wildbook's bulk-import sheet and photos"),
     "labels": Format(write_labels, "", "Reviewed photos, as labels for edge train"),
-    "catalogue": Format(write_catalogue, "", "Known seals, as edge enroll reads them"),
+    "catalogue": Format(write_catalogue, "", "Known seals, as edge enroll reads them", False),
 }
 
 
@@ -56,6 +63,8 @@ def write_report(request: Request, name: str, output: Path) -> list[Path]:
         tempfile.TemporaryDirectory(prefix=".report-", dir=folder) as scratch,
         request.store.reading(),
     ):
+        if chosen.filtered:
+            request.count_unplaced()
         chosen.write(request, Path(scratch, output.name) if chosen.suffix else Path(scratch))
         places = {made: folder / made.name for made in sorted(Path(scratch).iterdir())}
         if beside:

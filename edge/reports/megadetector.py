@@ -33,28 +33,29 @@ def write_megadetector(request: Request, path: Path) -> None:
     }
     with path.open("w", encoding="utf-8") as file:
         file.write(json.dumps(head, indent=1).removesuffix("\n}") + ',\n "images": [')
-        for index, photo in enumerate(request.photos()):
-            file.write(
-                ",\n"[not index :] + json.dumps({"file": file_of(photo)} | _result(request, photo))
-            )
+        written = 0
+        for written, photo in enumerate(request.photos(), 1):
+            entry = {"file": file_of(photo)} | _result(request, photo)
+            file.write(",\n"[written == 1 :] + json.dumps(entry))
         file.write("\n]}\n")
+    if not written:
+        raise request.nothing_to_report("photo")
 
 
 def _result(request: Request, photo: ReportedPhoto) -> Row:
-    if photo.status != "done":
-        return {
-            "failure": f"{photo.status}: {photo.reason or 'not analysed yet'}",
-            "detections": None,
-        }
-    found = request.detections(photo)
-    result: Row = {"detections": [_detection(detection, photo) for detection in found]}
+    failure = photo.status != "done" and f"{photo.status}: {photo.reason or 'not analysed yet'}"
+    video: Row = {}
     if photo.kind == "video":
+        # The format wants both of these even for a video that has failed.
+        video = {"frame_rate": 0, "frames_processed": []}
         try:
             rate, frames = sampling_of(request.workspace.location_of(photo.sha256))
+            video = {"frame_rate": max(0, rate), "frames_processed": [] if failure else [*frames]}
         except UnreadableError as error:
-            return {"failure": str(error), "detections": None}
-        result |= {"frame_rate": rate, "frames_processed": list(frames)}
-    return result
+            failure = failure or str(error)
+    if failure:
+        return video | {"failure": failure, "detections": None}
+    return video | {"detections": [_detection(found, photo) for found in request.detections(photo)]}
 
 
 def _detection(detection: ReportedDetection, photo: ReportedPhoto) -> Row:

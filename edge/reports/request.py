@@ -2,26 +2,32 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from PIL import Image
-
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
-from edge.media.video import read_frames
 from edge.parsing.typed import parse_moment
+from edge.reports.sharing import Crop, crop_of
+from edge.season.histories import Criteria
+from edge.season.positions import position_of
+from edge.season.records import Records, Season
 from edge.segment.detection import Box
-from edge.store import season, tallies
+from edge.store import days, season, tallies
 from edge.store.database import Store
-from edge.store.season import ReportedDetection, ReportedPhoto, Selection
+from edge.store.season import ReportedDetection, ReportedPhoto, ReportedSighting, Selection
+from edge.store.sources import SOURCES
 from edge.store.stations import Stations, spelling_of
 from edge.text import storable
-from edge.vocabulary import NOT_A_SEAL
+from edge.vocabulary import KNOWN_VIEWS, NOT_A_SEAL
 
+UNDATED = "photos that are undated or have a doubtful clock"
+SEXES = ("female", "male")  # all that other programs know
+LICENCES = ("CC0-1.0", "CC-BY-4.0", "CC-BY-NC-4.0")  # those that GBIF accepts
+LEAST_QUALITIES = ("good", "fair")
 ROUNDED_DECIMALS = 1  # of a degree: about 11 km
 Period = tuple[date | None, date | None]
 
@@ -33,7 +39,7 @@ def period_of(first: str | None, last: str | None) -> Period:
     except ValueError as error:
         raise EdgeError(str(error)) from None
     if start and end and start > end:
-        raise EdgeError(f"the first day, {start}, is after the last day, {end}")
+        raise EdgeError(f"From, {start}, is after To, {end}")
     return start, end
 
 
@@ -55,15 +61,80 @@ class Request:
     separator: str = ","
     occasions: str = "week"
     view: str | None = None
+    source: str | Sequence[str] = ()
+    quality: str | None = None
+    licence: str | None = None
+    shoreline: Path | str | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # what a page calls the options
     left_out: Counter[str] = field(default_factory=Counter)  # what, and why
+    notes: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.source = [self.source] if isinstance(self.source, str) else self.source
+        for option, given, choices in (
+            ("source", self.source, SOURCES),
+            ("view", [self.view], KNOWN_VIEWS),
+            ("quality", [self.quality], LEAST_QUALITIES),
+            ("licence", [self.licence], LICENCES),
+        ):
+            if wrong := next((word for word in given if word and word not in choices), None):
+                raise EdgeError(f"there is no {option} {wrong}. Choose from: {', '.join(choices)}")
 
     @property
     def store(self) -> Store:
         return self.workspace.store
 
     @cached_property
+    def records(self) -> Records:
+        return Records(self.store, self.selection)
+
+    @property
     def stations(self) -> Stations:
-        return Stations(self.store)
+        return self.records.stations
+
+    def criteria(self, sources: Sequence[str] = SOURCES, quality: str | None = None) -> Criteria:
+        """The arguments stand in where none was chosen."""
+        return Criteria(self.source or sources, self.view, self.quality or quality)
+
+    def label(self, option: str) -> str:
+        return self.labels.get(option) or f"--{option.replace('_', '-')}"
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
+    def remarks(self) -> list[str]:
+        """All that the reader must be told, once the report is written."""
+        omitted = [f"Left out {what}: {count:,}" for what, count in (+self.left_out).items()]
+        return omitted + self.notes
+
+    def count_unplaced(self) -> None:
+        """A filter drops what has no date or no station, though it may belong in the report."""
+        stations = self.selection.stations
+        if any(self.selection.dates):
+            self.count_undated()
+        if stations and "" not in stations:
+            unassigned = replace(self.selection, stations=("",))
+            self.left_out["photos without a station"] = days.count_photos(self.store, unassigned)
+
+    def count_undated(self) -> None:
+        self.left_out[UNDATED] = days.count_undated(self.store, self.selection.stations)
+
+    def count_other_seasons(self, reported: Season) -> None:
+        effort = (day for day in self.records.effort if self.selection.has_date(day.date))
+        others = sum(day.photos for day in effort if day.date and not reported.has(day.date))
+        dates = f"{self.label('from')} and {self.label('to')}"
+        self.left_out[f"photos of other seasons, which {dates} select"] = others
+
+    def nothing_to_report(self, what: str) -> EdgeError:
+        first, last = self.selection.dates
+        limits = [
+            f" at {', '.join(self.selection.stations)}" * bool(self.selection.stations),
+            f" from {first}" * bool(first),
+            f" up to {last}" * bool(last),
+        ]
+        problem = f"there is no {what}{''.join(limits) or ' yet'}, so nothing was written"
+        return EdgeError("\n  ".join([problem, *self.remarks()]))
 
     def photos(self, detected: bool = False, counted: bool = True) -> Iterator[ReportedPhoto]:
         for photo in season.photos_in(self.store, self.selection, detected):
@@ -79,50 +150,58 @@ class Request:
         found = season.detections_of(self.store, photo)
         return [detection for detection in found if detection.review != NOT_A_SEAL]
 
-    def position(self, photo: ReportedPhoto) -> tuple[float | None, float | None]:
-        """A trail camera's own GPS tags are often made up, so only a boat survey's are believed,
-        and what a person has typed."""
-        if (photo.boat_survey or photo.has_typed_position) and photo.latitude is not None:
-            return self.rounded(photo.latitude), self.rounded(photo.longitude)
-        deployment = self.stations.deployment_at(photo.station, photo.taken_at)
-        if deployment is None:
-            return None, None
-        return self.rounded(deployment.latitude), self.rounded(deployment.longitude)
+    def position(self, seen: ReportedPhoto | ReportedSighting) -> tuple[float | None, ...]:
+        """Its own, or else its station's."""
+        if seen.latitude is not None:
+            return self.rounded(seen.latitude), self.rounded(seen.longitude)
+        time = seen.taken_at if isinstance(seen, ReportedPhoto) else seen.first_at
+        position = position_of(self.stations.deployment_at(seen.station, time))
+        return tuple(map(self.rounded, position or (None, None)))
 
     def rounded(self, degrees: float | None) -> float | None:
-        return (
-            degrees if degrees is None or self.exact_positions else round(degrees, ROUNDED_DECIMALS)
-        )
+        if degrees is None or self.exact_positions:
+            return degrees
+        self.note(self._rounding)
+        return round(degrees, ROUNDED_DECIMALS)
+
+    @cached_property
+    def _rounding(self) -> str:
+        option = self.label("exact_positions")
+        return f"Positions are rounded to 0.1 degrees, about 11 km. For exact ones, use {option}"
+
+    def utc_offset_hours(self, station: str | None, time: str | None) -> float | None:
+        deployment = self.stations.deployment_at(station, time)
+        return hours_of(deployment.utc_offset) if deployment else None
+
+    def may_leave_whole(self, sha256: str) -> bool:
+        """No detector finds every person, so it takes somebody's word."""
+        return self.selection.people or season.is_cleared(self.store, sha256)
+
+    def crop(
+        self, sha256: str, frame: int = 0, box: Box | None = None, longest: int | None = None
+    ) -> Crop:
+        """A photo as it may be shared."""
+        shown = None
+        if not self.may_leave_whole(sha256):
+            shown = [animal.points for animal in season.animals_in(self.store, sha256, frame)]
+            self.note(
+                "All but the animals is blurred, except in photos that a person has cleared."
+                f" For whole photos, use {self.label('include_people')}"
+            )
+        return crop_of(self.workspace.location_of(sha256), frame, box, shown, longest)
 
     def share_photo(
         self, sha256: str, path: Path, frame: int = 0, box: Box | None = None
     ) -> tuple[int, int]:
-        """Pixels alone, upright: no GPS, serial number or thumbnail comes along. Returns the
-        corner at which it was cropped."""
-        original = self.workspace.location_of(sha256)
-        try:
-            image = Image.fromarray(next(read_frames(original, only={frame}))[1].pixels)
-        except UnreadableError as error:
-            raise EdgeError(f"{original}: {error}. `edge verify` checks the archive") from None
-        if not self.selection.people:
-            image = _only(image, season.roi_searched(self.store, sha256))
-        x, y, width, height = box or (0, 0, *image.size)
-        margin = max(width, height) // 12
-        left, top = max(0, x - margin), max(0, y - margin)
-        right, bottom = min(image.width, x + width + margin), min(image.height, y + height + margin)
+        """Returns the corner at which it was cropped."""
+        image, corner = self.crop(sha256, frame, box)
         path.parent.mkdir(parents=True, exist_ok=True)
-        image.crop((left, top, right, bottom)).save(path, "JPEG", quality=95)
-        return left, top
+        image.save(path, "JPEG", quality=95)
+        return corner
 
 
-def _only(image: Image.Image, roi: Sequence[float] | None) -> Image.Image:
-    """Nobody has looked for people outside the region of interest, so that is made black."""
-    if roi is None:
-        return image
-    left, top, right, bottom = (round(a * b) for a, b in zip(roi, image.size * 2, strict=True))
-    blank = Image.new("RGB", image.size)
-    blank.paste(image.crop((left, top, right, bottom)), (left, top))
-    return blank
+def hours_of(offset: str | None) -> float | None:
+    return int(offset[:3]) + int(offset[0] + offset[4:]) / 60 if offset else None
 
 
 def file_of(photo: ReportedPhoto) -> str:

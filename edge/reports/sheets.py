@@ -12,7 +12,16 @@ import xlsxwriter
 Row = dict[str, Any]  # of an exported table or JSON file
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 _EXCEL_ROWS = 1_048_575
-_TIMES = ("taken_at", "camera_time", "start", "end", "first_at", "last_at", "last_seen")
+TIMES = (
+    "taken_at",
+    "camera_time",
+    "start",
+    "end",
+    "first_at",
+    "last_at",
+    "first_seen",
+    "last_seen",
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +46,7 @@ def write_csv(table: Table, path: Path, separator: str = ",", encoding: str = "u
 
     with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow(table.columns)
+        writer.writerow(map(guarded, table.columns))
         writer.writerows(map(cell, row) for row in table.rows)
 
 
@@ -54,7 +63,7 @@ def write_workbook(tables: Iterable[Table], path: Path) -> None:
                 if page and not line:
                     sheet = _sheet(book, table, f"{table.name} {page + 1}")
                 for place, (column, value) in enumerate(zip(table.columns, row, strict=True)):
-                    if isinstance(value, str) and column in _TIMES:
+                    if isinstance(value, str) and column in TIMES and "T" in value:
                         sheet.write_datetime(line + 1, place, datetime.fromisoformat(value))
                     elif isinstance(value, str):
                         sheet.write_string(line + 1, place, value)
@@ -63,9 +72,9 @@ def write_workbook(tables: Iterable[Table], path: Path) -> None:
 
 
 def _sheet(book: Any, table: Table, name: str) -> Any:
-    sheet = book.add_worksheet(name)
+    sheet, bold = book.add_worksheet(name), book.add_format({"bold": True})
     for place, column in enumerate(table.columns):
-        sheet.set_column(place, place, 19 if column in _TIMES else max(13, len(column) + 2))
-    sheet.write_row(0, 0, table.columns, book.add_format({"bold": True}))
+        sheet.set_column(place, place, 19 if column in TIMES else max(13, len(column) + 2))
+        sheet.write_string(0, place, column, bold)
     sheet.freeze_panes(1, 0)
     return sheet

@@ -15,7 +15,7 @@ _ENCOUNTER = (
     *("verbatimLocality", "decimalLatitude", "decimalLongitude"),
     *("sex", "otherCatalogNumbers"),
 )
-_COLUMNS = (
+COLUMNS = (
     *(f"Encounter.{name}" for name in _ENCOUNTER),
     "MarkedIndividual.individualID",
     "Encounter.photographer0.fullName",
@@ -23,10 +23,10 @@ _COLUMNS = (
 
 
 def write_wildbook(request: Request, folder: Path) -> None:
-    write_workbook(
-        [Table("encounters", _COLUMNS, _encounters(request, folder / "photos"))],
-        folder / "wildbook.xlsx",
-    )
+    rows = list(_encounters(request, folder / "photos"))
+    if not rows:
+        raise request.nothing_to_report("sighting")
+    write_workbook([Table("encounters", COLUMNS, rows)], folder / "wildbook.xlsx")
 
 
 def _encounters(request: Request, photos: Path) -> Iterator[Sequence[Any]]:

@@ -1,5 +1,7 @@
 """The occasions of a capture-recapture study."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from datetime import date, timedelta
 from itertools import groupby, pairwise
 
@@ -34,6 +36,14 @@ def choose_occasions(choice: str, first: date, last: date) -> list[Occasion]:
     if len(occasions) > MOST_OCCASIONS:
         raise EdgeError(f"that is over the limit of {MOST_OCCASIONS:,} occasions. Narrow the dates")
     return occasions
+
+
+def index_of(time: str | None, occasions: Sequence[Occasion]) -> int | None:
+    if not time:
+        return None
+    day = date.fromisoformat(time[:10])
+    index = bisect_right(occasions, (day, date.max)) - 1
+    return index if index >= 0 and day <= occasions[index][1] else None
 
 
 def _range(text: str) -> Occasion:

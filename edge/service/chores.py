@@ -7,7 +7,8 @@ from datetime import date
 
 from edge.config import Config
 from edge.errors import MachineError
-from edge.store.copies import copy_database, folder_id_in, write_summary
+from edge.reports.summary import write_summary
+from edge.store.copies import copy_database, folder_id_in
 from edge.store.database import Store
 from edge.store.faults import require_sound
 from edge.web.health import Health

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -25,12 +25,14 @@ CREATE TABLE hours AS SELECT
 FROM live.hourly_totals WHERE hour LIKE '%T%' GROUP BY station, hour;
 CREATE TABLE sightings AS SELECT
     coalesce(station, 'unassigned') AS station, CAST(strftime('%s', first_at) AS INTEGER) AS time,
-    review, verdict, name AS individual
+    review, verdict, name AS individual, needs_decision
 FROM live.sightings LEFT JOIN live.individuals ON individuals.id = individual_id
 WHERE review != 'not a seal';
 CREATE TABLE individuals AS SELECT name FROM live.individuals WHERE provisional = 0
 AND name_key IS NOT NULL;
+CREATE TABLE effort (station TEXT, time INTEGER, usable_hours INTEGER, seal_hours INTEGER);
 """
+_EFFORT = "INSERT INTO effort VALUES (?, CAST(strftime('%s', ?) AS INTEGER), ?, ?)"
 _LACKING = {
     "decision": """SELECT old.uid FROM main.decisions AS old LEFT JOIN now.decisions AS new
         USING (uid) WHERE new.id IS NULL OR (old.undone_at NOTNULL AND new.undone_at IS NULL)""",
@@ -91,14 +93,17 @@ def folder_id_in(copy: Path) -> str | None:
     return None
 
 
-def write_summary(store: Store, path: Path) -> None:
-    """Not in WAL mode, which a reader without the right to write cannot open."""
+def write_summary(store: Store, path: Path, effort: Iterable[tuple[str, str, int, int]]) -> None:
+    """Not in WAL mode, which a reader without the right to write cannot open. `effort` has the
+    station, the date, the hours watched and those with a seal."""
     with replacing(path, 0o644) as unfinished, Diagnosis(path):
         address = unfinished.absolute().as_uri()
         with closing(sqlite3.connect(address, uri=True, isolation_level=None)) as summary:
             try:
                 summary.execute("ATTACH ? AS live", [f"{store.path.absolute().as_uri()}?mode=ro"])
-                summary.executescript(f"BEGIN; {_SUMMARY} COMMIT")
+                summary.executescript(f"BEGIN; {_SUMMARY}")
+                summary.executemany(_EFFORT, effort)
+                summary.execute("COMMIT")
             except sqlite3.DatabaseError as error:
                 # The summary is new, so any damage lies in the database that it is made from.
                 with Diagnosis(path if isinstance(error, sqlite3.OperationalError) else store.path):

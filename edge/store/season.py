@@ -3,14 +3,21 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 
+from edge.match.ranking import NEW_SCORE
 from edge.store.database import Store
 from edge.store.photos import BriefPhoto, Photo
-from edge.store.records import Outlined, select
+from edge.store.records import Camera, Outlined, select
+from edge.store.sources import CAMERA, OWN_POSITION, SOURCE
 
 _DETECTED = "EXISTS (SELECT 1 FROM detections AS other WHERE other.photo_id = photos.id {})"
-_HAS_PERSON = _DETECTED.format("AND other.label = 'person'")
+_PERSON = """(SELECT value FROM anchors CROSS JOIN decisions ON decisions.id = anchors.decision_id
+    WHERE anchors.sha256 = photos.sha256 AND decisions.kind = 'person' AND undone_at IS NULL
+    ORDER BY ordered_at DESC LIMIT 1)"""
+MARKED_PERSON, CLEARED = f"{_PERSON} IS 'yes'", f"{_PERSON} IS 'no'"
+_FOUND_PERSON = _DETECTED.format("AND other.label = 'person'")
+_HAS_PERSON = f"({MARKED_PERSON} OR {_FOUND_PERSON} AND NOT {CLEARED})"
 
 
 @dataclass(frozen=True)
@@ -20,14 +27,25 @@ class Selection:
     last: date | None = None
     people: bool = False  # whether photos of people are in it
 
-    def where(self, time: str = "trusted_at") -> str:
+    def where(self, time: str = "trusted_at", station: str = "station") -> str:
         """Any limit on the dates leaves out what is undated, or dated doubtfully."""
         conditions = {
-            "station IN (SELECT value FROM json_each(:stations))": self.stations,
+            f"{station} IN (SELECT value FROM json_each(:stations))": self.stations,
             f"{time} >= :first": self.first,
             f"{time} < :last || 'U' AND {time} != ''": self.last,
         }
         return " AND ".join(condition for condition, given in conditions.items() if given) or "1"
+
+    @property
+    def dates(self) -> tuple[date | None, date | None]:
+        return self.first, self.last
+
+    def has_station(self, station: str | None) -> bool:
+        return not self.stations or (station or "") in self.stations
+
+    def has_date(self, time: str | None) -> bool:
+        day = (time or "")[:10]
+        return day >= str(self.first or "") and (not self.last or "" < day <= str(self.last))
 
     @property
     def values(self) -> dict[str, str]:
@@ -38,16 +56,17 @@ class Selection:
 @dataclass
 class SealPhoto(BriefPhoto):
     clock_time: str | None  # even if doubtful. It tells how far apart two frames are
+    sighting_ids: str  # JSON
 
 
 @dataclass
 class ReportedPhoto(Photo):
-    """Here, as in every report, `taken_at` is None for a doubtful time."""
+    """Here, as in every report, `taken_at` is None for a doubtful time, and the position is None
+    unless it can be believed."""
 
     path: bytes
     has_person: bool
-    boat_survey: bool
-    has_typed_position: bool
+    source: str
 
 
 @dataclass
@@ -90,42 +109,49 @@ class ReportedSighting(Identity):
     frames: int
     needs_decision: bool
     provisional_group: str | None
+    source: str
+    place_name: str | None
+    latitude: float | None  # of its own, and not its station's
+    longitude: float | None
+
+    @property
+    def unreviewed(self) -> bool:
+        """It waits for a first decision. Nobody is asked about an unidentifiable seal."""
+        return bool(self.needs_decision) and self.review == "pending"
+
+    @property
+    def minutes(self) -> float | None:
+        """From its first frame to its last. Only a fixed camera can tell."""
+        if not (self.source == CAMERA and self.first_at and self.last_at and "T" in self.first_at):
+            return None
+        stay = datetime.fromisoformat(self.last_at) - datetime.fromisoformat(self.first_at)
+        return round(stay.total_seconds() / 60, 1)
 
 
 @dataclass
 class Capture:
-    """A day on which a person has confirmed an individual."""
+    """An individual that a person has confirmed, in one sighting, day and view. Or an encounter
+    from the lab's earlier records."""
 
     name: str
-    day: str | None
-    view: str | None
-    quality: str | None  # of its sighting
-    doubtful: bool  # its clock
+    time: str | None
+    station: str | None
+    source: str
+    view: str = "unknown"
+    quality: str | None = None
+    sighting_id: int | None = None
+    doubtful: bool = False  # its clock
 
-
-@dataclass
-class Totals:
-    station: str  # empty for the unassigned
-    period: str  # empty for the undated
-    photos: int = 0
-    usable: int = 0
-    unusable: int = 0
-    failed: int = 0
-    waiting: int = 0
-    usable_hours: int = 0
-    with_seals: int = 0
-    most_seals: int | None = None
+    @property
+    def day(self) -> str:
+        return (self.time or "")[:10]
 
 
 _PHOTOS = select(
-    ReportedPhoto,
-    taken_at="trusted_at",
-    has_typed_position="latitude IS NOT raw_latitude",
-    has_person=_HAS_PERSON,
-    boat_survey="(SELECT kind = 'survey' FROM imports WHERE id = import_id)",
+    ReportedPhoto, taken_at="trusted_at", has_person=_HAS_PERSON, source=SOURCE, **OWN_POSITION
 )
-_BEST_MATCH = """LEFT JOIN matches ON matches.sighting_id = sightings.id AND rank = 1 AND {}
-        AND verdict != 'likely new'
+_BEST_MATCH = f"""LEFT JOIN matches ON matches.sighting_id = sightings.id AND rank = 1 AND {{}}
+        AND verdict != 'likely new' AND matches.score >= {NEW_SCORE}
     LEFT JOIN individuals AS proposed ON proposed.id = matches.individual_id"""
 _IDENTITY = {
     "sighting": "sightings.uid",
@@ -147,7 +173,9 @@ _DETECTIONS = select(
 )
 _SIGHTINGS = select(
     ReportedSighting,
-    "sightings.id",
+    *("sightings.id", "sightings.station"),
+    source=SOURCE,
+    **OWN_POSITION,
     verdict="iif(review = 'pending', verdict, NULL)",
     provisional_group="(SELECT name FROM individuals WHERE id = provisional_id)",
     **_IDENTITY,
@@ -163,10 +191,30 @@ def photos_in(store: Store, selection: Selection, detected: bool) -> Iterator[Re
 
 
 def photos_with_seals(store: Store, selection: Selection) -> Iterator[SealPhoto]:
-    timed = select(SealPhoto, clock_time="taken_at", taken_at="trusted_at")
+    seen = """(SELECT json_group_array(sighting_id) FROM detections
+        JOIN poses ON poses.id = pose_id JOIN sightings ON sightings.id = sighting_id
+        WHERE photo_id = photos.id AND review != 'not a seal')"""
+    timed = select(SealPhoto, clock_time="taken_at", taken_at="trusted_at", sighting_ids=seen)
     query = f"""{timed} FROM photos INDEXED BY photos_with_seals
         WHERE seal_count > 0 AND {selection.where()} ORDER BY station, photos.taken_at, id"""
     return store.each(SealPhoto, query, selection.values)
+
+
+def last_frames(store: Store) -> dict[int, str]:
+    """The camera's time, even if doubtful, of each sighting's last frame."""
+    query = """SELECT id, coalesce(last_at, (SELECT max(taken_at) FROM poses
+            JOIN detections ON pose_id = poses.id JOIN photos ON photos.id = photo_id
+            WHERE sighting_id = sightings.id), '') FROM sightings"""
+    return dict(store.db.execute(query).fetchall())
+
+
+def times_near(store: Store, camera: Camera, time: str, each_way: int) -> list[str]:
+    """Of a camera's photos, with seals or without."""
+    side = """SELECT * FROM (SELECT taken_at FROM photos INDEXED BY photos_by_time
+        WHERE station IS ?1 AND taken_at {} ?4 AND (?2 IS NULL OR import_id = ?2) AND scene = ?3
+        AND run IS NOT NULL ORDER BY taken_at {} LIMIT ?5)"""
+    query = f"{side.format('<', 'DESC')} UNION {side.format('>=', 'ASC')} ORDER BY 1"
+    return store.column(query, [*camera, time, each_way])
 
 
 def detections_of(store: Store, photo: Photo) -> list[ReportedDetection]:
@@ -183,11 +231,13 @@ def detections_of(store: Store, photo: Photo) -> list[ReportedDetection]:
 
 def sightings_in(store: Store, selection: Selection) -> Iterator[ReportedSighting]:
     """Those that start in it."""
-    query = f"""{_SIGHTINGS} FROM sightings LEFT JOIN individuals AS confirmed
-        ON confirmed.id = sightings.individual_id
+    query = f"""{_SIGHTINGS} FROM sightings
+        LEFT JOIN photos ON photos.id = (SELECT photo_id FROM poses JOIN detections USING (id)
+            WHERE sighting_id = sightings.id)
+        LEFT JOIN individuals AS confirmed ON confirmed.id = sightings.individual_id
         {_BEST_MATCH.format("review = 'pending'")}
-        WHERE review != 'not a seal' AND {selection.where("first_at")}
-        ORDER BY station, first_at, sightings.uid"""
+        WHERE review != 'not a seal' AND {selection.where("first_at", "sightings.station")}
+        ORDER BY sightings.station, first_at, sightings.uid"""
     return store.each(ReportedSighting, query, selection.values)
 
 
@@ -205,30 +255,22 @@ def photo_of(store: Store, seal: Outlined) -> ReportedPhoto:
     return store.records(ReportedPhoto, query, [seal.sha256])[0]
 
 
-def captures(store: Store, selection: Selection) -> list[Capture]:
-    query = f"""SELECT DISTINCT name, substr(trusted_at, 1, 10) AS day, effective_decisions.view,
-            (SELECT quality FROM poses JOIN sightings ON sightings.id = sighting_id
-                WHERE poses.id = pose_id) AS quality,
-            taken_at IS NOT trusted_at AS doubtful
-        FROM effective_decisions JOIN individuals ON individuals.id = individual_id
+def captures(store: Store) -> list[Capture]:
+    columns = select(
+        Capture,
+        "photos.station",
+        time="min(trusted_at)",
+        source=SOURCE,
+        view="coalesce(effective.view, 'unknown')",
+        quality="(SELECT quality FROM sightings WHERE id = poses.sighting_id)",
+        doubtful="taken_at IS NOT trusted_at",
+    )
+    query = f"""{columns} FROM effective_decisions AS effective
+        JOIN individuals ON individuals.id = individual_id
         JOIN detections ON detections.id = detection_id JOIN photos ON photos.id = photo_id
-        WHERE individual_id IS NOT NULL AND {selection.where()} ORDER BY name_key"""
-    return store.records(Capture, query, selection.values)
-
-
-def totals_by(store: Store, selection: Selection, period: str) -> list[Totals]:
-    """For each station and 'day', or each station and 'hour' of the day."""
-    part = {"day": "substr(hour, 1, 10)", "hour": "substr(hour, 12, 2)"}[period]
-    query = f"""SELECT station, {part} AS period, sum(photos) AS photos,
-            sum(photos * (status = 'done')) AS usable,
-            sum(photos * (status = 'unusable')) AS unusable,
-            sum(photos * (status = 'failed')) AS failed,
-            sum(photos * (status = 'waiting')) AS waiting,
-            count(DISTINCT iif(status = 'done', nullif(hour, ''), NULL)) AS usable_hours,
-            sum(photos * (seal_count > 0)) AS with_seals,
-            max(iif(status = 'done', seal_count, NULL)) AS most_seals
-        FROM hourly_totals WHERE {selection.where("hour")} GROUP BY 1, 2 ORDER BY 1, 2"""
-    return store.records(Totals, query, selection.values)
+        LEFT JOIN poses ON poses.id = pose_id WHERE individual_id IS NOT NULL
+        GROUP BY individual_id, sighting_id, photos.station, substr(trusted_at, 1, 10), 5"""
+    return store.records(Capture, query)
 
 
 def photo_decisions(store: Store) -> dict[str, set[str]]:
@@ -239,13 +281,16 @@ def photo_decisions(store: Store) -> dict[str, set[str]]:
     return {sha256: set(kinds.split(",")) for sha256, kinds in store.db.execute(query)}
 
 
-def roi_searched(store: Store, sha256: str) -> list[float] | None:
-    query = "SELECT settings FROM photos JOIN methods ON methods.id = method_id WHERE sha256 = ?"
-    roi: list[float] | None = json.loads(store.value(query, [sha256]) or "{}").get("region")
-    return roi
+def is_cleared(store: Store, sha256: str) -> bool:
+    """Whether a person has said that it shows nobody."""
+    return bool(store.value(f"SELECT {CLEARED} FROM photos WHERE sha256 = ?", [sha256]))
 
 
-def last_trusted_day(store: Store, station: str) -> date:
-    query = """SELECT substr(taken_at, 1, 10) FROM photos INDEXED BY photos_by_time
-        WHERE station = ? AND trusted_at IS NOT NULL ORDER BY taken_at DESC LIMIT 1"""
-    return date.fromisoformat(store.value(query, [station]) or str(date.min))
+def animals_in(store: Store, sha256: str, frame: int) -> list[Outlined]:
+    query = """SELECT sha256, frame, outline FROM photos JOIN detections ON photo_id = photos.id
+        LEFT JOIN effective_decisions ON detection_id = detections.id
+        WHERE (sha256, frame) = (?1, ?2) AND label IN ('seal', 'other_animal')
+        AND review IS NOT 'not a seal'
+        UNION SELECT sha256, frame, outline FROM catalogue_photos
+        WHERE (sha256, frame) = (?1, ?2)"""
+    return store.records(Outlined, query, [sha256, frame])

@@ -11,13 +11,26 @@ from pydantic import BaseModel
 
 from edge.config import SamplingDesign
 from edge.reports.formats import FORMATS, write_report
-from edge.reports.request import Request, period_of, selection_of
+from edge.reports.request import LICENCES, Request, period_of, selection_of
 from edge.review.workspace import open_workspace
 from edge.store import tallies
-from edge.vocabulary import KnownView
+from edge.store.sources import SOURCES
 from edge.web.site import or_404, site, store
 
 pages = Blueprint("downloads", __name__)
+FIELDS = {
+    "from": "From",
+    "to": "To",
+    "title": "Project title",
+    "contact": "Contact person",
+    "sampling_design": "Sampling design",
+    "licence": "Licence",
+    "include_people": "Whole photos, also of people",
+    "exact_positions": "Exact positions",
+}
+# Messages name the fields of the page, and not the options of the command.
+LABELS = {option: f"“{label}”" for option, label in FIELDS.items()}
+LABELS["stations"] = "on the Stations page"
 
 
 class _Options(BaseModel):
@@ -25,7 +38,9 @@ class _Options(BaseModel):
     with_photos: bool = False
     separator: Literal[",", ";"] = ","
     occasions: str = "week"
-    view: KnownView | None = None
+    view: str | None = None
+    quality: str | None = None
+    licence: str | None = None
 
 
 class _Project(BaseModel):
@@ -42,6 +57,9 @@ def reports() -> str:
         formats=FORMATS,
         stations=stations,
         designs=get_args(SamplingDesign),
+        licences=LICENCES,
+        sources=SOURCES,
+        fields=FIELDS,
         settings=site().config,
     )
 
@@ -61,13 +79,13 @@ def download() -> Response:
         tempfile.TemporaryDirectory(prefix=".download-", dir=config.data) as scratch,
         open_workspace(config) as workspace,
     ):
-        wanted = Request(workspace, selection, **_Options.model_validate(given).model_dump())
+        options = _Options.model_validate(given).model_dump()
+        sources = request.form.getlist("source")
+        wanted = Request(workspace, selection, source=sources, labels=LABELS, **options)
         output = Path(scratch, f"seal-edge-{name}{suffix}")
         write_report(wanted, name, output)
         output = output if suffix else Path(shutil.make_archive(str(output), "zip", output))
         # The open file outlives its folder.
         response = send_file(output.open("rb"), as_attachment=True, download_name=output.name)
-    response.headers["X-Left-Out"] = quote(
-        "; ".join(f"{what}: {count:,}" for what, count in (+wanted.left_out).items())
-    )
+    response.headers["X-Remarks"] = quote("\n".join(wanted.remarks()))
     return response

@@ -1,49 +1,37 @@
-"""The season page: seals by day and by hour at each station, with the effort beside them."""
+"""The Season page: the annual report's figures, for any station and dates."""
 
-from typing import Any
+from flask import Blueprint, Response, render_template, request
 
-from flask import Blueprint, render_template, request
-
-from edge.reports.request import period_of
-from edge.season.effort import daily_effort
-from edge.store import season, tallies
-from edge.store.season import Selection, Totals
-from edge.web.site import store
+from edge.reports.annual import account_html, latest_account
+from edge.reports.documents import TEMPLATES
+from edge.reports.request import Request, period_of
+from edge.store import tallies
+from edge.store.season import Selection
+from edge.web.downloads import LABELS
+from edge.web.site import site, store
 
 pages = Blueprint("season", __name__)
-_A_PAGE = 6
-_MOST_DAYS = 400  # the latest are shown
 
 
 @pages.get("/season")
-def charts_page() -> str:
-    page = max(0, request.args.get("page", 0, int))
-    stations = tallies.stations(store())
-    asked = request.args.get("station", "")
-    chosen = [row for row in stations if asked in ("", row.station or "-")]
-    charts = [_charts(row.station) for row in chosen[page * _A_PAGE :][:_A_PAGE]]
-    return render_template(
-        "season.html",
-        stations=stations,
-        charts=charts,
-        page=page,
-        more=len(chosen) > (page + 1) * _A_PAGE,
-    )
+def season_page() -> str:
+    station = request.args.get("station", "")
+    stations = ("" if station == "-" else station,) if station else ()
+    selection = Selection(stations, *period_of(request.args.get("from"), request.args.get("to")))
+    labels = LABELS | {"exact_positions": f"{LABELS['exact_positions']} on the Reports page"}
+    wanted = Request(site().workspace(), selection, labels=labels)
+    with store().reading():
+        account = latest_account(wanted)
+        return render_template(
+            "season.html",
+            stations=tallies.stations(store()),
+            years=wanted.records.years,
+            season=account and account.season.name,
+            figures=account and account_html(account),
+            remarks=wanted.remarks(),
+        )
 
 
-def _charts(station: str) -> dict[str, Any]:
-    selection = Selection((station,), *period_of(request.args.get("from"), request.args.get("to")))
-    days = daily_effort(store(), selection)
-    by_hour = {totals.period: totals for totals in season.totals_by(store(), selection, "hour")}
-    hours = [by_hour.get(f"{hour:02}") or Totals(station, f"{hour:02}") for hour in range(24)]
-    return {
-        "station": station,
-        "all_days": days,
-        "undated": sum(day.photos for day in days if not day.period),
-        "days": [day for day in days if day.period][-_MOST_DAYS:],
-        "hours": [vars(hour) | {"share": _share(hour)} for hour in hours],
-    }
-
-
-def _share(totals: Totals) -> int | None:
-    return round(100 * totals.with_seals / totals.usable) if totals.usable else None
+@pages.get("/season/account.css")
+def style() -> Response:
+    return Response(TEMPLATES.get_template("account.css").render(), mimetype="text/css")

@@ -185,7 +185,7 @@ def test_camtrap_dp_is_valid(reviewed, tmp_path):
         "--sampling-design",
         "targeted",
     ).stdout
-    assert "Left out undated photos and videos: 1" in said
+    assert "Left out photos that are undated or have a doubtful clock: 1" in said
     package = json.loads((folder / "datapackage.json").read_text())
     profile = json.loads((standard / "camtrap-dp-profile.json").read_text())
     # The two schemas that it refers to by address cannot be had offline.
@@ -197,7 +197,7 @@ def test_camtrap_dp_is_valid(reviewed, tmp_path):
     ]
     report = frictionless.Package({"resources": resources}, basepath=str(folder)).validate()
     assert report.valid, report.flatten(["message"])
-    assert [task.stats["rows"] for task in report.tasks] == [1, 15, 16]
+    assert [task.stats["rows"] for task in report.tasks] == [1, 15, 21]
     assert table(folder / "deployments.csv")[0]["deploymentStart"] == "2026-05-17T00:00:00+03:00"
     assert {row["individualID"] for row in table(folder / "observations.csv")} == {
         "",
@@ -249,8 +249,8 @@ def test_wildbook_names_only_confirmed_seals(reviewed, tmp_path):
 @pytest.mark.parametrize(
     ("options", "histories", "unreviewed"),
     [
-        (["--occasions", "day"], ["01100", "01000"], ["0", "3", "0", "0", "0"]),
-        (["--occasions", "day", "--view", "right"], ["01000"], ["0", "3", "0", "0", "0"]),
+        (["--occasions", "day"], [".11..", ".10.."], ["0", "3", "0", "0", "0"]),
+        (["--occasions", "day", "--view", "right"], [".10.."], ["0", "3", "0", "0", "0"]),
         (["--occasions", "2026-05-19..2026-05-25,1.5.2026..18.5.2026"], ["11", "10"], ["3", "0"]),
     ],
 )
@@ -259,7 +259,7 @@ def test_capture_histories_count_only_confirmed_sightings(
 ):
     reviewed("report", "--format", "capture-history", "--output", tmp_path / "out", *options)
     lines = (tmp_path / "out/history.inp").read_text().splitlines()
-    assert [re.fullmatch(r"/\* [^*/;]+ \*/ ([01]+) 1;", line)[1] for line in lines] == histories
+    assert [re.fullmatch(r"/\* [^*/;]+ \*/ ([01.]+) 1;", line)[1] for line in lines] == histories
     assert [row["ch"] for row in table(tmp_path / "out/history.txt", delimiter="\t")] == histories
     assert [
         row["unreviewed_sightings"] for row in table(tmp_path / "out/occasions.csv")
@@ -277,21 +277,6 @@ def test_corrections_become_labels(reviewed, tmp_path):
         1,
     ]
     assert "count is corrected but whose outlines are not: 1" in said
-
-
-def test_what_nobody_searched_for_people_is_not_shared(edge, tmp_path):
-    (tmp_path / "stations.csv").write_text(
-        "station,latitude,longitude,utc_offset,trigger,region\nKivi,61,28,+3,motion,0 0.5 1 1"
-    )
-    edge("stations", tmp_path / "stations.csv")
-    edge("run", make_card(tmp_path / "Kivi", 1))
-    edge.configure(title="Seals", contact="Lab", sampling_design="targeted")
-    report = ("report", "--format", "camtrap-dp", "--output")
-    for options, top_shows in (((), False), (("--include-people",), True)):
-        edge(*report, folder := tmp_path / f"{top_shows}", "--with-photos", *options)
-        top, bottom = np.split(np.asarray(Image.open(next(folder.glob("media/*")))), 2)
-        assert (top.mean() > 20, bottom.mean() > 20) == (top_shows, True)
-    assert "media is there already" in edge.fails(*report, folder)
 
 
 def test_a_confirmed_frame_follows_its_imports_station_and_clock(reviewed):

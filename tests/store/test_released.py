@@ -8,6 +8,7 @@ from tests.reports.test_reports import table
 from tests.review.helpers import reviewing
 from tests.store.write_release import RELEASES
 
+PAST = "report/past_encounters.csv"
 DECIDED = """SELECT substr(source_path, -12), review, confirmed_individual FROM seals
 WHERE review != 'pending' ORDER BY 1"""
 
@@ -25,6 +26,12 @@ def test_it_gives_the_report_that_its_own_version_gave(release, edge, tmp_path):
     assert len(saved) == 7
     for path in saved:
         then, now = table(path), table(tmp_path / "report" / path.name)
+        if path.name == "individuals.csv":
+            # Schema 1 left `last_seen` empty for a seal that only past encounters tell of.
+            past = {row["individual"]: row["taken_at"] for row in table(release / PAST)}
+            then = [
+                row | {"last_seen": row["last_seen"] or past[row["individual"]]} for row in then
+            ]
         assert then == [{name: row[name] for name in then[0]} for row in now]
     assert f"{len(edge.archived())} sound" in edge("verify").stdout
     assert (edge.column("PRAGMA integrity_check"), edge.sql("PRAGMA foreign_key_check")) == (

@@ -1,0 +1,8 @@
+import pytest
+
+from tests.season.fieldwork import Fieldwork
+
+
+@pytest.fixture
+def field(workspace):
+    return Fieldwork(workspace)
