@@ -1,6 +1,6 @@
 """Work out what people's decisions mean for today's detections, counts and catalogue."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import permutations
@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from edge.analysis.static_objects import shows
 from edge.review.agreement import Agreement
+from edge.review.counts import Outline, count_of
 from edge.segment.detection import Detection, box_overlap
 from edge.store import catalogue, decisions, detections, photos, poses, sightings, static_objects
 from edge.store.catalogue import CataloguePhoto
@@ -29,7 +30,10 @@ _REVIEWS = {
     "stone": NOT_A_SEAL,
 }
 _VOUCHING = ("identity", "cannot tell", "missed")  # each says that a seal is there
+_ON_STANDING = (*_REVIEWS, "missed")
+_ON_WHOLE_PHOTO = ("count", "person")
 _SAME_SEAL = 0.5  # overlap of boxes
+REDRAWN = "redrawn"  # the value of a missed seal that is drawn over a dismissed outline
 
 
 def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
@@ -61,29 +65,38 @@ def _apply_to_photo(
     made: list[AnchoredDecision],
     stones: list[DismissedStone],
 ) -> None:
-    outlined: Counter[int] = Counter()  # by frame
-    confirmed: Counter[int] = Counter()
     store, attached = agreement.store, _attached(made, seals)
     added_up = [_add_up(agreement, on_seal) for on_seal in attached]
     _dispute_shared_names(agreement, seals, added_up)
+    corrections = {said.decision_id: int(said.value) for said in made if said.kind == "count"}
+    typed = agreement.holding(corrections) or 0
+    order = [said.decision_id for said in made]
+    earlier = order[: order.index(typed)] if typed else []
+    outlines = []
     for seal, on_seal, effective in zip(seals, attached, added_up, strict=True):
-        if all(decision.kind in ("view", "grouping") for decision in on_seal) and (
+        stood = _stood(on_seal, earlier)
+        if all(decision.kind in ("view", "grouping", "note") for decision in on_seal) and (
             stone := next((stone for stone in stones if shows(seal, stone)), None)
         ):
             effective.decision_id, effective.review = stone.decision_id, NOT_A_SEAL
+            stood = stone.decision_id > typed
         detections.save_effective(store, seal.id, effective)
-        outlined[seal.frame] += effective.review != NOT_A_SEAL
-        confirmed[seal.frame] += effective.review == "confirmed"
+        review = effective.review
+        outlines.append(Outline(seal.frame, stood, review != NOT_A_SEAL, review == "confirmed"))
 
-    count = max(outlined.values(), default=None if photo.model_count is None else 0)
-    on_count = [decision for decision in made if decision.kind in ("count", "missed")]
-    corrections = {said.decision_id: said.value for said in on_count if said.kind == "count"}
-    if holding := agreement.holding(corrections):
-        # A corrected count stands, until a person points at more seals than that.
-        pointed_at = outlined if on_count[-1].kind == "missed" else confirmed
-        count = max([int(corrections[holding]), *pointed_at.values()])
+    count = count_of(outlines, corrections.get(typed))
+    if count is None and photo.model_count is not None:
+        count = 0
     if count != photo.seal_count and photo.analysed:
         photos.set_count(store, photo.id, count)
+
+
+def _stood(on_seal: list[AnchoredDecision], earlier: list[int]) -> bool:
+    """Whether its outline was there, and not dismissed, after the `earlier` decisions alone."""
+    kinds = [(said.kind, said.decision_id) for said in on_seal if said.kind in _ON_STANDING]
+    if then := [kind for kind, decision_id in kinds if decision_id in earlier]:
+        return then[-1] in _VOUCHING
+    return not kinds or kinds[0][0] != "missed"
 
 
 def _add_up(agreement: Agreement, on_seal: list[AnchoredDecision]) -> EffectiveDecision:
@@ -91,7 +104,7 @@ def _add_up(agreement: Agreement, on_seal: list[AnchoredDecision]) -> EffectiveD
     reviews = {
         said.decision_id: (_REVIEWS.get(said.kind), said.individual_id)
         for said in on_seal
-        if said.kind in (*_REVIEWS, "missed")
+        if said.kind in _ON_STANDING
     }
     # Marking a missed seal contradicts a dismissal, and nothing else.
     without_marks = {key: outcome for key, outcome in reviews.items() if outcome[0]}
@@ -139,9 +152,11 @@ def _with_marked_seals(
     marked = [seal for seal in seals if seal.marked_by]
     found_by_model = len(kept)
     for decision in made:
-        if decision.kind not in _VOUCHING or _seal_at(decision, kept):
+        redrawn = (decision.kind, decision.value) == ("missed", REDRAWN)
+        if decision.kind not in _VOUCHING or (not redrawn and seal_at(decision, kept)):
             continue
-        if seal := _seal_at(decision, marked):
+        drawn_then = [seal for seal in marked if seal.marked_by == decision.decision_id]
+        if seal := seal_at(decision, drawn_then if redrawn else marked):
             marked.remove(seal)
         else:
             drawn = Detection(SEAL, 1, decision.points)
@@ -159,7 +174,7 @@ def _apply_to_catalogue(
     store = agreement.store
     seals = list[Outlined](catalogue.from_file(store, sha256))
     for decision in made if has_photo else ():
-        if decision.kind == "identity" and decision.exemplar and not _seal_at(decision, seals):
+        if decision.kind == "identity" and decision.exemplar and not seal_at(decision, seals):
             seals.append(decision)
     for seal, on_seal in zip(seals, _attached(made, seals), strict=True):
         effective = _add_up(agreement, on_seal)
@@ -177,14 +192,23 @@ def _apply_to_catalogue(
 
 
 def _attached(made: list[AnchoredDecision], seals: Sequence[Seal]) -> list[list[AnchoredDecision]]:
-    """For each seal, the decisions that are anchored on it."""
-    places = [
-        (_seal_at(decision, seals), decision) for decision in made if decision.kind != "count"
-    ]
+    """For each seal, the decisions that are anchored on it. A redrawn outline takes over its place
+    from then on."""
+    redrawn = {decision.decision_id for decision in made if decision.value == REDRAWN}
+    drawn_by = {seal.marked_by: seal for seal in seals if isinstance(seal, StoredDetection)}
+    later: dict[int | None, Outlined] = {key: drawn_by[key] for key in redrawn & drawn_by.keys()}
+    places = []
+    for decision in made:
+        later.pop(decision.decision_id, None)
+        there = [seal for seal in seals if seal not in later.values()]
+        if decision.kind not in _ON_WHOLE_PHOTO:
+            places.append((seal_at(decision, there), decision))
     return [[decision for place, decision in places if place is seal] for seal in seals]
 
 
-def _seal_at(anchor: Outlined, seals: Sequence[Seal]) -> Seal | None:
-    in_frame = (seal for seal in seals if seal.frame == anchor.frame)
-    best = max(in_frame, key=lambda seal: box_overlap(anchor.box, seal.box), default=None)
-    return best if best and box_overlap(anchor.box, best.box) >= _SAME_SEAL else None
+def seal_at(anchor: Outlined, seals: Sequence[Seal]) -> Seal | None:
+    def likeness(seal: Seal) -> tuple[float, bool]:
+        return box_overlap(anchor.box, seal.box), anchor.outline == seal.outline
+
+    best = max((seal for seal in seals if seal.frame == anchor.frame), key=likeness, default=None)
+    return best if best and likeness(best)[0] >= _SAME_SEAL else None

@@ -1,6 +1,9 @@
-"""What a reviewer is shown: a sighting's telling frames, and what each candidate rests on."""
+"""What a reviewer is shown: a sighting's telling frames, and the photos to compare them with."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+
+import numpy as np
 
 from edge.arrays import Floats
 from edge.describe.features import Features
@@ -10,8 +13,10 @@ from edge.store.catalogue import CataloguePhoto
 from edge.store.database import Store
 from edge.store.detections import StoredDetection
 from edge.store.sightings import NamedMatch
+from edge.vocabulary import NOT_A_SEAL
 
 _MOST_FRAMES = 12
+_MOST_PHOTOS = 24
 
 
 @dataclass(frozen=True)
@@ -20,9 +25,6 @@ class Evidence:
     seal: StoredDetection
     other: StoredDetection | CataloguePhoto
     features: tuple[Features, Features]
-
-    def keypoints(self, gallery: Gallery) -> tuple[Floats, Floats]:
-        return gallery.between(*self.features).in_photos(*self.features)
 
 
 def evidence_for(store: Store, match: NamedMatch) -> Evidence | None:
@@ -40,8 +42,44 @@ def evidence_for(store: Store, match: NamedMatch) -> Evidence | None:
     return None
 
 
+@dataclass(frozen=True)
+class Compared:
+    other: StoredDetection | CataloguePhoto
+    strength: float
+    here: Floats  # row i of both is one matched keypoint, in px of its photo
+    there: Floats
+
+
+def compared_with(
+    store: Store,
+    gallery: Gallery,
+    features: Features | None,
+    others: Iterable[StoredDetection | CataloguePhoto],
+) -> list[Compared]:
+    """Best first. A side without descriptors has no matched keypoints."""
+    evidence = []
+    for other in others:
+        source = catalogue if isinstance(other, CataloguePhoto) else poses
+        if features and (theirs := source.features_of(store, other.id)):
+            agreement = gallery.between(features, theirs)
+            evidence.append(
+                Compared(other, agreement.evidence, *agreement.in_photos(features, theirs))
+            )
+        else:
+            evidence.append(Compared(other, 0, np.zeros((0, 2)), np.zeros((0, 2))))
+    return sorted(evidence, key=lambda found: -found.strength)
+
+
+def photos_to_compare(store: Store, individual_id: int, first: int = 0) -> list[CataloguePhoto]:
+    """An individual's catalogue photos: the `first`, then those that were enrolled."""
+    photos = catalogue.photos_of(store, individual_id)
+    photos.sort(key=lambda photo: (photo.id != first, not photo.enrolled_as))
+    return photos[:_MOST_PHOTOS]
+
+
 def telling_frames(seals: list[StoredDetection]) -> list[StoredDetection]:
     """The first, the last, the most different, and as many starts of other poses as fit."""
+    seals = [seal for seal in seals if seal.review != NOT_A_SEAL] or seals
     starts = list({seal.pose_id: seal for seal in reversed(seals)}.values())
     chosen = (seal for seal in seals if seal.chosen and seal.id == seal.pose_id)
     wanted = [*seals[:1], *seals[-1:], *chosen, *starts[:: 1 + len(starts) // 8]]

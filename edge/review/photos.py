@@ -1,15 +1,16 @@
 """Decisions on what a photo shows."""
 
+from collections import Counter
 from pathlib import PurePath
 
 import numpy as np
 
 from edge.arrays import Floats
 from edge.errors import EdgeError
-from edge.review.effective import apply_decisions
+from edge.review.effective import REDRAWN, apply_decisions, seal_at
 from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
 from edge.review.sightings import described
-from edge.store import detections, photos, static_objects
+from edge.store import decisions, detections, photos, static_objects
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Statement
 from edge.store.detections import StoredDetection
@@ -18,33 +19,70 @@ from edge.store.records import outline_json
 from edge.text import counted
 from edge.vocabulary import NOT_A_SEAL, SEAL
 
+_LEAST_SIDE = 8  # px. Anything smaller is a slip of the hand
+
 
 def correct_count(reviewer: Reviewer, photo_id: int, count: int, seen: int | None) -> int:
+    """A count of 0 also dismisses the outlines, which would otherwise still ask for review."""
     with reviewer.store.writing():
         photo = _analysed(reviewer.store, photo_id)
         if photo.seal_count != seen:
             raise ConflictError(
                 f"Not saved, since its count has just become {photo.seal_count}. Look at it again"
             )
-        corners = outline_json(np.array([(0, 0), (photo.width, photo.height)]))
-        statement = Statement("count", f"{_name(photo)} has {counted(count, 'seal')}", value=count)
-        return reviewer.decide(statement, [Anchor(photo.sha256, 0, corners)])
+        standing = _standing(reviewer.store, photo)
+        confirmed = Counter(seal.frame for seal in standing if seal.individual)
+        if count < (least := max(confirmed.values(), default=0)):
+            raise EdgeError(
+                f"not saved, since this photo has {counted(least, 'confirmed seal')}."
+                " Change that in Review first"
+            )
+        summary = f"{_name(photo)} has {counted(count, 'seal')}"
+        made = [(Statement("count", summary, value=count), [_all_of(photo)])]
+        if standing and not count:
+            summary = f"{_name(photo)}: {counted(len(standing), 'outline')} dismissed"
+            made.insert(0, (Statement(NOT_A_SEAL, summary), list(map(anchor_on, standing))))
+        return reviewer.decide_all(made)[-1]
 
 
 def mark_missed(reviewer: Reviewer, photo_id: int, frame: int, outline: Floats) -> int:
-    photo = _analysed(reviewer.store, photo_id)
-    outline = outline.clip(0, (photo.width, photo.height))
-    if np.ptp(outline, axis=0).min() < 3:
-        raise EdgeError("draw all the way round the seal")
-    statement = Statement("missed", f"{_name(photo)} has a seal that was missed")
     with reviewer.store.writing():
-        before = _count_outlined(reviewer.store, photo)
-        decision_id = reviewer.decide(
-            statement, [Anchor(photo.sha256, frame, outline_json(outline))]
-        )
-        if _count_outlined(reviewer.store, photo) == before:
-            raise EdgeError("a seal is outlined there already. If two lie there, correct the count")
-    return decision_id
+        photo = _analysed(reviewer.store, photo_id)
+        outline = outline.clip(0, (photo.width, photo.height))
+        if np.ptp(outline, axis=0).min() < _LEAST_SIDE:
+            raise EdgeError("draw all the way round the seal")
+        anchor = Anchor(photo.sha256, frame, outline_json(outline))
+        if seal_at(anchor, _standing(reviewer.store, photo)):
+            raise EdgeError(
+                "a seal is outlined there already. Dismiss that outline to draw a better one."
+                " If two seals lie there, correct the count"
+            )
+        over = seal_at(anchor, _seals(reviewer.store, photo))
+        if over and over.outline == anchor.outline:
+            return restore(reviewer, over.id)
+        summary = f"{_name(photo)} has a seal that was {'redrawn' if over else 'missed'}"
+        statement = Statement("missed", summary, value=REDRAWN if over else None)
+        return reviewer.decide(statement, [anchor])
+
+
+def restore(reviewer: Reviewer, detection_id: int) -> int:
+    """This one outline, whatever else was dismissed with it."""
+    with reviewer.store.writing():
+        seal = found(detections.get_detection(reviewer.store, detection_id), "detection")
+        if seal_at(seal, _standing(reviewer.store, _analysed(reviewer.store, seal.photo_id))):
+            raise ConflictError("Not saved, since a seal is outlined there already")
+        statement = Statement("missed", f"{described([seal])} is a seal after all")
+        return reviewer.decide(statement, [anchor_on(seal)])
+
+
+def mark_person(reviewer: Reviewer, photo_id: int, shown: bool) -> int:
+    """Whether the photo shows a person, which decides how reports may share it."""
+    with reviewer.store.writing():
+        photo, answer = _analysed(reviewer.store, photo_id), "yes" if shown else "no"
+        summary = f"{_name(photo)} shows {'a person' if shown else 'no people'}"
+        if decisions.shows_person(reviewer.store, photo.sha256) == answer:
+            raise ConflictError(f"It is already decided that {summary}")
+        return reviewer.decide(Statement("person", summary, value=answer), [_all_of(photo)])
 
 
 def dismiss(reviewer: Reviewer, detection_id: int) -> int:
@@ -70,9 +108,16 @@ def dismiss_stone(reviewer: Reviewer, detection_id: int) -> int:
     return decision_id
 
 
-def _count_outlined(store: Store, photo: Photo) -> int:
-    outlined = detections.in_photo(store, photo.sha256)
-    return sum(seal.label == SEAL and seal.review != NOT_A_SEAL for seal in outlined)
+def _seals(store: Store, photo: Photo) -> list[StoredDetection]:
+    return [found for found in detections.in_photo(store, photo.sha256) if found.label == SEAL]
+
+
+def _standing(store: Store, photo: Photo) -> list[StoredDetection]:
+    return [seal for seal in _seals(store, photo) if seal.review != NOT_A_SEAL]
+
+
+def _all_of(photo: Photo) -> Anchor:
+    return Anchor(photo.sha256, 0, outline_json(np.array([(0, 0), (photo.width, photo.height)])))
 
 
 def _unconfirmed(store: Store, detection_id: int) -> StoredDetection:
@@ -81,6 +126,8 @@ def _unconfirmed(store: Store, detection_id: int) -> StoredDetection:
         raise ConflictError(
             "Not saved, since this seal is confirmed as an individual. Undo that first"
         )
+    if seal.review == NOT_A_SEAL:
+        raise ConflictError("Not saved, since this outline is dismissed already")
     return seal
 
 

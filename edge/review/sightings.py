@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import PurePath
 
-from edge.catalogue.names import add_individual, current_individual, find_individual
+from edge.catalogue.names import add_individual, current_individual, find_individual, next_name
 from edge.errors import EdgeError
-from edge.match.ranking import NEW_SCORE
-from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
-from edge.store import decisions, detections, individuals, sightings
+from edge.match.ranking import NEW_SCORE, MatchVerdict
+from edge.review.reviewer import ConflictError, Made, Reviewer, anchor_on, found
+from edge.store import decisions, detections, individuals, review, sightings
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Statement
 from edge.store.detections import StoredDetection
+from edge.store.individuals import Individual
+from edge.store.sightings import Sighting
 from edge.text import counted, name_key
 from edge.vocabulary import NOT_A_SEAL
 
 _EXEMPLARS = 3
+_JOIN_HOURS = 12
 
 
 @dataclass(frozen=True)
@@ -45,21 +48,38 @@ class Seen:
         raise ConflictError(f"Not saved, since {change}. Look at it again")
 
 
-def confirm(reviewer: Reviewer, seen: Seen, individual_id: int, beside: int = 0) -> int:
-    """`beside` is the unreviewed seal that she compared it with, which may have a name by now."""
+def confirm(
+    reviewer: Reviewer, seen: Seen, individual_id: int, beside: int = 0, view: str | None = None
+) -> int:
+    """`beside` is the unreviewed seal that she compared it with, which may have a name by now.
+    `view` is the one that she had before her."""
     store = reviewer.store
     with store.writing():
-        seals = seen.seals(store)
-        seals = [seal for seal in seals if seal.review != NOT_A_SEAL] or seals
-        compared = detections.get_detection(store, beside)
-        individual_id = (compared and compared.individual_id) or individual_id
-        known = found(current_individual(store, individual_id), "individual")
+        known = individual_meant(store, individual_id, beside)
         if known.provisional:
-            return confirm_new(reviewer, seen, None)
-        summary = f"{described(seals)} is {known.name}"
-        view = view_on_confirming(store, seen.sighting, known.id)
-        statement = Statement("identity", summary, known.id, value=view)
-        return reviewer.decide(statement, with_exemplars(seals))
+            return confirm_new(reviewer, seen, None, view)
+        made = [naming(store, seen, known.id)]
+        if view:
+            made[0][0].value = None if view == "unknown" else view
+            if any(seal.view not in (None, view) for seal in seen.seals(store)):
+                made.insert(0, _viewing(store, seen, view))
+        return reviewer.decide_all(made)[-1]
+
+
+def individual_meant(store: Store, individual_id: int, beside: int) -> Individual:
+    compared = detections.get_detection(store, beside)
+    individual_id = (compared and compared.individual_id) or individual_id
+    return found(current_individual(store, individual_id), "individual")
+
+
+def naming(store: Store, seen: Seen, individual_id: int) -> Made:
+    seals = seen.seals(store)
+    seals = [seal for seal in seals if seal.review != NOT_A_SEAL] or seals
+    known = current_individual(store, individual_id)
+    known = found(known if known and not known.provisional else None, "individual")
+    view = view_on_confirming(store, seen.sighting, known.id)
+    statement = Statement("identity", f"{described(seals)} is {known.name}", known.id, value=view)
+    return statement, with_exemplars(seals)
 
 
 def view_on_confirming(store: Store, sighting_id: int, individual_id: int) -> str | None:
@@ -73,11 +93,12 @@ def view_on_confirming(store: Store, sighting_id: int, individual_id: int) -> st
     return next((view for view in views if view != "unknown"), None)
 
 
-def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None) -> int:
+def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None, view: str | None = None) -> int:
     store = reviewer.store
     with store.writing():
         uid = found(sightings.get_sighting(store, seen.sighting), "sighting").uid
-        return confirm(reviewer, seen, add_individual(store, name or f"Seal-{uid[:6]}").id)
+        new = add_individual(store, name or next_name(store) or f"Seal-{uid[:6]}")
+        return confirm(reviewer, seen, new.id, view=view)
 
 
 def confirm_as(reviewer: Reviewer, seen: Seen, name: str, new: bool) -> int:
@@ -105,17 +126,25 @@ def confirm_as(reviewer: Reviewer, seen: Seen, name: str, new: bool) -> int:
 def set_aside(reviewer: Reviewer, seen: Seen, kind: str) -> int:
     """`kind` is 'not a seal' or 'cannot tell'."""
     with reviewer.store.writing():
-        seals = seen.seals(reviewer.store)
-        seals = [seal for seal in seals if not seal.review] or seals
-        statement = Statement(kind, f"{described(seals)}: {kind}")
-        return reviewer.decide(statement, list(map(anchor_on, seals)))
+        return reviewer.decide(*setting_aside(reviewer.store, seen, kind))
+
+
+def setting_aside(store: Store, seen: Seen, kind: str) -> Made:
+    seals = seen.seals(store)
+    standing = [seal for seal in seals if seal.review != NOT_A_SEAL]
+    seals = [seal for seal in seals if not seal.review] or standing or seals
+    return Statement(kind, f"{described(seals)}: {kind}"), list(map(anchor_on, seals))
 
 
 def set_view(reviewer: Reviewer, seen: Seen, view: str) -> int:
     with reviewer.store.writing():
-        seals = seen.seals(reviewer.store)
-        statement = Statement("view", f"{described(seals)} shows the view '{view}'", value=view)
-        return reviewer.decide(statement, list(map(anchor_on, seals)))
+        return reviewer.decide(*_viewing(reviewer.store, seen, view))
+
+
+def _viewing(store: Store, seen: Seen, view: str) -> Made:
+    seals = seen.seals(store)
+    statement = Statement("view", f"{described(seals)} shows the view '{view}'", value=view)
+    return statement, list(map(anchor_on, seals))
 
 
 def split(reviewer: Reviewer, seen: Seen, detection_id: int) -> int:
@@ -133,18 +162,33 @@ def split(reviewer: Reviewer, seen: Seen, detection_id: int) -> int:
         return reviewer.decide(Statement("grouping", f"{described(seals)} is two sightings"), parts)
 
 
-def join(reviewer: Reviewer, seen: Seen, other_id: int) -> int:
+def join(reviewer: Reviewer, seen: Seen, other: Seen) -> int:
     store = reviewer.store
     with store.writing():
-        first = seen.seals(store)
-        second = found(detections.in_sighting(store, other_id) or None, "sighting")
+        first, second = seen.seals(store), other.seals(store)
         seals = first + second
         if len({(seal.photo_id, seal.frame) for seal in seals}) < len(seals):
             raise EdgeError("these two are in the same frame, so they are different seals")
-        if len({seal.individual_id for seal in seals} - {None}) > 1:
-            raise EdgeError("these two are confirmed as different individuals")
+        sighting = found(sightings.get_sighting(store, seen.sighting), "sighting")
+        if other.sighting not in [near.id for near in joinable(store, sighting)]:
+            raise EdgeError(
+                f"only sightings within {_JOIN_HOURS} hours of each other at one station can be"
+                " joined, and never those of different individuals"
+            )
         summary = f"{described(first)} and {described(second)} are one sighting"
         return reviewer.decide(Statement("grouping", summary), list(map(anchor_on, seals)))
+
+
+def joinable(store: Store, sighting: Sighting) -> list[Sighting]:
+    """The sightings just before and after it that may be of the same haul-out."""
+    best = sightings.matches_of(store, sighting.id)[:1]
+    likely = best[0].name if best and sighting.verdict == MatchVerdict.LIKELY_KNOWN else None
+    name = sighting.individual or likely
+    return [
+        near
+        for near in review.neighbours_of(store, sighting, _JOIN_HOURS)
+        if not (name and near.individual) or name == near.individual
+    ]
 
 
 def with_exemplars(seals: list[StoredDetection]) -> list[Anchor]:

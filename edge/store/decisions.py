@@ -15,7 +15,7 @@ class Statement:
     kind: str
     summary: str
     individual_id: int | None = None
-    into_id: int | None = None  # for a merge
+    into_id: int | None = None  # for a merge, or the individual that a split leaves
     value: str | int | bytes | None = None  # a name, a view, a count or a stone's thumbnails
 
 
@@ -31,6 +31,16 @@ class Decision:
     made_by: str
     undone_at: str | None
     undone_by: str | None
+    batch: str | None
+
+
+@dataclass
+class HistoryEntry(Decision):
+    photo_id: int | None  # of the place that shows it best
+    station: str | None
+    anchored: bool
+    in_batch: int  # decisions that are not undone
+    superseded: bool
 
 
 @dataclass
@@ -56,15 +66,47 @@ _DECISIONS = f"{select(Decision)} FROM decisions"
 _ANCHORED = select(
     AnchoredDecision, "decisions.uid", individual_id="coalesce(same_as, individuals.id)"
 )
+_PERSON = """(SELECT value FROM anchors CROSS JOIN decisions ON decisions.id = anchors.decision_id
+    WHERE anchors.sha256 = photos.sha256 AND decisions.kind = 'person' AND undone_at IS NULL
+    ORDER BY ordered_at DESC LIMIT 1)"""
+MARKED_PERSON, CLEARED = f"{_PERSON} IS 'yes'", f"{_PERSON} IS 'no'"  # conditions on `photos`
+_BEST_ANCHOR = "FROM anchors WHERE decision_id = {} ORDER BY exemplar DESC, rowid LIMIT 1"
+_BEST_PHOTO = f"FROM photos WHERE sha256 = (SELECT sha256 {_BEST_ANCHOR.format('decisions.id')})"
+_ON_A_SEAL = "('identity', 'cannot tell', 'not a seal', 'stone')"
+_REPLACES = f"""later.ordered_at > decisions.ordered_at AND later.undone_at IS NULL AND (
+    later.kind = decisions.kind
+    OR decisions.kind IN {_ON_A_SEAL} AND (later.kind IN {_ON_A_SEAL} OR later.kind = 'missed')
+    OR decisions.kind = 'missed' AND later.kind = 'not a seal')"""
+_SUPERSEDED = f"""CASE kind WHEN 'rename' THEN EXISTS (SELECT 1 FROM decisions AS later
+        WHERE later.individual_id = decisions.individual_id AND {_REPLACES})
+    ELSE (SELECT coalesce(min(EXISTS (
+        SELECT 1 FROM anchors CROSS JOIN decisions AS later ON later.id = anchors.decision_id
+        WHERE (sha256, frame, outline) = (place.sha256, place.frame, place.outline) AND {_REPLACES}
+    )), 0) FROM anchors AS place WHERE decision_id = decisions.id) END"""
+_HISTORY = f"""{
+    select(
+        HistoryEntry,
+        photo_id=f"(SELECT id {_BEST_PHOTO})",
+        station=f"(SELECT station {_BEST_PHOTO})",
+        anchored="EXISTS (SELECT 1 FROM anchors WHERE decision_id = decisions.id)",
+        in_batch="(SELECT count(*) FROM decisions AS others"
+        " WHERE others.batch = decisions.batch AND +others.undone_at IS NULL)",
+        superseded=_SUPERSEDED,
+    )
+} FROM decisions"""
 
 
 def add_decision(
-    store: Store, statement: Statement, made_by: str, anchors: Sequence[Anchor] = ()
+    store: Store,
+    statement: Statement,
+    made_by: str,
+    anchors: Sequence[Anchor] = (),
+    batch: str | None = None,
 ) -> int:
     last = datetime.fromisoformat(store.value("SELECT max(ordered_at) FROM decisions") or _now())
     after_the_last = (last + timedelta(microseconds=1)).isoformat(timespec="microseconds")
     made = {"made_by": made_by, "made_at": _now(), "ordered_at": max(_now(), after_the_last)}
-    decision_id = store.insert("decisions", asdict(statement) | made)
+    decision_id = store.insert("decisions", asdict(statement) | made | {"batch": batch})
     add_anchors(store, decision_id, anchors)
     return decision_id
 
@@ -76,6 +118,20 @@ def add_anchors(store: Store, decision_id: int, anchors: Sequence[Anchor]) -> No
 
 def get_decision(store: Store, decision_id: int) -> Decision | None:
     return store.record(Decision, f"{_DECISIONS} WHERE id = ?", [decision_id])
+
+
+def in_batch(store: Store, batch: str) -> list[Decision]:
+    return store.records(Decision, f"{_DECISIONS} WHERE batch = ? ORDER BY id", [batch])
+
+
+def best_anchor(store: Store, decision_id: int) -> Anchor | None:
+    return store.record(Anchor, f"{select(Anchor)} {_BEST_ANCHOR.format('?')}", [decision_id])
+
+
+def shows_person(store: Store, sha256: str) -> str | None:
+    """'yes' or 'no', if someone has said so."""
+    answer: str | None = store.value(f"SELECT {_PERSON} FROM photos WHERE sha256 = ?", [sha256])
+    return answer
 
 
 def uid_of(store: Store, decision_id: int) -> str:
@@ -110,21 +166,27 @@ def on_names(store: Store) -> list[Decision]:
 
 def history(
     store: Store, most: int, skip: int = 0, individual_id: int | None = None
-) -> list[Decision]:
+) -> list[HistoryEntry]:
     """Newest first."""
-    about = "individual_id IN (SELECT id FROM individuals WHERE ?3 IN (id, same_as))"
-    query = f"""{_DECISIONS} WHERE {about if individual_id else "?3 IS NULL"}
+    about = """EXISTS (SELECT 1 FROM individuals
+        WHERE individuals.id IN (individual_id, into_id) AND ?3 IN (individuals.id, same_as))"""
+    query = f"""{_HISTORY} WHERE {about if individual_id else "?3 IS NULL"}
         ORDER BY ordered_at DESC LIMIT ?1 OFFSET ?2"""
-    return store.records(Decision, query, [most, skip, individual_id])
+    return store.records(HistoryEntry, query, [most, skip, individual_id])
 
 
-def history_of_photo(store: Store, sha256: str) -> list[Decision]:
-    query = f"""{_DECISIONS} WHERE id IN (SELECT decision_id FROM anchors WHERE sha256 = ?1
+def in_force(store: Store, kind: str) -> list[HistoryEntry]:
+    query = f"{_HISTORY} WHERE kind = ? AND undone_at IS NULL ORDER BY ordered_at DESC"
+    return store.records(HistoryEntry, query, [kind])
+
+
+def history_of_photo(store: Store, sha256: str) -> list[HistoryEntry]:
+    query = f"""{_HISTORY} WHERE id IN (SELECT decision_id FROM anchors WHERE sha256 = ?1
         UNION SELECT decision_id FROM corrected_photos WHERE sha256 = ?1
         UNION SELECT decision_id FROM photos JOIN detections ON photo_id = photos.id
         JOIN effective_decisions ON detection_id = detections.id WHERE sha256 = ?1)
         ORDER BY ordered_at DESC"""
-    return store.records(Decision, query, [sha256])
+    return store.records(HistoryEntry, query, [sha256])
 
 
 def _now() -> str:

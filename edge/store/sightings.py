@@ -86,7 +86,8 @@ def sighting_from(store: Store, origin: str) -> int:
 
 
 def sum_up(store: Store, sighting_ids: Iterable[int | None]) -> None:
-    """A sighting stays confirmed when late frames join it, and needs a decision on those."""
+    """A sighting stays confirmed when late frames join it, and needs a decision on those.
+    Dismissed frames are left out, unless it has no others."""
     store.db.conn.executemany(
         """UPDATE sightings SET
             (station, first_at, last_at, frames, undecided_frames, review, individual_id, view)
@@ -99,6 +100,10 @@ def sum_up(store: Store, sighting_ids: Iterable[int | None]) -> None:
                 iif(count(DISTINCT view) = 1, max(view), 'unknown')
             FROM poses JOIN detections ON pose_id = poses.id JOIN photos ON photos.id = photo_id
             LEFT JOIN effective_decisions ON detection_id = detections.id WHERE sighting_id = ?1
+            AND (review IS NOT 'not a seal' OR NOT EXISTS (
+                SELECT 1 FROM poses JOIN detections ON pose_id = poses.id
+                LEFT JOIN effective_decisions ON detection_id = detections.id
+                WHERE sighting_id = ?1 AND review IS NOT 'not a seal'))
         ) WHERE id = ?1""",
         ([sighting_id] for sighting_id in set(sighting_ids) if sighting_id),
     )

@@ -46,6 +46,19 @@ def mark_stale(store: "Store", sighting_id: int) -> None:
     store.change("UPDATE sightings SET matched_revision = -1 WHERE id = ?", [sighting_id])
 
 
+def is_current(store: "Store", sighting_id: int) -> bool:
+    """Whether it has been matched, as it is now, against all that the catalogue holds."""
+    query = """SELECT matched_revision = ? OR (matched_revision != -1 AND NOT needs_decision)
+        FROM sightings WHERE id = ?"""
+    return bool(store.value(query, [catalogue_revision(store), sighting_id]))
+
+
+def has_changed(store: "Store", sighting_id: int) -> bool:
+    """Its stored candidates are then those of other frames."""
+    query = "SELECT matched_revision = -1 FROM sightings WHERE id = ?"
+    return bool(store.value(query, [sighting_id]))
+
+
 def next_stale(store: "Store", method_id: int) -> int | None:
     """Changed sightings go first, then outdated ones in the order of review. A sighting waits
     until all its poses are described."""

@@ -47,11 +47,15 @@ def spelling_of(store: Store, station: str) -> str:
     return next((name for name in names if name_key(name) == name_key(station)), tidy_name(station))
 
 
+def remove_deployments(store: Store, station: str) -> None:
+    store.change("DELETE FROM deployments WHERE station = ?", [station])
+
+
 def save_deployments(store: Store, deployments: Sequence[Deployment]) -> None:
     """These replace all earlier deployments of the stations that they name."""
     with store.writing():
         for station in {spelling_of(store, deployment.station) for deployment in deployments}:
-            store.change("DELETE FROM deployments WHERE station = ?", [station])
+            remove_deployments(store, station)
         for deployment in deployments:
             row = deployment.model_dump(mode="json")
             row["starts"], row["ends"] = row.pop("start"), row.pop("end")

@@ -44,6 +44,7 @@ def cards() -> str:
         "cards.html",
         cards=[card_summary(workspace, source, statuses[source]) for source in shown],
         first_photos={source.id: review.first_photo(store(), source.id) for source in shown},
+        days={source.id: review.days_of(store(), source.id) for source in shown},
         looked="look" in request.args,
         page=page,
         more=len(sources) > (page + 1) * _A_PAGE,

@@ -1,11 +1,11 @@
-"""The pages of the known seals, and the history of decisions."""
+"""The pages of the known seals."""
 
 from collections import Counter
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.store import catalogue, decisions, disagreements, individuals, review
+from edge.store import catalogue, decisions, individuals, review
 from edge.web.site import or_404, store
 
 pages = Blueprint("individuals", __name__)
@@ -33,17 +33,4 @@ def individual(individual_id: int) -> ResponseReturnValue:
         photos=catalogue.photos_of(store(), individual_id),
         encounters=individuals.encounters_of(store(), individual_id),
         history=decisions.history(store(), _A_PAGE, individual_id=individual_id),
-    )
-
-
-@pages.get("/history")
-def history() -> str:
-    page = max(0, request.args.get("page", 0, int))
-    found = decisions.history(store(), _A_PAGE + 1, page * _A_PAGE)
-    return render_template(
-        "history.html",
-        history=found[:_A_PAGE],
-        page=page,
-        more=len(found) > _A_PAGE,
-        disagreements=disagreements.unsettled(store()),
     )

@@ -1,5 +1,7 @@
 """Pictures, found by their rows alone, and sent as fresh JPEGs without metadata."""
 
+from pathlib import Path
+
 import numpy as np
 from flask import Blueprint, Response, abort, request
 from PIL import Image
@@ -8,7 +10,7 @@ from edge.arrays import Floats
 from edge.drawing import as_jpeg
 from edge.errors import UnreadableError
 from edge.media.video import read_frames
-from edge.store import catalogue, detections, photos
+from edge.store import catalogue, decisions, detections, photos
 from edge.store.records import Outlined
 from edge.web.site import or_404, site, store
 
@@ -48,23 +50,33 @@ def catalogue_photo(photo_id: int) -> Response:
     return _cropped(or_404(catalogue.get_photo(store(), photo_id)))
 
 
+@pages.get("/decision/<int:decision_id>")
+def decided_on(decision_id: int) -> Response:
+    return _cropped(or_404(decisions.best_anchor(store(), decision_id)))
+
+
 def _cropped(shown: Outlined) -> Response:
     return _picture(shown.sha256, shown.frame, window_round(shown.points))
 
 
 def _picture(sha256: str, frame: int, window: Floats) -> Response:
     side = min(max(request.args.get("size", 1000, int), 16), _LARGEST)
-    scale = side / np.ptp(window, axis=0).max()
     try:
-        frames = read_frames(site().workspace().location_of(sha256), scale=scale, only={frame})
-        _, picture = or_404(next(frames, None))
+        image = cut(site().workspace().location_of(sha256), frame, window, side)
     except UnreadableError as error:
         abort(404, str(error))
-    image = Image.fromarray(picture.pixels).crop(
-        tuple((window * picture.reduction).round().ravel())
-    )
-    image.thumbnail((side, side), Image.Resampling.BILINEAR)
     # Ids start again in another data folder, so the browser may keep a picture only briefly.
     return Response(
         as_jpeg(image), mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=120"}
     )
+
+
+def cut(path: Path, frame: int, window: Floats, side: int) -> Image.Image:
+    """The window of this frame, at most `side` px long."""
+    frames = read_frames(path, scale=side / np.ptp(window, axis=0).max(), only={frame})
+    _, picture = or_404(next(frames, None))
+    image = Image.fromarray(picture.pixels).crop(
+        tuple((window * picture.reduction).round().ravel())
+    )
+    image.thumbnail((side, side), Image.Resampling.BILINEAR)
+    return image

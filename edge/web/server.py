@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from importlib import import_module
 from typing import Any
 
 from flask import Flask, current_app, jsonify, render_template, request
@@ -18,11 +19,28 @@ from edge.review.reviewer import ConflictError
 from edge.store.database import DATABASE_FILE
 from edge.text import counted, printable, storable
 from edge.vocabulary import KNOWN_VIEWS
-from edge.web import ask, cards, decide, downloads, individuals, photos, pictures, review, season
+from edge.web import ask
+from edge.web.deciding import answer_to_repeat
+from edge.web.desks import Desks
 from edge.web.guard import Channel, Guard, is_loopback, protect
 from edge.web.health import log
 from edge.web.site import Site
 
+_PAGES = (
+    "ask",
+    "cards",
+    "comparing",
+    "decide",
+    "downloads",
+    "history",
+    "individuals",
+    "photos",
+    "pictures",
+    "review",
+    "season",
+    "sheets",
+    "stations",
+)
 _THREADS = 6
 _MOST_BODY_BYTES = 2_000_000
 _PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
@@ -69,7 +87,9 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = _MOST_BODY_BYTES
     app.extensions["site"] = site
     app.extensions["asker"] = ask.Asker(site)
+    app.extensions["desks"] = Desks()
     app.before_request(Guard(site.config.password, site.config.data / DATABASE_FILE).admit)
+    app.before_request(answer_to_repeat)
     app.after_request(protect)
     app.context_processor(lambda: {"problems": site.problems})
     app.jinja_env.globals["views"] = KNOWN_VIEWS
@@ -78,8 +98,8 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
         "when": _when,
         "file_name": lambda path: path.rpartition("/")[2],
     }
-    for module in (ask, cards, decide, downloads, individuals, photos, pictures, review, season):
-        app.register_blueprint(module.pages)
+    for module in _PAGES:
+        app.register_blueprint(import_module(f"edge.web.{module}").pages)
     app.register_error_handler(Exception, _explain)
 
     @app.get("/metrics")

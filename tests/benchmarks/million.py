@@ -64,7 +64,7 @@ PAGES = [
         "/",
         "/?look",
         "/review",
-        "/api/sightings/next?after=30000",
+        "/api/sightings/next",
         "/api/individuals",
         "/photos",
         "/photos?station=Station-7&from=2026-04-22",
@@ -121,7 +121,7 @@ def main(folder, photos=1_000_000):
     with edge.serving("serve") as server:
         for page in PAGES:
             assert timed(page, lambda: server.fetch(page))[0] == 200
-        seen = server.api("/sightings/next?after=30000")[1]["seen"]
+        seen = server.api("/sightings/next")[1]["seen"]
         for action, more in (("not_a_seal", {}), ("confirm", {"individual": 6007})):
             made = timed(
                 action, lambda: server.api(f"/sightings/{action}", {"seen": seen} | more), 1

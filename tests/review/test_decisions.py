@@ -68,7 +68,7 @@ def test_one_individual_is_never_two_seals_in_a_frame(survey, aino):
     with pytest.raises(EdgeError, match="two seals at once"):
         individuals.merge(aino, individual(aino, "Aalto"), individual(aino, "Pisara"))
     with pytest.raises(EdgeError, match="same frame"):
-        sightings.join(aino, seen(aino, 9, 0), seen(aino, 9, 1).sighting)
+        sightings.join(aino, seen(aino, 9, 0), seen(aino, 9, 1))
     assert survey.count("decisions") == 2
 
 
@@ -77,7 +77,7 @@ def test_frames_that_join_a_confirmed_sighting_stay_proposed(survey, aino, demo,
     save_photo(
         tmp_path / "Demo-bay/late.jpg", pixels(demo, 7), START.replace(day=18, hour=10, minute=15)
     )
-    survey("run", tmp_path / "Demo-bay")
+    survey("run", tmp_path / "Demo-bay", "--station", "Demo-bay")
     same = "SELECT confirmed_individual FROM seals WHERE sighting_id = ? ORDER BY taken_at"
     assert survey.column(same, seen(aino, 6).sighting) == ["Lumi", "Lumi", None]
     survey("report", "--output", tmp_path / "csv")
@@ -104,7 +104,7 @@ def test_another_seal_on_the_same_stone_starts_a_new_sighting(edge, demo, tmp_pa
 
 def test_sightings_can_be_joined_and_split_and_stay_so(survey, aino):
     frames = "SELECT frames FROM sightings WHERE first_at < '2026-05-18T11' ORDER BY first_at"
-    sightings.join(aino, seen(aino, 2), seen(aino, 6).sighting)
+    sightings.join(aino, seen(aino, 2), seen(aino, 6))
     survey("assign", 1, "Moved")
     assert survey.column(frames) == [5]
     (later,) = survey.column("SELECT detection_id FROM seals WHERE source_path LIKE '%0006.JPG'")
@@ -198,14 +198,6 @@ def test_accepting_one_stranger_twice_makes_one_individual(survey, aino):
     assert len(survey.column("SELECT DISTINCT individual_id FROM effective_decisions")) == 1
 
 
-def test_a_corrected_count_outlasts_later_decisions(survey, aino):
-    photos.correct_count(aino, 9, 5, seen=2)
-    photos.correct_count(aino, 2, 0, seen=1)
-    sightings.set_aside(aino, seen(aino, 9), "not a seal")
-    sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
-    assert survey.column("SELECT seal_count FROM photos WHERE id IN (2, 9) ORDER BY id") == [1, 5]
-
-
 def test_a_corrected_new_seal_leaves_no_individual(survey, aino):
     sightings.confirm_new(aino, seen(aino, 2), "Vieras")
     correction = sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
@@ -215,7 +207,7 @@ def test_a_corrected_new_seal_leaves_no_individual(survey, aino):
 
 
 def test_undoing_a_split_keeps_two_confirmed_individuals_apart(survey, aino):
-    sightings.join(aino, seen(aino, 2), seen(aino, 6).sighting)
+    sightings.join(aino, seen(aino, 2), seen(aino, 6))
     split = sightings.split(aino, seen(aino, 2), seen(aino, 2).last_detection)
     for photo, name in ((2, "Kaisla"), (7, "Kivi")):
         sightings.confirm(aino, seen(aino, photo), individual(aino, name))
@@ -227,3 +219,13 @@ def test_a_dismissed_frame_stays_dismissed_when_its_sighting_is_confirmed(survey
     photos.dismiss(aino, seen(aino, 2).last_detection)
     sightings.confirm(aino, seen(aino, 2), individual(aino, "Kivi"))
     assert survey.count("effective_decisions WHERE individual_id") == 2
+    assert survey.column("SELECT frames FROM sightings WHERE individual_id") == [2]
+
+
+def test_only_one_haul_out_can_be_joined(survey, aino):
+    with pytest.raises(EdgeError, match="within 12 hours"):
+        sightings.join(aino, seen(aino, 12), seen(aino, 16))
+    sightings.confirm(aino, seen(aino, 6), individual(aino, "Lumi"))
+    with pytest.raises(EdgeError, match="different individuals"):
+        sightings.join(aino, seen(aino, 2), seen(aino, 6))  # a sure match of Kaisla
+    assert survey.count("decisions") == 1

@@ -1,37 +1,41 @@
 // Send a dropped or chosen photo, and show who its seals may be.
-import { complain, make, request } from "./common.js";
+import { $, complain, make, request } from "./common.js";
+import { Comparison, thumbnail } from "./compare.js";
 
-const answer = document.querySelector("#answer");
-const chooser = document.querySelector("#file");
-const cutOut = document.querySelector("#cut-out");
+const comparison = new Comparison($(".compare"));
 let asked;
 
-function describe(seal, number) {
-  const candidates = seal.candidates.map((one) =>
-    make("div", { className: "candidate" },
-      make("img", { className: "portrait", src: `/pictures/catalogue/${one.catalogue_photo_id}?size=300`, alt: "" }),
-      make("b", {}, one.individual),
-      make("span", { className: "quiet" }, `${one.score.toFixed(2)}, ${one.spots} keypoints`)));
-  const reason = make("p", { className: "quiet" }, seal.reason ?? "");
-  return make("section", { className: "panel padded" }, make("h2", {}, `Seal ${number}: ${seal.verdict}`), reason, ...candidates);
+function draw(seals, seal, candidate = seal.candidates[0]) {
+  $("#seals").replaceChildren(...seals.map((other) =>
+    make("button", { ariaPressed: other === seal, onclick: () => draw(seals, other) }, `Seal ${other.number}: ${other.verdict}`)));
+  $(".compare .own").textContent = seal.reason ?? "";
+  $("#candidates").replaceChildren(...seal.candidates.map((offered, index) =>
+    thumbnail(offered.photos[0]?.picture, offered === candidate, () => draw(seals, seal, offered), index + 1,
+      [make("kbd", {}, index + 1), " ", offered.name], [offered.score.toFixed(2)])));
+  comparison.show(seal, candidate);
 }
 
 async function ask(file) {
-  if (!(asked = file)) return;
-  answer.replaceChildren("Looking…");
+  if (!file) return;
+  const question = (asked = { file });
+  $("#answer").hidden = true;
+  $("#status").textContent = "Looking…";
   try {
-    const photo = await (await request(`/api/ask${cutOut.checked ? "?cut_out" : ""}`, file)).json();
-    const seals = photo.detections.flatMap((one, index) => (one.verdict ? [describe(one, index + 1)] : []));
-    const none = make("p", { className: "empty" }, photo.reason ? `Unusable: ${photo.reason}` : "No seal was found.");
-    answer.replaceChildren(make("img", { src: photo.picture, alt: "Your photo, with outlines" }), make("div", {}, ...(seals.length ? seals : [none])));
+    const photo = await (await request(`/api/ask${$("#cut-out").checked ? "?cut_out" : ""}`, file)).json();
+    if (question !== asked) return;
+    $("#status").textContent = photo.seals.length ? "" : photo.reason ? `Unusable: ${photo.reason}` : "No seal was found.";
+    $("#whole").src = photo.picture;
+    $("#answer").hidden = false;
+    $("#identified").hidden = !photo.seals.length;
+    if (photo.seals.length) draw(photo.seals, photo.seals[0]);
   } catch (error) {
-    answer.replaceChildren();
+    $("#status").textContent = "";
     complain(new Error(`${file.name}: ${error.message}`));
   }
 }
 
-chooser.onchange = () => ask(chooser.files[0]);
-cutOut.onchange = () => ask(asked);
+$("#file").onchange = () => ask($("#file").files[0]);
+$("#cut-out").onchange = () => ask(asked?.file);
 document.ondragover = (event) => event.preventDefault();
 document.ondrop = (event) => {
   event.preventDefault();

@@ -1,244 +1,162 @@
-// One sighting at a time. The next is fetched, pictures and all, while this one is looked at.
-import { api, complain, isTyping, make, polygon, toast } from "./common.js";
+// One sighting at a time, beside its candidates. A view is the server's answer, with what the
+// reviewer has chosen on it: a `candidate`, a `frame`, a `side`, and whether she is `overruling`.
+import { $, counted, make, toast, when } from "./common.js";
+import { Comparison, LARGE, SMALL, thumbnail } from "./compare.js";
+import { Desk } from "./desk.js";
+import { search } from "./search.js";
 
-const $ = (selector) => document.querySelector(selector);
-const LARGE = "?size=1400";
-const SMALL = "?size=300";
-const MOST_SPOTS = 50; // more would hide the pattern
-const undoable = [];
-let sighting, upcoming, frame, candidate, known;
-let busy = false;
-let held = [];
+const comparison = new Comparison($(".compare"));
+const next = async () => opened(await desk.fetch("/api/sightings/next"));
+/** By its first seal, since a sighting that was split or joined may have another id by now. */
+const again = async (view) =>
+  view.sighting ? opened({ ...view, ...(await desk.fetch(`/api/seals/${view.sighting.shown[0].id}/sighting`)) }) : next();
+const desk = new Desk({ draw, next, again });
 
-const when = (time) => time?.slice(0, 16).replace("T", " ") ?? "undated";
-
-function picture(address, { outline, spots = [] } = {}) {
-  const box = make("span", { className: "outlined" });
-  const image = make("img", { src: address + LARGE, alt: "", draggable: false });
-  image.onload = () => box.style.setProperty("--shape", image.naturalWidth / image.naturalHeight);
-  const layer = document.createElementNS("http://www.w3.org/2000/svg", "svg");
-  layer.setAttribute("viewBox", "0 0 1 1");
-  layer.setAttribute("preserveAspectRatio", "none");
-  if (outline) layer.append(polygon(outline));
-  box.append(image, layer);
-  for (const { place: [x, y], hue } of spots) {
-    const spot = make("span", { className: "spot" });
-    Object.assign(spot.style, { left: `${100 * x}%`, top: `${100 * y}%`, color: `hsl(${hue} 100% 60%)` });
-    box.append(spot);
-  }
-  return box;
+function opened({ sighting, upcoming, left }) {
+  const [best] = sighting?.candidates ?? [];
+  const confirmed = sighting?.individual && sighting.individual_id !== best?.individual;
+  const candidate = confirmed ? { individual: sighting.individual_id, name: sighting.individual } : best;
+  return { sighting, upcoming, left, candidate, frame: candidate?.frame ?? sighting?.shown[0] };
 }
 
-/** A match has the same colour on both seals, running like a rainbow along this one. */
-function spotsOf(side) {
-  if (candidate?.frame?.id !== frame.id) return [];
-  const every = Math.ceil(candidate.here.length / MOST_SPOTS);
-  const spots = candidate[side].map((place, index) => ({ place, hue: 400 * candidate.here[index][0] }));
-  return spots.filter((_, index) => index % every === 0);
-}
+const isDecided = ({ sighting, overruling }) => !sighting.undecided_frames && !overruling;
+const sideOf = ({ side, candidate, sighting }) =>
+  side ?? (sighting.view !== "unknown" ? sighting.view : candidate?.view ?? sighting.proposed_view);
 
-function thumbnail(address, pressed, onclick, ...lines) {
-  const image = make("img", { className: "portrait", src: address ? address + SMALL : "", alt: "" });
-  return make("button", { onclick, ariaPressed: pressed }, image, ...lines.map((line) => make("span", {}, ...line)));
-}
-
-function draw() {
+function draw(view) {
+  const { sighting, candidate, frame } = view;
   $("#finished").hidden = Boolean(sighting);
   $("#review").hidden = !sighting;
+  const address = new URL(location);
+  address.searchParams[sighting ? "set" : "delete"]("sighting", sighting?.id);
+  history.replaceState(null, "", address);
   if (!sighting) return;
   $("#review").dataset.sighting = sighting.id;
+  drawHeading(sighting);
+  drawChoices(view);
+  $("#undecided").hidden = isDecided(view);
+  $("#decided").hidden = !isDecided(view);
+  $("#decision").textContent = `${sighting.decided_by} has decided: ${sighting.individual ?? sighting.review}`;
+  $("#confirm").disabled = !candidate;
+  $("#confirm span").textContent = candidate?.other ? "Join the two" : candidate?.isNew ? `New seal: ${candidate.name}` : "This seal";
+  for (const button of document.querySelectorAll("[data-view]")) button.ariaPressed = button.dataset.view === sideOf(view);
+  $(".compare .own").replaceChildren(make("a", { href: `/photos/${frame.photo_id}` }, frame.source_path.split("/").pop()));
+  return comparison.show(frame, candidate).then(() => preload(view.upcoming));
+}
+
+function drawHeading(sighting) {
+  const verdict = sighting.review !== "pending" ? sighting.review : sighting.matching ? "being matched" : sighting.verdict;
   $("#where").textContent = `${sighting.station ?? "Unassigned"}, ${when(sighting.first_at)}`;
-  const verdict = sighting.review === "pending" ? sighting.verdict ?? "being matched" : sighting.review;
   $("#verdict").textContent = verdict;
   $("#verdict").className = `tag ${verdict === "confirmed" ? "known" : verdict.split(" ").pop()}`;
-  $("#pending").textContent = `${sighting.pending} to review`;
   $("#about").textContent = [
     sighting.frames === 1 ? "1 frame" : `${sighting.frames} frames, until ${when(sighting.last_at)}`,
-    sighting.individual && `${sighting.review === "pending" ? "earlier frames are " : ""}confirmed as ${sighting.individual}`,
-    sighting.reason,
+    sighting.quality && `${sighting.quality} quality${sighting.grade === null ? "" : ` (grade ${sighting.grade.toFixed(2)})`}`,
+    sighting.individual && sighting.undecided_frames && `confirmed as ${sighting.individual}, with ${counted(sighting.undecided_frames, "late frame")}`,
+    !sighting.matching && sighting.reason,
+    ...sighting.note.tags,
+    sighting.note.notes,
     ...sighting.disagreements,
   ].filter(Boolean).join(" · ");
-
-  $("#seal").replaceChildren(picture(frame.picture, { outline: frame.outline, spots: spotsOf("here") }));
-  $("#seal-caption").replaceChildren(make("a", { href: `/photos/${frame.photo_id}` }, frame.source_path.split("/").pop()));
-  $("#candidate").replaceChildren(candidate?.picture ? picture(candidate.picture, { spots: spotsOf("there") }) : "No photo to compare");
-  const details = candidate?.here && ` ${candidate.here.length} keypoints${candidate.provisional ? ", an unreviewed sighting" : `, ${candidate.view} view`}`;
-  $("#candidate-caption").replaceChildren(make("b", {}, candidate?.name ?? ""), make("span", { className: "quiet" }, details || ""));
-  $("#frames").replaceChildren(...sighting.shown.map((one) =>
-    thumbnail(one.picture, one.id === frame.id, () => showFrame(one), [one.taken_at?.slice(11) ?? "undated"])));
-  $("#candidates").replaceChildren(...sighting.candidates.map((one, index) =>
-    thumbnail(one.picture, one === candidate, () => choose(one), [make("kbd", {}, index + 1), " ", one.name], [one.score.toFixed(2)])));
-  $("#neighbours").replaceChildren(...sighting.neighbours.map((one) =>
-    make("button", { onclick: () => exclusively(() => amend("join", { other: one.id })) },
-      make("img", { src: `/pictures/seal/${one.pose_id}${SMALL}`, alt: "" }), `Join ${when(one.first_at).slice(5)}`)));
-  $("[data-key=y]").disabled = !candidate;
-  for (const button of document.querySelectorAll("[data-view]")) button.ariaPressed = button.dataset.view === sighting.view;
 }
 
-function showFrame(one) {
-  frame = one ?? frame;
-  draw();
+function drawChoices({ sighting, candidate, frame }) {
+  const place = sighting.shown.findIndex((shown) => shown.id === frame.id);
+  const keys = { [place - 1]: "arrowleft", [place + 1]: "arrowright" };
+  $("#frames").replaceChildren(...sighting.shown.map((shown, index) =>
+    thumbnail(shown.picture, index === place, () => change({ frame: shown }), keys[index], [shown.taken_at?.slice(11) ?? "undated"])));
+  $("#candidates").replaceChildren(...sighting.candidates.map((offered, index) =>
+    thumbnail(offered.picture, offered.individual === candidate?.individual, () => choose(offered), index + 1,
+      [make("kbd", {}, index + 1), " ", offered.name], [offered.score.toFixed(2)])));
+  $("#neighbours").replaceChildren(...sighting.neighbours.map((near) => {
+    const name = `The sighting of ${when(near.first_at)}${near.confirmed_as ? `, confirmed as ${near.confirmed_as}` : ""}`;
+    return make("button", { ariaPressed: near.seal === candidate?.seal, onclick: () => change({ candidate: { ...near, name }, overruling: true }) },
+      make("img", { src: near.picture + SMALL, alt: "" }), `Join ${when(near.first_at).slice(11)}…`);
+  }));
 }
 
-function choose(one) {
-  candidate = one ?? candidate;
-  showFrame(candidate?.frame);
-}
-
-function show(next) {
-  sighting = next;
-  $("#review").classList.remove("zoomed");
-  history.replaceState(null, "", sighting ? `?sighting=${sighting.id}` : location.pathname);
-  if (!sighting) return draw();
-  [frame, candidate] = [sighting.shown[0], undefined];
-  choose(sighting.candidates[0]);
-  upcoming = api(`/api/sightings/next?after=${sighting.id}`).then(preload, () => undefined);
-}
-
-function preload(next) {
-  for (const one of next ? [...next.shown, ...next.candidates] : []) new Image().src = one.picture + SMALL;
-  const [best] = next?.candidates ?? [];
-  for (const one of best ? [best, best.frame] : next?.shown.slice(0, 1) ?? []) new Image().src = one.picture + LARGE;
-  return next;
-}
-
-/** A sighting that was split, joined or undone may have gone, and its seal have another. */
-async function open(number, detection) {
-  const address = detection ? `/api/seals/${detection}/sighting` : `/api/sightings/${number}`;
-  show(await api(address).catch(() => api("/api/sightings/next")));
-}
-
-async function advance(decided) {
-  const ready = await upcoming;
-  const usable = ready && ready.id !== sighting.id;
-  show(usable ? { ...ready, pending: ready.pending - decided } : await api(`/api/sightings/next?after=${sighting.id}`));
-}
-
-/** The last decision may have changed the candidates. They are never swapped under a choice. */
-async function renew() {
-  const shown = sighting;
-  const untouched = () => sighting === shown && !busy && !$("#search").open && candidate === shown.candidates[0];
-  if (!shown || !untouched()) return;
-  const fresh = await api(`/api/sightings/${shown.id}`).catch(() => null);
-  if (!fresh || !untouched() || fresh.seen.stamp !== shown.seen.stamp) return;
-  const names = (one) => JSON.stringify(one.candidates.map((each) => each.name));
-  if (fresh.verdict === shown.verdict && names(fresh) === names(shown)) return;
-  const otherBest = fresh.candidates[0]?.name !== shown.candidates[0]?.name;
-  // A key that was on its way must not decide on what she has not seen yet.
-  hold(fresh.verdict !== shown.verdict ? ["y", "n"] : otherBest ? ["y"] : []);
-  setTimeout(() => hold([]), 600);
-  show(fresh);
-  if (held.length) toast("The candidates have changed, since the catalogue did");
-}
-
-function hold(keys) {
-  held = keys;
-  $("#review").ariaBusy = held.length > 0;
-}
-
-async function send(action, content) {
-  const answer = await api(`/api/sightings/${action}`, { seen: sighting.seen, ...content });
-  undoable.push({ decision: answer.decision, detection: sighting.shown[0].id });
-  known = undefined;
-  toast(answer.summary);
-}
-
-async function settle(action, content) {
-  await send(action, content);
-  await advance(sighting.review === "pending");
-}
-
-async function amend(action, content) {
-  const [chosen, looked] = [candidate, frame];
-  await send(action, content);
-  await open(sighting.id, sighting.shown[0].id);
+function preload(sighting) {
   if (!sighting) return;
-  choose(sighting.candidates.find((one) => one.individual_id === chosen?.individual_id) ?? (chosen && { ...chosen, frame: undefined }));
-  showFrame(sighting.shown.find((one) => one.id === looked.id));
+  const { frame, candidate } = opened({ sighting });
+  for (const { picture } of [frame, candidate ?? {}]) if (picture) new Image().src = picture + LARGE;
+  for (const { picture } of [...sighting.shown, ...sighting.candidates]) new Image().src = picture + SMALL;
 }
 
-async function undo() {
-  const last = undoable.pop();
-  if (!last) return toast("Nothing to undo here. Earlier decisions are under History");
-  toast((await api(`/api/decisions/${last.decision}/undo`, {})).summary);
-  await open(0, last.detection);
+const change = (choices) => desk.show({ ...desk.view, ...choices });
+const choose = (candidate) => change({ candidate, frame: candidate.frame ?? desk.view.frame });
+
+function send(action, content, then) {
+  desk.decide(`/api/sightings/${action}`, { seen: desk.view.sighting.seen, ...content }, then);
 }
 
-async function exclusively(action) {
-  if (busy) return;
-  busy = true;
-  try {
-    await action();
-  } catch (error) {
-    complain(error);
-    if (error.status === 409 && sighting) await open(sighting.id, sighting.shown[0].id);
-  }
-  busy = false;
+function name(action, content) {
+  const { verdict, candidates } = desk.view.sighting;
+  send(action, { ...content, view: sideOf(desk.view), likely: (verdict === "likely known" && candidates[0]?.individual) || 0 });
 }
 
-async function search() {
-  known ??= await api("/api/individuals");
-  $("#query").value = "";
-  listMatches();
-  $("#search").showModal();
-}
-
-function listMatches() {
-  const typed = $("#query").value.trim();
-  const text = typed.toLowerCase();
-  const matches = known.filter((one) => `${one.name} ${one.aliases}`.toLowerCase().includes(text));
-  matches.sort((one, other) => (other.name.toLowerCase() === text) - (one.name.toLowerCase() === text));
-  const buttons = matches.slice(0, 6).map((one) => {
-    const address = one.portrait && `/pictures/catalogue/${one.portrait}`;
-    const onclick = () => choose({ individual_id: one.id, name: one.name, picture: address });
-    return make("button", { onclick }, address ? make("img", { className: "portrait", src: address + SMALL, alt: "" }) : "", one.name);
+/** After a split or join the seals take a moment to find their sightings. */
+async function regrouped(view, tries = 20) {
+  return again(view).catch(async (error) => {
+    if (error.status !== 404 || !tries) throw error;
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    return regrouped(view, tries - 1);
   });
-  if (typed && matches[0]?.name.toLowerCase() !== text) {
-    buttons.push(make("button", { onclick: () => exclusively(() => settle("new", { name: typed })) }, `A new seal called ${typed}`));
-  }
-  $("#found").replaceChildren(...buttons);
 }
 
-function step(by) {
-  showFrame(sighting.shown[sighting.shown.findIndex((one) => one.id === frame.id) + by]);
-}
-
-const KEYS = {
-  y: () => candidate && !held.includes("y") && settle("confirm", { individual: candidate.individual_id, other: candidate.beside ?? 0 }),
-  n: () => !held.includes("n") && settle("new"),
-  x: () => settle("not_a_seal"),
-  c: () => settle("cannot_tell"),
-  s: () => advance(0),
-  z: undo,
-  "/": search,
-  p: () => amend("split", { detection: frame.id }),
-  m: () => ($("#spots").ariaPressed = !$("#review").classList.toggle("no-spots")),
-  "+": () => $("#review").classList.toggle("zoomed"),
-  arrowleft: () => step(-1),
-  arrowright: () => step(1),
+$("#confirm").onclick = () => {
+  const { individual, seal, other, isNew, name: typed } = desk.view.candidate;
+  if (other) send("join", { other }, regrouped);
+  else name(isNew ? "new" : "confirm", isNew ? { name: typed } : { individual, beside: seal });
 };
-for (const number of [1, 2, 3, 4, 5, 6]) KEYS[number] = () => choose(sighting.candidates[number - 1]);
-for (const { dataset } of document.querySelectorAll("[data-view]")) {
-  KEYS[dataset.key] = () => amend("view", { view: sighting.view === dataset.view ? "unknown" : dataset.view });
-}
-
-document.addEventListener("keydown", (event) => {
-  const key = event.key.toLowerCase();
-  if (isTyping(event) || event.repeat || !Object.hasOwn(KEYS, key) || (!sighting && key !== "z")) return;
-  event.preventDefault();
-  exclusively(KEYS[key]);
-});
-for (const button of document.querySelectorAll("[data-key]")) button.onclick = () => exclusively(KEYS[button.dataset.key]);
-for (const pane of document.querySelectorAll(".zoom")) {
-  pane.onclick = KEYS["+"];
-  pane.onpointermove = pane.onpointerdown = (event) => {
-    const box = pane.getBoundingClientRect();
-    $("#review").style.setProperty("--x", `${(100 * (event.clientX - box.left)) / box.width}%`);
-    $("#review").style.setProperty("--y", `${(100 * (event.clientY - box.top)) / box.height}%`);
+$("#new").onclick = () => name("new");
+$("#not-a-seal").onclick = () => send("not_a_seal");
+$("#cannot-tell").onclick = () => send("cannot_tell");
+$("#split").onclick = () => send("split", { detection: desk.view.frame.id }, regrouped);
+$("#skip").onclick = () => desk.skip([desk.view.sighting.id]);
+$("#overrule").onclick = () => change({ overruling: true });
+$("#find").onclick = () => search(choose);
+$("#annotate").onclick = () => {
+  const { note } = desk.view.sighting;
+  const { tags, notes } = $("#note form").elements;
+  [tags.defaultValue, notes.defaultValue] = [note.tags.join(", "), note.notes];
+  $("#note form").reset();
+  $("#note").showModal();
+};
+$("#note form").onsubmit = ({ target }) => {
+  const edited = [...target.querySelectorAll("[name]")].filter((field) => field.value !== field.defaultValue);
+  const keepingChoices = async (view) => ({ ...view, sighting: (await again(view)).sighting });
+  if (edited.length) send("note", Object.fromEntries(edited.map((field) => [field.name, field.value])), keepingChoices);
+};
+for (const button of document.querySelectorAll("[data-view]")) {
+  // The view is saved with the name, or at once if there is nothing else to decide.
+  button.onclick = () => {
+    const side = button.ariaPressed === "true" ? "unknown" : button.dataset.view;
+    if (isDecided(desk.view)) send("view", { view: side }, again);
+    else change({ side });
   };
 }
-$("#query").oninput = listMatches;
+
+/** Follow the server, but never swap what she is about to decide on without a pause. */
+function follow(fresh) {
+  const { sighting: old, candidate, frame, side, overruling } = desk.view;
+  const { sighting } = fresh;
+  if (sighting?.seen.stamp !== old?.seen.stamp) {
+    if (old) toast("This sighting has just been changed");
+    return desk.replace(async () => fresh);
+  }
+  if (JSON.stringify(sighting) === JSON.stringify(old) || sighting.changed) return;
+  const isChosen = (offered) => offered?.name === candidate?.name;
+  const stays = candidate && (isChosen(fresh.candidate) || !isChosen(opened(desk.view).candidate));
+  const view = { ...fresh, side, overruling, ...(stays && { candidate, frame }) };
+  if (stays && sighting.verdict === old.verdict) desk.show(view);
+  else desk.replace(async () => view);
+}
+
+async function poll() {
+  if (!$("dialog[open]")) await desk.refresh(follow);
+  setTimeout(poll, desk.view?.sighting?.matching ? 250 : 1000);
+}
 
 const asked = new URLSearchParams(location.search).get("sighting");
-open(asked ? Number(asked) : "next").catch(complain);
-setInterval(renew, 1500);
+desk.replace(asked ? () => desk.fetch(`/api/sightings/${Number(asked)}`).then(opened, next) : next);
+poll();
