@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args
 
 import platformdirs
 import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, ValidationInfo
 
 from edge.durable import replacing
 from edge.inference.model import default_folder
@@ -83,6 +83,13 @@ class Config(Strict):
     contact: str | None = None
     sampling_design: Annotated[SamplingDesign, _in_any_case(SamplingDesign)] | None = None
 
+    _files: tuple[Path, ...] = PrivateAttr(())  # that the settings were looked for in
+
+    def files_with_password(self) -> list[Path]:
+        """Also a file that a later file overrules with the same password."""
+        files = self._files if self.password else ()
+        return [file for file in files if settings_in(file).get("password") == self.password]
+
     @property
     def summary_file(self) -> Path:
         return self.summary or self.data / "summary.db"
@@ -112,7 +119,9 @@ def load_config(data: Path | None = None, named: Path | None = None) -> Config:
     # Another archive may hold the same files, and would pass every check in the backup's place.
     if os.path.exists(folder / BACKUP_MARK):  # noqa: PTH110
         given["archive"] = None
-    return check_settings(general | settings_in(folder / CONFIG_FILE) | given | {"data": folder})
+    config = check_settings(general | settings_in(folder / CONFIG_FILE) | given | {"data": folder})
+    config._files = tuple(filter(None, (SYSTEM_CONFIG, user, folder / CONFIG_FILE, named)))
+    return config
 
 
 def check_settings(settings: dict[str, Any]) -> Config:
@@ -120,7 +129,7 @@ def check_settings(settings: dict[str, Any]) -> Config:
 
 
 def overridden(config: Config, settings: dict[str, Any]) -> Config:
-    return check_settings(config.model_dump(exclude_unset=True) | settings)
+    return config.model_copy(update=check_settings(settings).model_dump(exclude_unset=True))
 
 
 def save_settings(folder: Path, changes: dict[str, Any]) -> None:

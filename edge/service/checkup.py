@@ -20,6 +20,7 @@ from edge.store.faults import is_full, require_sound
 from edge.store.locks import locked
 from edge.store.originals import damaged_checksums
 from edge.text import counted
+from edge.web.guard import password_leak
 from edge.web.server import require_password
 
 _RATE_DAYS = 14
@@ -39,6 +40,8 @@ def check_up(config: Config) -> Iterator[Check]:
     yield (data := _writable("Data folder", config.data))
     if not data.remedy:
         yield from _stored(config)
+        if leak := password_leak(config):
+            yield Check("Password", *leak)
     for folder in config.watch:
         if os.access(folder, os.R_OK | os.X_OK):
             yield Check("Watched folder", str(folder))

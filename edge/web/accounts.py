@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 _ESTABLISHED = "01"  # a closed socket lingers in the table under root's name
+_UNLISTED = -2  # stands for the accounts of a network, which often cannot be listed
 _READ, _SEARCH = 4, 1
 _USER, _OWNING_GROUP, _GROUP = 2, 4, 8  # tags of ACL entries
 
@@ -52,6 +53,12 @@ def may_read(uid: int, path: Path) -> bool:
     return all(_rights(uid, groups, step) & right for step, right in steps)
 
 
+def is_as_private(path: Path, secret: Path) -> bool:
+    """Whether every account that may read `path` may also read `secret`."""
+    uids = {account.pw_uid for account in pwd.getpwall()} | {_UNLISTED}
+    return all(may_read(uid, secret) for uid in uids if may_read(uid, path))
+
+
 def _rights(uid: int, groups: list[int], path: Path) -> int:
     status = path.stat()
     if uid == status.st_uid:
@@ -69,6 +76,8 @@ def _rights(uid: int, groups: list[int], path: Path) -> int:
 
 
 def _acl(path: Path) -> list[tuple[int, int, int]]:
+    if not hasattr(os, "getxattr"):  # only Linux has it
+        return []
     try:
         return list(struct.iter_unpack("<HHI", os.getxattr(path, "system.posix_acl_access")[4:]))
     except OSError as error:

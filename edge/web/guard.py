@@ -8,7 +8,6 @@ import ipaddress
 import time
 from collections import deque
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -18,9 +17,17 @@ from waitress.task import WSGITask
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
-from edge.web.accounts import may_read, owner_of_peer
+from edge.config import CONFIG_FILE, Config
+from edge.store.database import DATABASE_FILE
+from edge.text import printable
+from edge.web.accounts import is_as_private, may_read, owner_of_peer
+from edge.web.health import log
 
 _MOST_WRONG_PASSWORDS = 10  # in a minute, from one address
+_CLOSED = (
+    "The pages are closed, because their password is in a file that too many accounts can read."
+    " Cards are still imported. Run `edge doctor` to see where to put the password"
+)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self';"
@@ -38,6 +45,20 @@ def is_loopback(host: str | None) -> bool:
         return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
     except ValueError:
         return False
+
+
+def password_leak(config: Config) -> tuple[str, str] | None:
+    """The fault and its remedy, if an account that may not read the data can read the password."""
+    database = config.data / DATABASE_FILE
+    for file in config.files_with_password() if database.exists() else ():
+        if not is_as_private(file, database):
+            private = config.data / CONFIG_FILE
+            step = f"Run `chmod o-r {file}`" if file == private else "Delete it from that file"
+            return (
+                f"the password is in {file}, which accounts without access to the data can read",
+                f"{step}, put a new password in {private}, and restart seal-edge",
+            )
+    return None
 
 
 class _Task(WSGITask):
@@ -58,9 +79,12 @@ class Channel(HTTPChannel):
 
 
 class Guard:
-    def __init__(self, password: str | None, database: Path) -> None:
-        self._database = database
-        self._password = password
+    def __init__(self, config: Config) -> None:
+        self._database = config.data / DATABASE_FILE
+        self._password = config.password
+        self._leak = password_leak(config)
+        if self._leak:
+            log.error("The pages are closed: %s", printable(". ".join(self._leak)))
         self._wrong: deque[tuple[float, str | None]] = deque(maxlen=1000)
 
     def admit(self) -> None:
@@ -69,7 +93,9 @@ class Guard:
             urlsplit(f"//{request.host}").hostname
         )
         monitoring = local and request.path in ("/metrics", "/healthz")
-        if self._password and not monitoring:
+        if self._leak and not monitoring:
+            abort(403, _CLOSED)
+        elif self._password and not monitoring:
             self._check_password(self._password)
         elif not local:
             abort(403, "Open this as localhost or 127.0.0.1")

@@ -12,11 +12,10 @@ from pydantic import ValidationError
 from waitress.server import create_server
 from werkzeug.exceptions import HTTPException
 
-from edge.config import Config
+from edge.config import CONFIG_FILE, Config
 from edge.errors import DamagedDatabaseError, EdgeError, MachineError, in_plain_words
 from edge.parsing.documents import explain_refusal
 from edge.review.reviewer import ConflictError
-from edge.store.database import DATABASE_FILE
 from edge.text import counted, printable, storable
 from edge.vocabulary import KNOWN_VIEWS
 from edge.web import ask
@@ -50,7 +49,7 @@ def require_password(config: Config) -> None:
     if not (is_loopback(config.host) or config.password):
         raise EdgeError(
             f"other machines could reach {config.host}, so it needs a password. "
-            "Set `password` in the config file, or EDGE_PASSWORD"
+            f"Set `password` in {config.data / CONFIG_FILE}, or set EDGE_PASSWORD"
         )
 
 
@@ -88,7 +87,7 @@ def make_app(site: Site, registry: CollectorRegistry) -> Flask:
     app.extensions["site"] = site
     app.extensions["asker"] = ask.Asker(site)
     app.extensions["desks"] = Desks()
-    app.before_request(Guard(site.config.password, site.config.data / DATABASE_FILE).admit)
+    app.before_request(Guard(site.config).admit)
     app.before_request(answer_to_repeat)
     app.after_request(protect)
     app.context_processor(lambda: {"problems": site.problems})

@@ -1,5 +1,6 @@
 """Who gets into the pages, tried as real local accounts against the kernel's own answer."""
 
+import base64
 import json
 import os
 import pwd
@@ -13,7 +14,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.config import load_config
 from edge.web.accounts import may_read, owner_of_peer
+from edge.web.guard import password_leak
 from tests.kit import Edge, is_root, make_card, wait_for
 
 pytestmark = pytest.mark.skipif(not is_root(), reason="only root can act as other users")
@@ -59,6 +62,34 @@ def test_only_those_who_may_read_the_data_get_in(open_folder):
         assert json.loads(ask_as(MEMBER, service, undo)[1])["summary"].startswith("Undone")
         edge.data.chmod(0o700)
         assert ask_as(MEMBER, service, "GET /")[0] == 403
+
+
+def test_a_password_that_strangers_can_read_closes_the_pages_alone(open_folder, monkeypatch):
+    edge, shared = Edge(open_folder / "guarded"), open_folder / "config.yaml"
+    edge.configure(quiet_seconds=0)
+    os.chown(edge.data, 0, MEMBER.pw_gid)
+    edge.data.chmod(0o2770)
+    shared.write_text("password: norppa-2026")
+    shared.chmod(0o644)
+    password = {"Authorization": f"Basic {base64.b64encode(b'Aino:norppa-2026').decode()}"}
+    make_card(open_folder / "inbox/Kivi", 1)
+    with edge.serving("watch", open_folder / "inbox", "--config", shared) as service:
+        status, text = service.fetch("/", **password)
+        assert (status, "too many accounts can read" in text) == (403, True)
+        assert service.fetch("/metrics")[0] == 200
+        wait_for(lambda: edge.count("photos") == 1)
+
+    edge.configure(password="norppa-2026")  # copied, but left in the open file too
+    monkeypatch.setattr("edge.config.SYSTEM_CONFIG", shared)
+    said = edge("doctor", "--port", 0, exit_code=1).stdout
+    assert f"the password is in {shared}" in said
+    assert f"put a new password in {edge.data / 'config.yaml'}" in said
+    for group, leaks in ((STRANGER.pw_gid, True), (MEMBER.pw_gid, False)):
+        os.chown(shared, 0, group)
+        shared.chmod(0o640)
+        assert bool(password_leak(load_config(edge.data))) == leaks
+    with edge.serving("serve") as service:
+        assert (service.fetch("/")[0], service.fetch("/", **password)[0]) == (401, 200)
 
 
 @pytest.mark.parametrize(
