@@ -237,9 +237,12 @@ def test_a_sheet_saves_nothing_unseen_or_overtaken(tab, data):
     for member in tab.locator(".member").all():
         member.evaluate("tile => tile.scrollIntoView({block: 'center'})")
         tab.wait_for_function("tile => tile.member.looked", arg=member.element_handle())
+    tab.locator(".group", has_text="Lumi").get_by_role("checkbox").uncheck()
     with reviewing(data, "Boris") as boris:
         sightings.confirm(boris, seen(boris, 2), individual(boris, "Kivi"))
     press(tab, "y", "Boris has just decided")
+    expect(tab.locator(".group", has_text="Kaisla")).to_have_count(0)
+    expect(tab.locator(".group", has_text="Lumi").locator(":checked")).to_have_count(0)
     assert saved(data) == [(2, "Kivi")]
 
 

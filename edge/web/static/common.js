@@ -134,7 +134,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("input:not(form *)")) event.target.blur();
   const typing = event.target.matches("input:not([type=checkbox]), select, textarea") && event.target.checkVisibility();
   if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const buttons = ($("dialog[open]") ?? document).querySelectorAll(`[data-key~="${CSS.escape(event.key.toLowerCase())}"]`);
+  const buttons = ($("dialog[open], :popover-open") ?? document).querySelectorAll(`[data-key~="${CSS.escape(event.key.toLowerCase())}"]`);
   const button = [...buttons].find((candidate) => candidate.checkVisibility());
   if (!button) return;
   event.preventDefault();
@@ -148,5 +148,3 @@ for (const input of document.querySelectorAll("[data-filter]")) {
     }
   });
 }
-
-$("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

@@ -11,13 +11,22 @@ const KINDS = {
   false: { ticked: false, verb: "Not seals:", title: "Least like a seal", advice: "Tick those that are not seals." },
 };
 const comparison = new Comparison($(".compare"));
-const desk = new Desk({ draw, next, again: next });
+const desk = new Desk({ draw, next, again });
 const members = () => desk.view.groups.flatMap((group) => group.members);
 const unseen = () => members().find((member) => !member.looked);
 
 async function next() {
   const view = await desk.fetch("/api/sheets/next");
   for (const member of view.groups.flatMap((group) => group.members)) member.ticked = KINDS[view.kind].ticked;
+  return view;
+}
+
+/** A sheet that was refused comes back with her ticks, so that a second press cannot override them. */
+async function again(old) {
+  const view = await next();
+  const keyed = ({ groups }) => groups.flatMap((group) => group.members.map((member) => [`${group.proposal}/${member.seen.sighting}`, member]));
+  const before = new Map(keyed(old));
+  for (const [key, member] of keyed(view)) member.ticked = before.get(key)?.ticked ?? (member.ticked && !before.size);
   return view;
 }
 
