@@ -114,10 +114,11 @@ def _correct(photo: Dating, given: Given) -> None:
         photo.taken_at = (raw + timedelta(seconds=given.shift)).isoformat() if raw else None
     except OverflowError:
         raise EdgeError(f"{photo.name} would get an impossible date") from None
-    # A banner of the very day that a person named keeps its time of day.
-    if given.taken_at and not (photo.taken_at or "").startswith(given.taken_at):
+    # A typed date gives way to a header, to a corrected clock, and to a banner of that very day.
+    open_to_typing = photo.time_source in (None, *_WORKED_OUT) and not photo.clock_shift
+    if open_to_typing and given.taken_at and not (photo.taken_at or "").startswith(given.taken_at):
         photo.taken_at, photo.time_source = given.taken_at, BY_A_PERSON
-        photo.raw_taken_at, photo.clock_shift = None, 0
+        photo.raw_taken_at = None
     if photo.taken_at:
         photo.undated_reason = None
     photo.place_name, photo.photographer = given.place_name, given.photographer

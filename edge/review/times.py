@@ -14,7 +14,7 @@ from edge.intake.numbering import numbered_series
 from edge.media.banner import readings_in
 from edge.parsing.typed import parse_date_or_moment, parse_position, spell_shift
 from edge.review.reviewer import Reviewer, found
-from edge.store import decisions, imports, times
+from edge.store import imports, times
 from edge.store.database import Store
 from edge.store.decisions import Statement
 from edge.store.times import CLOCK, DETAILS, Dating
@@ -142,7 +142,7 @@ def _shift(reviewer: Reviewer, photos: Sequence[Dating], shift: timedelta, reaso
 
 
 def _decide(reviewer: Reviewer, statement: Statement, photos: Sequence[Dating]) -> int:
-    decision_id = decisions.add_decision(reviewer.store, statement, reviewer.name)
+    decision_id = reviewer.decide(statement)
     times.add_corrected(reviewer.store, decision_id, (photo.sha256 for photo in photos))
     reviewer.redate(decision_id)
     return decision_id

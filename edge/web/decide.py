@@ -13,7 +13,7 @@ from edge.review import individuals, photos
 from edge.store import decisions, review_queue
 from edge.text import counted
 from edge.web.deciding import Name, body_of, made, once, reviewer
-from edge.web.site import store
+from edge.web.site import site, store
 
 pages = Blueprint("decide", __name__, url_prefix="/api")
 
@@ -67,7 +67,7 @@ def on_individual(individual_id: int, action: str) -> ResponseReturnValue:
 
 @pages.post("/decisions/<int:decision_id>/undo")
 def undo(decision_id: int) -> ResponseReturnValue:
-    return jsonify(summary=f"Undone: {reviewer().undo(decision_id)}")
+    return _undone(reviewer().undo(decision_id))
 
 
 @pages.post("/batches/<batch>/undo")
@@ -79,4 +79,9 @@ def undo_batch(batch: str) -> ResponseReturnValue:
             abort(404, "That was never saved, so there is nothing to undo")
         reviewer().undo_all(in_batch)
     what = in_batch[-1].summary if 0 < len(in_batch) < 3 else counted(len(in_batch), "decision")
+    return _undone(what)
+
+
+def _undone(what: str) -> ResponseReturnValue:
+    site().workspace().move_files()  # a photo's folder in the archive follows its date
     return jsonify(summary=f"Undone: {what}")

@@ -37,6 +37,7 @@ _PAGES = (
     "pictures",
     "review",
     "season",
+    "times",
     "sheets",
     "stations",
 )

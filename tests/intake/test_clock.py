@@ -188,6 +188,9 @@ def test_one_typed_date_or_a_deployment_settles_all_banners(card, workspace, sty
     reviewer = Reviewer(workspace.store, "Aino")
     decision = deciding.set_time(reviewer, column("id")[1], datetime(2023, 6, 7).date())
     assert (column("taken_at"), set(column("time_source"))) == (june, {"banner"})
+    later = deciding.set_time(reviewer, column("id")[1], datetime(2023, 6, 9, 8))
+    assert column("taken_at") == ["2023-06-09T07:00:00", "2023-06-09T08:00:00"]
+    reviewer.undo(later)
     reviewer.undo(decision)
     assert column("taken_at") == before != june
     load_stations(workspace, [Deployment(station="Kivi", start="2023-05-01", end="2023-06-30")])
