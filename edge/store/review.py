@@ -81,8 +81,8 @@ def photos_beside(store: Store, photo: Photo, wanted: PhotoFilter | None) -> lis
 def _where(wanted: PhotoFilter) -> str:
     conditions = {
         "station IS nullif(:station, '')": wanted.station is not None,
-        "taken_at >= :first": wanted.first,
-        "taken_at <= :last || 'U'": wanted.last,
+        "taken_at >= :first AND trusted_at IS NOT NULL": wanted.first,
+        "taken_at <= :last || 'U' AND trusted_at IS NOT NULL": wanted.last,
         "status != 'done' AND status = :shows": wanted.shows in ("unusable", "failed", "waiting"),
         "seal_count = 0": wanted.shows == "empty",
         "seal_count > 0 AND seal_count >= :least": wanted.shows == "seals",
@@ -99,7 +99,7 @@ def first_photo(store: Store, import_id: int) -> int | None:
 
 def days_of(store: Store, import_id: int) -> tuple[str | None, str | None]:
     """The first and last day of an import's photos."""
-    query = """SELECT substr(min(taken_at), 1, 10), substr(max(taken_at), 1, 10) FROM photos
+    query = """SELECT substr(min(trusted_at), 1, 10), substr(max(trusted_at), 1, 10) FROM photos
         WHERE status IN ('waiting', 'done', 'unusable', 'failed') AND import_id = ?"""
     first, last = store.db.execute(query, [import_id]).fetchone()
     return first, last
