@@ -46,6 +46,8 @@ def say_card(card: CardSummary, whole: bool = False) -> None:
             f" {earlier.station or 'no station'}, by an earlier import"
             f" (edge assign {earlier.import_id} STATION)"
         )
+    if card.versions:
+        say(f"  Known:   {counted(card.versions, 'photo')} came again with other metadata")
     for flag in card.clock:
         first, last = PurePath(flag.first).name, PurePath(flag.last).name
         named = first if flag.photos == 1 else f"{flag.photos:,} photos, {first} to {last}"

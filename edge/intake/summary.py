@@ -7,7 +7,7 @@ from edge.intake.banner_dates import GUESSED
 from edge.intake.wipe_status import CardState, WipeStatus, wipe_status
 from edge.intake.workspace import Workspace
 from edge.media.listing import is_discarded
-from edge.store import cameras, tallies, times
+from edge.store import cameras, tallies, times, versions
 from edge.store.cameras import SceneOnCard
 from edge.store.imports import STATES, Import, get_import
 from edge.store.tallies import ClockFlag, FiledElsewhere, PhotoTally, Trouble
@@ -40,6 +40,7 @@ class CardSummary:
     not_analysed: list[str]
     discarded: list[str]  # archived from trash and system folders, and not analysed
     elsewhere: list[FiledElsewhere]
+    versions: int  # files that show a photo which is stored already, with other metadata
     clock: list[ClockFlag]
     time_notes: list[TimeNote]  # on photos that are undated, or dated by a guess
 
@@ -93,6 +94,7 @@ def card_summary(
         not_analysed=[path for path in others if not is_discarded(path)],
         discarded=[path for path in others if is_discarded(path)],
         elsewhere=tallies.filed_elsewhere(store, source.id),
+        versions=versions.count_versions(store, source.id),
         clock=tallies.clock_flags(store, source.id),
         time_notes=times.notes_on(store, source.id, GUESSED),
     )

@@ -80,6 +80,13 @@ def move_decisions_to_photos(store: Store) -> None:
         )
 
 
+def count_versions(store: Store, import_id: int) -> int:
+    query = (
+        "SELECT count(*) FROM photo_versions CROSS JOIN files USING (sha256) WHERE +import_id = ?"
+    )
+    return int(store.value(query, [import_id]))
+
+
 def photos_by_version(store: Store, import_id: int) -> dict[str, Photo]:
     """For the versions that the import holds."""
     query = """SELECT photo_versions.sha256, photo_sha256 FROM photo_versions

@@ -23,7 +23,7 @@ def test_both_files_are_archived_and_either_keeps_the_card_unsafe(edge, workspac
     copy(workspace, card)
     archived = {(edge.data / "archive" / name).read_bytes(): name for name in edge.archived()}
     assert (edge.count("photos"), len(archived), before in archived) == (2, 3, True)
-    assert edge.cards()[-1]["safe_to_wipe"]
+    assert (edge.cards()[-1]["safe_to_wipe"], edge.cards()[-1]["versions"]) == (True, 1)
     (edge.data / "archive" / archived[(card / FIRST).read_bytes()]).unlink()
     assert not edge.cards()[-1]["safe_to_wipe"]
 
