@@ -74,46 +74,55 @@ def assign_photos(
         if scene not in scenes:
             listed = ", ".join(map(str, scenes)) or "none"
             raise EdgeError(f"import {import_id} has no scene {scene}. Its scenes are: {listed}")
-        chosen = [
-            photo for photo in chosen if (photo.import_id, photo.scene + 1) == (import_id, scene)
-        ]
+        chosen = [photo for photo in chosen if (photo.import_id, photo.scene) == (import_id, scene)]
     cameras.settle_scenes(store, import_id)
     station = spelling_of(store, station)
     if chosen and chosen[-1] is on_card[-1]:  # photos that the card gains will come after these
         cameras.file_import(store, import_id, station, declared=True)
-    return _move(workspace, chosen, station, declared=True, scene=0)
+    moved = _move(workspace, chosen, station, declared=True, scene=0)
+    _settle_last_scene(workspace, import_id)
+    return moved
+
+
+def _settle_last_scene(workspace: Workspace, import_id: int) -> None:
+    """Once all other scenes have gone to other stations, the last one is its station's own."""
+    on_card = cameras.photos_on_card(workspace.store, import_id)
+    in_doubt = [photo for photo in on_card if photo.import_id == import_id and photo.scene]
+    if len({(photo.station, photo.scene) for photo in in_doubt}) == 1:
+        station, ids = in_doubt[0].station, {photo.id for photo in in_doubt}
+        if station and all(photo.id in ids for photo in on_card if photo.station == station):
+            _move(workspace, in_doubt, station, in_doubt[0].declared, scene=0)
 
 
 def withdraw_import(workspace: Workspace, import_id: int, withdrawn: bool = True) -> None:
     """Its photos leave every count and report. Its files stay in the archive, and people's
     decisions hold again if it is brought back."""
-    store, holders = workspace.store, set()
     with _correcting(workspace, import_id):
-        if withdrawn:
-            for photo in photos.photos_of(store, import_id):
-                if holder := cameras.later_holder(store, photo.sha256, import_id):
-                    cameras.hand_over(store, photo.id, holder)
-                    holders.add(holder)
-        set_withdrawn(workspace, import_id, withdrawn)
+        holders = set_withdrawn(workspace, import_id, withdrawn)
     for holder in holders:
         with _correcting(workspace, holder):
             pass
 
 
-def set_withdrawn(workspace: Workspace, import_id: int, withdrawn: bool) -> None:
+def set_withdrawn(workspace: Workspace, import_id: int, withdrawn: bool) -> set[int]:
+    """Returns the other imports that have gained photos or decisions, and are to be refiled."""
     store = workspace.store
     if not withdrawn:
         cameras.restore_photos(store, import_id)
-        return
+        return {photo.import_id for photo in cameras.photos_on_card(store, import_id)} - {import_id}
+    holders = cameras.other_holders(store, import_id)
+    for photo_id, holder in holders.items():
+        cameras.hand_over(store, photo_id, holder)
     shared = cameras.sightings_of(store, import_id)
     cameras.withdraw_photos(store, import_id)
     poses.adopt_orphans(store)
     sightings.sum_up(store, shared)
+    return set(holders.values())
 
 
 def check_cameras(workspace: Workspace, import_id: int) -> None:
-    """Once a card is copied: keep its scenes apart, or else let its station reach those of its
-    photos that an earlier import brought under a less sure name."""
+    """Once a card is copied: keep its scenes apart, or else let a declared station reach those of
+    its photos that an earlier import brought under a guess, or under no station."""
     store = workspace.store
     source, on_card = imports.get_import(store, import_id), cameras.photos_on_card(store, import_id)
     if source.scenes_settled:
@@ -121,20 +130,20 @@ def check_cameras(workspace: Workspace, import_id: int) -> None:
     changes = _scene_changes(workspace, source, on_card) if source.kind == "camera" else []
     scenes = defaultdict(list)
     for place, photo in enumerate(on_card):
-        if photo.import_id == import_id and photo.scene != (scene := bisect_right(changes, place)):
+        # The first scene is kept apart too: it is the likeliest to be from another station.
+        scene = bisect_right(changes, place) + 1 if changes else 0
+        if photo.import_id == import_id and photo.scene != scene:
             scenes[scene].append(photo.id)
     if scenes:
         with refiling(workspace, import_id):
             for scene, photo_ids in scenes.items():
                 cameras.file_photos(store, photo_ids, source.station, scene)
-    if source.station and not changes:
-        less_sure = [
-            photo
-            for photo in on_card
-            if photo.import_id != import_id
-            and (not photo.station or (source.station_declared and not photo.declared))
-        ]
-        _move(workspace, less_sure, source.station, source.station_declared)
+    earlier = [photo for photo in on_card if photo.import_id != import_id]
+    # No scene tells a survey from the earlier trips on its card.
+    one_place = not changes and (source.kind == "camera" or len(earlier) == len(on_card))
+    if source.station and source.station_declared and one_place:
+        less_sure = [photo for photo in earlier if not (photo.station and photo.declared)]
+        _move(workspace, less_sure, source.station, declared=True)
 
 
 def _scene_changes(workspace: Workspace, source: Import, on_card: list[CardPhoto]) -> list[int]:

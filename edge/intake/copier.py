@@ -11,7 +11,7 @@ from edge.intake.versions import earlier_version
 from edge.intake.workspace import Workspace
 from edge.media.capture import Capture, read_capture
 from edge.media.jpeg import picture_key
-from edge.store import imports, photos, versions
+from edge.store import cameras, imports, photos, versions
 from edge.store.imports import FileRecord, Import
 from edge.store.originals import Original, find_original, forget_if_unused, save_original
 from edge.store.versions import Likeness
@@ -46,6 +46,8 @@ def copy_files(workspace: Workspace, import_id: int, records: list[FileRecord]) 
                 _record(workspace, source, taken)
                 partial += _forget_starts(workspace, source, taken)
                 _keep_replaced(workspace, source, before, taken)
+            if imports.get_import(workspace.store, import_id).withdrawn:
+                cameras.withdraw_photos(workspace.store, import_id)
         for original in partial:
             if original.archived:
                 original.location(workspace.archive.root).unlink(missing_ok=True)

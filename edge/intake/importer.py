@@ -1,9 +1,8 @@
 """Take in a card: note every file in the ledger, then copy and queue what is new."""
 
 import os
-import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from edge.errors import EdgeError
@@ -11,7 +10,7 @@ from edge.intake.assignment import check_cameras, follow_card, withdraw_import
 from edge.intake.cards import STATION_FILES, Card
 from edge.intake.copier import copy_files
 from edge.intake.dating import settle_times
-from edge.intake.inventory import Files, Inventory
+from edge.intake.inventory import Files, Inventory, is_same_size_and_date, is_temporary
 from edge.intake.medium import StaleMountError
 from edge.intake.naming import Naming
 from edge.intake.recognise import earlier_import, fingerprints
@@ -24,8 +23,6 @@ from edge.text import storable
 
 _BATCH_FILES = 32
 _BATCH_BYTES = 128_000_000
-# What rsync, browsers, Syncthing, WinSCP and file managers call a file while they write it.
-_TEMPORARY = re.compile(r"(?i)(.*/)?(\.[^/]*|[^/]*\.(part|partial|filepart|crdownload|tmp))")
 
 
 class CardImport:
@@ -61,6 +58,8 @@ class CardImport:
                 imports.mark_absent(store, root)
                 return
             to_do = self._to_do(inventory, settled, earlier if recheck else None, ledger)
+            if earlier and not earlier.station_declared and _has_photos(to_do):
+                earlier = earlier if _has_photos(ledger.values()) else self._unnamed(earlier)
             if not (earlier and earlier.station) and (to_do or not self._watched):
                 self._card = self._naming.checked(
                     self._card, inventory, earlier.id if earlier else None
@@ -87,8 +86,9 @@ class CardImport:
             key=lambda file: (file.sha256 is not None, is_discarded(file.path)),
         )
         if earlier:
-            # The marker is often the last file of a folder to arrive.
-            marked = any(file.path.lower() in STATION_FILES for file in to_do)
+            # The marker is often the last file of a folder to arrive. Reading it again is no news.
+            markers = (file for file in to_do if file.path.lower() in STATION_FILES)
+            marked = not all(is_same_size_and_date(ledger.get(file.path), file) for file in markers)
             self._refile(earlier, marked or not ledger)
 
     def copy(self) -> Iterator[int]:
@@ -118,6 +118,11 @@ class CardImport:
             self._workspace.move_files()
             imports.mark_copied_if_whole(store, source.id)
 
+    def _unnamed(self, earlier: Import) -> Import:
+        """Its folder's name was taken before there were any photos to check the name by."""
+        cameras.file_import(self._store, earlier.id, None, declared=False)
+        return replace(earlier, station=None)
+
     def _to_do(
         self, inventory: Inventory, settled: Files, rechecked: Import | None, ledger: Files
     ) -> list[FileRecord]:
@@ -141,7 +146,7 @@ class CardImport:
                 continue
             path = self._card.root / file.path
             moved_inside = any(map(path.is_relative_to, self._card.inner)) and path.exists()
-            if moved_inside or (file.kind == "other" and _TEMPORARY.fullmatch(file.path)):
+            if moved_inside or is_temporary(file):
                 imports.remove_file(self._store, import_id, file.path)
             elif file.reason != VANISHED:
                 imports.save_files(self._store, import_id, [replace(file, reason=VANISHED)])
@@ -188,6 +193,10 @@ def _to_do(listed: FileRecord, recorded: FileRecord | None) -> FileRecord:
     if listed.kind == "litter":
         return replace(listed, state="skipped", reason="a file of the operating system")
     return replace(listed, sha256=recorded.sha256) if recorded else listed
+
+
+def _has_photos(files: Iterable[FileRecord]) -> bool:
+    return any(file.kind in ("photo", "video") for file in files)
 
 
 def _batches(files: list[FileRecord]) -> Iterator[list[FileRecord]]:

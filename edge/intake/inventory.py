@@ -1,15 +1,18 @@
 """What is on a card just now, with a stamp that tells whether each file is the one read before."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge.intake.medium import StaleMountError, insertion_of
-from edge.media.listing import list_files
+from edge.media.listing import kind_of, list_files
 from edge.store.imports import FileRecord
 
 Files = dict[str, FileRecord]  # by path within the card
+# What rsync, browsers, Syncthing, WinSCP and file managers call a file while they write it.
+_TEMPORARY = re.compile(r"(?i)(.*/)?(\.[^/]*|[^/]*\.(part|partial|filepart|crdownload|tmp))")
 
 
 class Stamper:
@@ -74,3 +77,19 @@ def is_untouched(recorded: FileRecord | None, listed: FileRecord | None) -> bool
     if recorded is None or listed is None:
         return False
     return recorded.stamp in (listed.stamp, listed.stamp.partition("#")[0])  # schema 1 has no inode
+
+
+def is_same_size_and_date(recorded: FileRecord | None, listed: FileRecord) -> bool:
+    """It proves nothing about the content."""
+    return recorded is not None and recorded.stamp.split()[:2] == listed.stamp.split()[:2]
+
+
+def is_temporary(file: FileRecord) -> bool:
+    return file.kind == "other" and bool(_TEMPORARY.fullmatch(file.path))
+
+
+def is_unfinished_photo(file: FileRecord) -> bool:
+    """Such as IMG_0001.JPG.part. It may be a video."""
+    return is_temporary(file) and any(
+        kind_of(suffix) in ("photo", "video") for suffix in Path(file.path).suffixes[:-1]
+    )

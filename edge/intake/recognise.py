@@ -26,13 +26,14 @@ def earlier_import(
         ledger = imports.files_of(store, earlier.id)
         if earlier.in_place == in_place and is_same_folder(earlier, ledger, on_card):
             return earlier, ledger
+    stamper = Stamper()
     for earlier in imports.unfinished_imports(store):
+        # Each folder of a large archive meets all the others here, so one file is tried first.
+        first = imports.first_photo(store, earlier.id)
+        if earlier.in_place != in_place or _is_still_there(earlier, first, stamper):
+            continue
         ledger = imports.files_of(store, earlier.id)
-        if (
-            earlier.in_place == in_place
-            and _has_returned(root, ledger, on_card)
-            and not _is_still_there(earlier, ledger)
-        ):
+        if _has_returned(root, ledger, on_card) and not _is_still_there(earlier, ledger, stamper):
             return earlier, ledger
     return None, {}
 
@@ -68,12 +69,12 @@ def _has_returned(root: Path, ledger: Files, on_card: Files) -> bool:
         return False
 
 
-def _is_still_there(earlier: Import, ledger: Files) -> bool:
+def _is_still_there(earlier: Import, ledger: Files, stamper: Stamper) -> bool:
     """If so, what looks like its return is a copy of it."""
     for file in _spread(_telling(ledger)) if earlier.present else ():
         path = earlier.source / file.path
         with suppress(OSError, StaleMountError):
-            if is_untouched(file, replace(file, stamp=Stamper().stamp(path, path.stat()))):
+            if is_untouched(file, replace(file, stamp=stamper.stamp(path, path.stat()))):
                 return True
     return False
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from edge.errors import EdgeError, UnreadableError
-from edge.intake.inventory import Files, Inventory, take_inventory
+from edge.intake.inventory import Files, Inventory, is_unfinished_photo, take_inventory
 from edge.intake.medium import StaleMountError, insertion_of
 from edge.intake.recognise import is_same_folder
 from edge.intake.workspace import Workspace
@@ -69,9 +69,8 @@ def wipe_status(workspace: Workspace, source: Import) -> WipeStatus:
     # Wiping a folder also wipes the cards inside it, so those must be safe too.
     inner = {
         other.source: status
-        for other in imports.present_imports(workspace.store)
-        if source.source in other.source.parents
-        and (status := wipe_status(workspace, other)).present
+        for other in imports.present_inside(workspace.store, source.source)
+        if (status := wipe_status(workspace, other)).present
     }
     try:
         inventory = take_inventory(source.source, inner)
@@ -144,11 +143,16 @@ def _of_last_arrival(
     workspace: Workspace, source: Import, ledger: Files, inventory: Inventory
 ) -> WipeStatus:
     """A copy into a watched folder that broke off ends in half a photo, and lacks the rest."""
-    photos = [file.path for file in inventory.to_archive if file.kind != "other"]
-    if not (last := max(reversed(photos), key=inventory.changed_ns.__getitem__, default=None)):
+    arrivals = [
+        (inventory.changed_ns[file.path], unfinished, file.path)
+        for file in inventory.to_archive
+        if (unfinished := is_unfinished_photo(file)) or file.kind != "other"
+    ]
+    if not arrivals:
         return WipeStatus("safe")
+    _, unfinished, last = max(arrivals)
     sha256, name = ledger[last].sha256 or "", storable(last)
-    outcome = tallies.outcome_of(workspace.store, sha256)
+    outcome = "failed" if unfinished else tallies.outcome_of(workspace.store, sha256)
     if outcome == "waiting" and ledger[last].kind == "video":
         return WipeStatus("copying", f"its last file, {name}, may be cut short. Wait for analysis")
     try:

@@ -5,16 +5,23 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from edge.store import versions
 from edge.store.database import Store
-from edge.store.photos import RUN, has_photo, set_run
+from edge.store.imports import REPLACED
+from edge.store.photos import RUN, set_run
 from edge.store.records import LISTED
 
-_CARD_PHOTOS = """SELECT photos.id, sha256, files.path, size, photos.kind, taken_at,
-        photos.import_id, photos.station, scene,
+# A file that was saved over keeps its place, and a rated copy stands for its photo.
+_CARD_PHOTOS = """SELECT photos.id, photos.sha256,
+        iif(files.reason IS ?2, substr(path, instr(path, x'2f') + 1), path) AS on_card, min(size),
+        photos.kind, taken_at, photos.import_id, photos.station, scene,
         imports.station_declared OR photos.station IS NOT imports.station
         OR coalesce(photos.station IN (SELECT station FROM deployments), 0) AS declared
-    FROM files CROSS JOIN photos USING (sha256) JOIN imports ON imports.id = photos.import_id
-    WHERE files.import_id = ? AND files.kind != 'other' AND state IN ('stored', 'duplicate')"""
+    FROM files LEFT JOIN photo_versions USING (sha256)
+    CROSS JOIN photos ON photos.sha256 IN (files.sha256, photo_sha256)
+    JOIN imports ON imports.id = photos.import_id
+    WHERE files.import_id = ?1 AND files.kind != 'other' AND state IN ('stored', 'duplicate')
+    GROUP BY on_card, photos.id ORDER BY on_card, photos.id"""
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class CardPhoto:
 class SceneOnCard:
     """A stretch of an import's photos that may come from another camera than the rest."""
 
-    scene: int  # from 1, as people count
+    scene: int  # from 1. A photo that is not in doubt has scene 0
     photos: int
     first: str
     last: str
@@ -54,7 +61,7 @@ class SceneOnCard:
 
 def photos_on_card(store: Store, import_id: int) -> list[CardPhoto]:
     """In the order of their names."""
-    rows = store.db.execute(f"{_CARD_PHOTOS} ORDER BY files.path", [import_id])
+    rows = store.db.execute(_CARD_PHOTOS, [import_id, REPLACED])
     return [CardPhoto(*row) for row in rows]
 
 
@@ -107,12 +114,9 @@ def settle_scenes(store: Store, import_id: int) -> None:
 
 
 def scenes_in_doubt(store: Store, import_id: int) -> list[SceneOnCard]:
-    """All its scenes, if any is still kept apart."""
-    if not store.value("SELECT 1 FROM photos WHERE import_id = ? AND scene > 0", [import_id]):
-        return []
-    query = """SELECT scene + 1 AS scene, count(*) AS photos, min(source_path) AS first,
+    query = """SELECT scene, count(*) AS photos, min(source_path) AS first,
         max(source_path) AS last, min(id) AS first_photo
-        FROM photos WHERE import_id = ? GROUP BY 1"""
+        FROM photos INDEXED BY photos_kept_apart WHERE import_id = ? AND scene > 0 GROUP BY 1"""
     return store.records(SceneOnCard, query, [import_id])
 
 
@@ -124,12 +128,15 @@ def stations_of(store: Store, import_id: int) -> dict[str, int]:
     return dict(store.db.execute(query, [import_id]).fetchall())
 
 
-def later_holder(store: Store, sha256: str, import_id: int) -> int | None:
-    """Another import of the same photo, which is not withdrawn itself."""
-    query = """SELECT max(import_id) FROM files JOIN imports ON imports.id = import_id
-        WHERE sha256 = ? AND import_id != ? AND files.kind != 'other' AND NOT withdrawn"""
-    holder: int | None = store.value(query, [sha256, import_id])
-    return holder
+def other_holders(store: Store, import_id: int) -> dict[int, int]:
+    """By photo: the latest other import that holds it in any version, and is not withdrawn."""
+    query = """SELECT held.id, max(import_id) FROM (
+            SELECT id, sha256 FROM photos WHERE import_id = ?1
+            UNION ALL SELECT id, photo_versions.sha256 FROM photo_versions
+            CROSS JOIN photos ON photos.sha256 = photo_sha256 WHERE +import_id = ?1
+        ) AS held CROSS JOIN files USING (sha256) JOIN imports ON imports.id = import_id
+        WHERE import_id != ?1 AND files.kind != 'other' AND NOT withdrawn GROUP BY 1"""
+    return dict(store.db.execute(query, [import_id]).fetchall())
 
 
 def hand_over(store: Store, photo_id: int, import_id: int) -> None:
@@ -142,7 +149,7 @@ def hand_over(store: Store, photo_id: int, import_id: int) -> None:
 def withdraw_photos(store: Store, import_id: int) -> None:
     """Their rows are kept aside, for the times and stations that people gave them."""
     for row in store.rows("SELECT * FROM photos WHERE import_id = ?", [import_id]):
-        query = "INSERT OR REPLACE INTO withdrawn_photos VALUES (?, ?, ?)"
+        query = "INSERT OR IGNORE INTO withdrawn_photos VALUES (?, ?, ?)"
         store.change(query, [import_id, row["sha256"], json.dumps(row)])
     store.change("DELETE FROM photos WHERE import_id = ?", [import_id])
     store.change("UPDATE imports SET withdrawn = 1 WHERE id = ?", [import_id])
@@ -153,9 +160,14 @@ def restore_photos(store: Store, import_id: int) -> None:
     columns = store.column("SELECT name FROM pragma_table_info('photos')")
     query = "SELECT row FROM withdrawn_photos WHERE import_id = ?"
     for row in map(json.loads, store.column(query, [import_id])):
-        if not has_photo(store, row["sha256"]):
+        if versions.photo_of(store, row["sha256"]):
+            continue
+        if rated := versions.photo_like(store, versions.likeness_in(row)):
+            versions.add_version(store, row["sha256"], rated)
+        else:
             row.update(status="waiting", seal_count=None, model_count=None, reason=None, crashes=0)
             store.insert("photos", {name: row[name] for name in columns if name in row})
+    versions.move_decisions_to_photos(store)
     store.change("DELETE FROM withdrawn_photos WHERE import_id = ?", [import_id])
     store.change("UPDATE imports SET withdrawn = 0 WHERE id = ?", [import_id])
 

@@ -83,8 +83,14 @@ def present_imports(store: Store) -> list[Import]:
     return [_import(row) for row in store.rows("SELECT * FROM imports WHERE present ORDER BY id")]
 
 
+def present_inside(store: Store, folder: Path) -> list[Import]:
+    start = os.fsencode(folder).rstrip(b"/")
+    query = "SELECT * FROM imports WHERE source > ? AND source < ? AND present ORDER BY +id"
+    return [_import(row) for row in store.rows(query, [start + b"/", start + b"0"])]  # 0 follows /
+
+
 def unfinished_imports(store: Store) -> list[Import]:
-    query = "SELECT * FROM imports WHERE copied_at IS NULL ORDER BY id DESC"
+    query = "SELECT * FROM imports WHERE copied_at IS NULL OR unsettled ORDER BY id DESC"
     return [_import(row) for row in store.rows(query)]
 
 
@@ -147,15 +153,25 @@ def mark_copied_if_whole(store: Store, import_id: int) -> None:
 
 def mark_second_copy(store: Store, backed_up: Import, where: str) -> None:
     """Unless it has changed since it was backed up."""
-    query = "UPDATE imports SET second_copy = ? WHERE id = ? AND copied_at = ?"
-    store.change(query, [where, backed_up.id, backed_up.copied_at])
+    query = "UPDATE imports SET second_copy = ? WHERE id = ? AND (copied_at = ? OR closed_at = ?)"
+    store.change(query, [where, backed_up.id, backed_up.copied_at, backed_up.closed_at])
 
 
 def files_of(store: Store, import_id: int) -> dict[str, FileRecord]:
-    query = """SELECT path, kind, size, stamp, state, reason, sha256, fingerprint FROM files
-        WHERE import_id = ?"""
+    return _files(store, "import_id = ?", [import_id])
+
+
+def first_photo(store: Store, import_id: int) -> dict[str, FileRecord]:
+    """That part of its ledger alone."""
+    condition = "import_id = ? AND kind = 'photo' AND reason IS NOT ? ORDER BY path LIMIT 1"
+    return _files(store, condition, [import_id, REPLACED])
+
+
+def _files(store: Store, condition: str, values: list[object]) -> dict[str, FileRecord]:
+    query = f"""SELECT path, kind, size, stamp, state, reason, sha256, fingerprint FROM files
+        WHERE {condition}"""
     records = (
-        FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, [import_id])
+        FileRecord(os.fsdecode(path), *rest) for path, *rest in store.db.execute(query, values)
     )
     return {record.path: record for record in records}
 

@@ -41,7 +41,7 @@ class Taken:
     import_id: int
     taken_at: str | None
     run: str | None  # equal for the photos that are segmented together
-    scene: int  # above 0 where a card seems to have moved to another camera
+    scene: int  # above 0 on a card that seems to have moved, until a person says where it was
 
     @property
     def camera(self) -> Camera | None:

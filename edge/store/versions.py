@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from edge.media.capture import Capture
-from edge.store.database import Store
+from edge.store.database import Row, Store
 from edge.store.photos import Photo, find_photo
 
 # A camera may repeat a blank frame exactly, so the time must agree too. Where an editor has
@@ -26,9 +26,12 @@ class Likeness(NamedTuple):
 
 
 def likeness_of(store: Store, photo_sha256: str) -> Likeness:
-    query = f"""SELECT coalesce(picture_key, '') AS picture_key, {_HEADER_TIME} AS time,
-        source_path AS path FROM photos WHERE sha256 = ?"""
-    return store.records(Likeness, query, [photo_sha256])[0]
+    return likeness_in(store.rows("SELECT * FROM photos WHERE sha256 = ?", [photo_sha256])[0])
+
+
+def likeness_in(photo: Row) -> Likeness:
+    time = None if (photo["time_source"] or "").startswith("banner") else photo["raw_taken_at"]
+    return Likeness(photo["picture_key"] or "", time, photo["source_path"])
 
 
 def photo_like(store: Store, file: Likeness) -> str | None:

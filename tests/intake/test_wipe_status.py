@@ -243,3 +243,35 @@ def test_a_person_can_accept_a_watched_folder_that_ends_in_half_a_photo(edge, wo
     list(noted(workspace, tmp_path / "Kivi", watched=True).copy())
     assert "last.jpg, cannot be read whole" in edge.cards()[0]["verdict"]
     assert "Safe to wipe" in edge("close", 1).stdout
+
+
+@pytest.mark.parametrize("name", ["IMG_0004.JPG.part", ".IMG_0004.JPG.x7Kq2a"])
+def test_half_a_photo_under_a_temporary_name_keeps_a_folder_unsafe(edge, workspace, tmp_path, name):
+    card = make_card(tmp_path / "card")
+    (card / PHOTOS / name).write_bytes((card / PHOTOS / "IMG_0001.JPG").read_bytes()[:999])
+    list(noted(workspace, card, watched=True).copy())
+    edge.sql("UPDATE imports SET quiet_at = 1")
+    assert "Copy the card here again" in edge.cards()[0]["verdict"]
+    make_card(card, 4)  # rsync leaves the remains of its first try
+    list(noted(workspace, card, watched=True).copy())
+    edge.sql("UPDATE imports SET quiet_at = 1")
+    assert edge.cards()[-1]["safe_to_wipe"]
+
+
+def test_a_card_that_left_with_files_it_had_gained_resumes(edge, workspace, tmp_path):
+    copy(workspace, card := make_card(tmp_path / "CARD@1"))
+    shutil.copy(make_card(tmp_path / "more", 4) / PHOTOS / "IMG_0004.JPG", card / PHOTOS)
+    assert states(edge) == [("copying", 1)]
+    card.rename(tmp_path / "CARD@2")
+    assert "Put it back" in edge.cards()[0]["verdict"]
+    copy(workspace, tmp_path / "CARD@2")
+    assert states(edge) == [("safe", 0)]
+
+
+def test_a_backup_gives_a_closed_import_its_second_copy(edge, workspace, tmp_path):
+    job = noted(workspace, card := make_card(tmp_path / "card"))
+    (card / PHOTOS / "IMG_0002.JPG").unlink()
+    list(job.copy())
+    edge("close", 1)
+    edge("backup", tmp_path / "backup")
+    assert edge.cards()[0]["copies"] == 2

@@ -6,7 +6,7 @@ ALTER TABLE imports ADD COLUMN question TEXT;
 ALTER TABLE imports ADD COLUMN scenes_settled INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE imports ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT 0;
 
--- Above 0 for a later stretch of a card, which seems to come from another camera.
+-- From 1 for the stretches of a card that seem to come from different cameras. Otherwise 0.
 ALTER TABLE photos ADD COLUMN scene INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX photos_kept_apart ON photos (import_id) WHERE scene > 0;
 
