@@ -58,6 +58,7 @@ class Config(Strict):
 
     segmenter: Place = default_folder("segmenter")
     hardnet: Place = default_folder("hardnet")
+    posture: Place = default_folder("posture")
     method: Annotated[Method, _in_any_case(Method)] = "default"
     pattern: Place | None = None  # these two serve the norppa method alone
     affnet: Place | None = None

@@ -13,6 +13,7 @@ from edge.analysis.jobs import Examined, examine
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
 from edge.config import Config
+from edge.describe.quality import quality_of
 from edge.drawing import LONGEST_SIDE, Pictured, draw_outlines
 from edge.errors import EdgeError, UnreadableError
 from edge.match.ranking import SHOWN, MatchVerdict, kept_apart
@@ -51,6 +52,9 @@ class DetectionResult:
     outline: list[list[float]] = field(repr=False)
     verdict: str | None = None
     reason: str | None = None
+    grade: float | None = None
+    quality: str | None = None
+    view: str | None = None
     candidates: list[NamedCandidate] = field(default_factory=list)
 
     @property
@@ -87,6 +91,7 @@ class PhotoResult(Pictured):
         for found in detections:
             if not found["verdict"]:
                 del found["verdict"], found["reason"]
+                del found["grade"], found["quality"], found["view"]
             candidates = list(map(_public, found.pop("candidates")))
             found |= {"candidates": candidates} if identified else {}
         return _public(self) | {"detections": detections}
@@ -143,11 +148,11 @@ def _identify(
     for finding, detection in zip(examined.segmented.findings, detections, strict=True):
         in_pose[finding.pose and finding.pose[1]].append(detection)
     poses = examined.descriptions
-    queries = ([pose.features] if pose.features else [] for pose in poses.values())
-    rankings = [known.matcher(query, SHOWN + len(poses) - 1) for query in queries]
+    rankings = [known.matcher(pose.as_queries, SHOWN + len(poses) - 1) for pose in poses.values()]
     frames = [{detection.frame for detection in in_pose[pose]} for pose in poses]
     for pose, candidates in zip(poses, kept_apart(rankings, frames), strict=True):
-        verdict, reason = known.judge(candidates, "unknown", poses[pose].declined)
+        grade, view = poses[pose].grade, known.view_of(candidates, poses[pose].view)
+        verdict, reason = known.judge(candidates, view, grade, poses[pose].flaw)
         named = []
         for candidate in candidates:
             photo = known.photo(candidate.photo)
@@ -160,6 +165,7 @@ def _identify(
             )
         for detection in in_pose[pose]:
             detection.verdict, detection.reason, detection.candidates = str(verdict), reason, named
+            detection.grade, detection.quality, detection.view = grade, quality_of(grade or 0), view
 
 
 def _public(result: object) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from functools import partial
 from pathlib import Path
 
 from edge.analysis.comparison import Comparison, best_pair, sides_of, stored_side
-from edge.analysis.jobs import Examined
+from edge.analysis.jobs import Examined, describe
 from edge.analysis.models import Models
-from edge.errors import EdgeError
+from edge.errors import EdgeError, UnreadableError
 from edge.intake.workspace import Workspace
 from edge.match.ranking import Candidate, MatchVerdict, verdict_of
-from edge.store import catalogue, queue, staleness
+from edge.progress import tracked
+from edge.store import catalogue, descriptions, staleness
 from edge.store.catalogue import CataloguePhoto
 
 
@@ -19,14 +20,17 @@ class KnownSeals:
         self._workspace, self._models = workspace, models
         self._store = store = workspace.store
         self.method_id = store.method_id("describe", *models.description_key())
-        self.features_of = partial(catalogue.features_of, store)
-        self.matcher = models.make_gallery(self.features_of)
+        self.features_of = partial(descriptions.of_catalogue_photo, store, self.method_id)
+        self.matcher = models.make_gallery(
+            self.features_of, models.index_file(store.folder, "catalogue")
+        )
         self.revision = -1
 
     def refresh(self) -> None:
         revision = staleness.catalogue_revision(self._store)
         if revision != self.revision:
-            self.matcher.sync(catalogue.matchable(self._store, self.method_id))
+            self.matcher.sync(*descriptions.matchable(self._store, self.method_id))
+            self.matcher.save()
             shown = catalogue.views_shown(self._store)
             self._individuals = len({individual_id for individual_id, _ in shown})
             self._with_view = Counter(view for _, view in shown)
@@ -41,33 +45,51 @@ class KnownSeals:
         """It opens the data folder again, which a script may have closed by now."""
         with self._workspace.reopened() as workspace:
             photo = catalogue.get_photo(workspace.store, photo_id)
-            if not (photo and (features := catalogue.features_of(workspace.store, photo_id))):
+            features = descriptions.of_catalogue_photo(workspace.store, self.method_id, photo_id)
+            if not (photo and features):
                 raise EdgeError("that photo is no longer in the catalogue")
             known = stored_side(workspace, photo, features)
         return best_pair(self._models, [sides_of(path, examined)[seal]], [known])
 
+    def view_of(self, candidates: list[Candidate], by_body: str) -> str:
+        """That of a photo which surely matches, or else what the body suggests."""
+        sure = verdict_of(candidates) == MatchVerdict.LIKELY_KNOWN
+        photo = catalogue.get_photo(self._store, candidates[0].photo) if sure else None
+        return photo.view if photo and photo.view != "unknown" else by_body
+
     def judge(
-        self, candidates: list[Candidate], view: str, declined: str | None
+        self, candidates: list[Candidate], view: str, grade: float | None, flaw: str | None
     ) -> tuple[MatchVerdict, str | None]:
         """A verdict, and what the user should know beside it."""
-        verdict = MatchVerdict.CANNOT_TELL if declined else verdict_of(candidates)
-        if verdict != MatchVerdict.LIKELY_NEW:
-            return verdict, declined
+        verdict = verdict_of(candidates, grade)
+        reasons = {MatchVerdict.LIKELY_NEW: self.lacking(view), MatchVerdict.CANNOT_TELL: flaw}
+        return verdict, reasons.get(verdict)
+
+    def lacking(self, view: str) -> str | None:
+        """Why a known seal could look new in this view."""
         if not (known := self._individuals):
-            return verdict, "the catalogue is empty"
+            return "the catalogue is empty"
         sides = ("left", "right") if view == "unknown" else (view,)
         lacking = {side: known - self._with_view[side] for side in sides}
         gaps = " and ".join(
             f"{count} have no {side} view" for side, count in lacking.items() if count
         )
-        return verdict, f"of {known} known seals, {gaps}" if gaps else None
+        return f"of {known} known seals, {gaps}" if gaps else None
 
 
 def open_catalogue(workspace: Workspace) -> KnownSeals:
-    known = KnownSeals(workspace, Models.of(workspace.config))
-    if waiting := queue.count_undescribed(workspace.store, known.method_id, "catalogue_photos"):
-        raise EdgeError(
-            f"{waiting:,} of the catalogue's photos are not yet described by this HardNet and "
-            "method. Run `edge reanalyse` with the same ones, or wait for the service to do it"
-        )
+    """After an upgrade or a change of model, the catalogue is first described again."""
+    store, models = workspace.store, Models.of(workspace.config)
+    known = KnownSeals(workspace, models)
+    if lacking := descriptions.lacking_in_catalogue(store, known.method_id):
+        if store.meta("has_archive"):
+            workspace.archive.require()
+        for _ in tracked(range(lacking), "Describing the catalogue"):
+            job = descriptions.next_undescribed(store, known.method_id, ())
+            if job and job.in_catalogue:
+                try:
+                    described = describe(models, workspace.location_of(job.sha256), job.wanted)
+                except UnreadableError as error:
+                    described = descriptions.unreadable(job, error)
+                descriptions.save(store, job, known.method_id, described)
     return known

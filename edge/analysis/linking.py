@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from edge.analysis.static_objects import note_static_object
-from edge.match.linking import sighting_for
-from edge.store import decisions, detections, poses, sightings
+from edge.match.linking import forerunners, sighting_for
+from edge.store import decisions, descriptions, detections, poses, sightings
 from edge.store.database import Store
 from edge.store.detections import StoredDetection
 from edge.store.poses import UnlinkedPose
@@ -16,15 +16,19 @@ _LINKS_A_STEP = 12
 
 def link_some(store: Store, method_id: int, same_fur: Callable[[int, int], bool]) -> bool:
     """Returns False when no pose was ready."""
-    if not (ready := _ready_to_link(store, method_id)):
+    if not (ready := _ready_to_link(store)):
         return False
     with store.writing():
         stations = Stations(store)
-        for unlinked in ready:
+        for done, unlinked in enumerate(ready):
             near = {seen.pose: seen for seen in poses.appearances_near(store, unlinked)}
             new, pose = near.pop(unlinked.id, None), detections.get_detection(store, unlinked.id)
             if new and pose:
-                joined = not pose.grouping and sighting_for(new, list(near.values()), same_fur)
+                others = [] if pose.grouping else forerunners(new, list(near.values()))
+                compared = [seen.pose for seen in (new, *others) if new.described and others]
+                if not descriptions.require(store, method_id, compared):
+                    return bool(done)
+                joined = sighting_for(new, others, same_fur)
                 origin = pose.grouping or unlinked.position
                 link(store, pose, joined or sightings.sighting_from(store, origin))
                 note_static_object(store, stations, pose)
@@ -41,7 +45,7 @@ def link(store: Store, pose: StoredDetection, sighting_id: int) -> None:
     sightings.sum_up(store, (pose.sighting_id, sighting_id))
 
 
-def _ready_to_link(store: Store, method_id: int) -> list[UnlinkedPose]:
+def _ready_to_link(store: Store) -> list[UnlinkedPose]:
     """Each camera's poses go strictly in order of time, so that sightings come out the same
     however the work was shared."""
     unlinked = poses.unlinked(store)
@@ -50,7 +54,7 @@ def _ready_to_link(store: Store, method_id: int) -> list[UnlinkedPose]:
     for pose in unlinked:
         if (source := pose.camera or pose.photo_id) in held:
             continue
-        if pose.method_id != method_id or (pose.camera and poses.earlier_photo_waits(store, pose)):
+        if not pose.method_id or (pose.camera and poses.earlier_photo_waits(store, pose)):
             held.add(source)
         else:
             ready.append(pose)

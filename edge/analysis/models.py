@@ -1,5 +1,6 @@
 """Which models and which identification method are in use, and the stages built from them."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +14,7 @@ from edge.inference.manifest import (
     AffNetManifest,
     HardNetManifest,
     PatternManifest,
+    PostureManifest,
     SegmenterManifest,
 )
 from edge.inference.model import Model
@@ -21,6 +23,8 @@ from edge.segment.segmenter import Segmenter
 if TYPE_CHECKING:
     from edge.match.gallery import Gallery, Load
 
+INDEX_FOLDER = "index"  # in the data folder. All of it can be made again
+
 
 @dataclass(frozen=True)
 class Models:
@@ -28,6 +32,7 @@ class Models:
 
     segmenter: Path
     hardnet: Path
+    posture: Path
     pattern: Path | None = None
     affnet: Path | None = None
     threshold: float | None = None
@@ -51,6 +56,10 @@ class Models:
         checksums = [model.manifest.sha256 for model in self._describing().values()]
         return "+".join(checksums), {"method": self.method, "revision": REVISION}
 
+    def index_file(self, data: Path, name: str) -> Path:
+        key = zlib.crc32(repr(self.description_key()).encode())
+        return data / INDEX_FOLDER / f"{name}-{self.method}-{key:08x}.npz"
+
     def make_segmenter(self) -> Segmenter:
         return Segmenter(Model(self.segmenter, SegmenterManifest), self.threshold)
 
@@ -64,26 +73,29 @@ class Models:
             if self.method == "hotspotter"
             else pattern_patches
         )
-        return Describer(sample, models.get("hardnet"))
+        return Describer(sample, models.get("hardnet"), models["posture"])
 
-    def make_gallery(self, load: "Load", thorough: bool = True) -> "Gallery":
+    def make_gallery(
+        self, load: "Load", file: Path | None = None, of_waiting: bool = False
+    ) -> "Gallery":
+        """For the catalogue, or for the waiting sightings. `file` keeps its index."""
         # Workers never match, and start sooner without the search library.
         from edge.match.hotspotter import HotSpotter
-        from edge.match.matcher import Matcher
+        from edge.match.matcher import FOR_CATALOGUE, FOR_WAITING, Matcher
         from edge.match.norppa import Norppa
 
         use_one_thread()  # more would only spin, on cores that the workers need
         if self.method == "hotspotter":
-            return HotSpotter(load)
+            return HotSpotter(load, file)
         manifest = Model(self.hardnet, HardNetManifest).manifest
         return (
             Norppa(load, manifest.dimensions)
             if self.method == "norppa"
-            else Matcher(load, manifest, thorough)
+            else Matcher(load, manifest, FOR_WAITING if of_waiting else FOR_CATALOGUE, file)
         )
 
     def _describing(self) -> dict[str, Model[Any]]:
-        models: dict[str, Model[Any]] = {}
+        models: dict[str, Model[Any]] = {"posture": Model(self.posture, PostureManifest)}
         if self.method != "hotspotter":
             models["hardnet"] = Model(self.hardnet, HardNetManifest)
         if self.method == "norppa" and self.pattern:

@@ -13,7 +13,7 @@ from edge.intake.shelving import framing_for
 from edge.intake.summary import CardSummary, card_summary
 from edge.intake.wipe_status import wipe_status
 from edge.intake.workspace import Workspace
-from edge.store import imports, photos, queue, tallies
+from edge.store import descriptions, imports, photos, tallies
 from edge.store.imports import Import
 from edge.store.stations import Stations, spelling_of
 
@@ -39,7 +39,7 @@ def retry_failed(workspace: Workspace, import_id: int | None) -> list[CardSummar
         or tallies.troubles(store, source.id)
     ]
     photos.requeue_failed(store, import_id)
-    queue.requeue_unreadable(store)
+    descriptions.requeue_unreadable(store)
     with Workers.of(workspace.config) as workers:
         for source in troubled:
             if card := _unfinished_card(workspace, source):
@@ -63,6 +63,7 @@ def reanalyse_photos(
     if store.meta("has_archive"):
         workspace.archive.require()
     methods, stations = Methods(store, models), Stations(store)
+    methods.adopt(insist=True)
     analysed = photos.analysed_photos(store, import_id, station and spelling_of(store, station))
     paths = {
         photo.id: workspace.location_of(photo.sha256)

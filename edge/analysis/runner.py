@@ -21,9 +21,9 @@ from edge.errors import EdgeError, OutOfMemoryError, UnreadableError
 from edge.intake.shelving import framing_for
 from edge.intake.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
-from edge.store import queue
+from edge.store import descriptions, queue
+from edge.store.descriptions import Undescribed
 from edge.store.photos import Photo
-from edge.store.queue import Undescribed
 from edge.store.stations import Stations
 
 ANALYSIS_LOCK = "analysis.lock"  # held by the one process that works through a data folder's queue
@@ -103,6 +103,10 @@ class Analysis:
             raise OutOfMemoryError(
                 f"{OutOfMemoryError()}. {self._put_off[0].path} still waits to be analysed"
             )
+        # Linking may have sent poses back to be described.
+        busy = busy or self._describe()
+        if not (matched or busy or copying):
+            self._identities.tidy()
         return matched or busy
 
     def _taken(self) -> list[_Job]:
@@ -121,7 +125,7 @@ class Analysis:
 
     def _describe(self) -> bool:
         busy = [task.job.sha256 for task in self._taken() if isinstance(task, _Describing)]
-        if job := queue.next_undescribed(self._store, self.methods.describe, busy):
+        if job := descriptions.next_undescribed(self._store, self.methods.describe, busy):
             path = self._workspace.location_of(job.sha256)
             future = self._workers.submit(jobs.describe, self._models, path, job.wanted)
             self._running[future] = _Describing(job, path)
@@ -159,17 +163,15 @@ class Analysis:
         self, task: _Describing, future: Future[tuple[list[Description], float]]
     ) -> None:
         try:
-            descriptions, seconds = self._workers.outcome(future)
-            self._observe("describe", seconds, len(descriptions))
+            described, seconds = self._workers.outcome(future)
+            self._observe("describe", seconds, len(described))
         except UnreadableError as error:
             first_crash = isinstance(error, CrashError) and task.job.sha256 not in self._crashed
             self._crashed.add(task.job.sha256)
             if first_crash or self._should_retry(task.job.sha256, task.path, str(error)):
                 return
-            descriptions = [Description(declined=f"{queue.UNREADABLE}: {error}")] * len(
-                task.job.ids
-            )
-        queue.save_descriptions(self._store, task.job, self.methods.describe, descriptions)
+            described = descriptions.unreadable(task.job, error)
+        descriptions.save(self._store, task.job, self.methods.describe, described)
 
     def _should_retry(self, sha256: str, path: Path, error: str) -> bool:
         """Whether the file was moved or completed meanwhile. Raises if the archive has gone."""

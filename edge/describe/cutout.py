@@ -11,6 +11,7 @@ STANDARD_SIZE = 400  # square root of the body's area in px: a seal about 900 px
 LONGEST_SIDE = 1600  # bounds the work on a sliver of a body
 _RIM = 4  # px of the standard cut-out that may hold background, as outlines are not exact
 _FAINTEST = 0.012
+_COARSE = 4
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,6 @@ class CutOut:
     mask: Mask
     scale: float  # cut-out px for each px of the photo
     origin: tuple[int, int]  # x, y of the cut-out's corner in the photo
-
-    @property
-    def native_size(self) -> float:
-        """Square root of the body's area in px of the photo."""
-        return float(np.sqrt(self.mask.sum()) / self.scale)
 
 
 def cut_out(pixels: Pixels, outline: Floats) -> CutOut:
@@ -52,18 +48,25 @@ def _disc(radius: int) -> Pixels:
 def pattern(grey: Floats, mask: Mask) -> Floats:
     """The fur's markings with the lighting divided out: zero mean, about unit contrast."""
     weight = mask.astype(np.float32)
-    coverage = _wide_blur(weight) + 1e-3
+    coverage = _wide_mean(weight) + 1e-3
     log = np.log(grey + 12) * weight
-    detail = (log - _wide_blur(log) / coverage) * weight
-    energy = _wide_blur(detail * detail) / coverage
-    contrast = np.sqrt(energy + _FAINTEST**2)
+    detail = (log - _full_size(_wide_mean(log) / coverage, mask)) * weight
+    contrast = np.sqrt(_wide_mean(detail * detail) / coverage + _FAINTEST**2)
     # Glare and water drops would otherwise outweigh the markings.
-    limited: Floats = 2 * np.tanh(detail / contrast / 2)
+    limited: Floats = 2 * np.tanh(detail * _full_size(0.5 / contrast, mask))
     return limited
 
 
-def _wide_blur(image: Floats) -> Floats:
-    """Close to a Gaussian of sigma 14 px, at a fraction of its cost."""
+def _wide_mean(image: Floats) -> Floats:
+    """Close to a Gaussian blur of sigma 14 px. It is at a quarter of the size, to save time."""
+    below, beside = (-side % _COARSE for side in image.shape)
+    image = cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_CONSTANT)
     for _ in range(2):
-        image = cv2.blur(image, (35, 35), borderType=cv2.BORDER_CONSTANT)
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    for _ in range(2):
+        image = cv2.blur(image, (9, 9), borderType=cv2.BORDER_CONSTANT)
     return np.asarray(image)
+
+
+def _full_size(coarse: Floats, mask: Mask) -> Floats:
+    return cv2.resize(coarse, None, fx=_COARSE, fy=_COARSE)[: mask.shape[0], : mask.shape[1]]

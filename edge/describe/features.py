@@ -6,15 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.arrays import Floats, Integers
+from edge.vocabulary import View
 
-_HEADER = struct.Struct("<HHfff")
-_STEPS = 320  # stored levels for a value of 1. Unit vectors this long seldom hold one above 0.4
+_HEADER = struct.Struct("<HH5f")
+_LEVELS = 16
+_CLIPPED = 0.005  # share of the values at each end, which would otherwise coarsen all the levels
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     points: Floats  # N x 2: x, y in px of the standard cut-out, strongest first
-    codes: Integers  # N x D signed bytes
+    codes: Integers  # N x D/2 bytes, each with two values of four bits
+    levels: tuple[float, float]  # the value of code 0, and the step to the next
     scale: float  # cut-out px for each px of the photo
     origin: tuple[float, float]  # the cut-out's corner, in px of the photo
 
@@ -22,32 +25,53 @@ class Features:
     def of(
         points: Floats, descriptors: Floats, scale: float, origin: tuple[float, float]
     ) -> "Features":
-        codes = (descriptors * _STEPS).round().clip(-127, 127).astype(np.int8)
-        return Features(points.round().astype(np.float32), codes, scale, origin)
+        lowest, highest = np.quantile(descriptors[::4], (_CLIPPED, 1 - _CLIPPED)).tolist()
+        step = max(highest - lowest, 1e-6) / (_LEVELS - 1)
+        values = ((descriptors - lowest) / step).round().clip(0, _LEVELS - 1).astype(np.uint8)
+        first, second = np.split(values, 2, axis=1)
+        codes = first * np.uint8(_LEVELS) + second
+        return Features(points.round().astype(np.float32), codes, (lowest, step), scale, origin)
 
     @property
     def descriptors(self) -> Floats:
-        return self.codes * np.float32(1 / _STEPS)
+        """N x D, of unit length."""
+        lowest, step = self.levels
+        values = np.hstack([self.codes >> 4, self.codes & 15]) * np.float32(step) + lowest
+        return np.asarray(values / np.sqrt(np.einsum("nd,nd->n", values, values))[:, None])
 
     @property
     def photo_points(self) -> Floats:
         return self.points / self.scale + self.origin
 
     def to_bytes(self) -> bytes:
-        header = _HEADER.pack(*self.codes.shape, self.scale, *self.origin)
+        header = _HEADER.pack(*self.codes.shape, *self.levels, self.scale, *self.origin)
         return header + self.points.astype("<i2").tobytes() + self.codes.tobytes()
 
     @staticmethod
     def from_bytes(stored: bytes) -> "Features":
-        count, length, scale, x, y = _HEADER.unpack_from(stored)
-        points = np.frombuffer(stored, "<i2", 2 * count, _HEADER.size)
-        codes = np.frombuffer(stored, np.int8, count * length, _HEADER.size + points.nbytes)
+        count, length, lowest, step, scale, x, y = _HEADER.unpack_from(stored)
+        points = np.frombuffer(stored, "<i2", 2 * count, _HEADER.size).reshape(count, 2)
+        codes = np.frombuffer(stored, np.uint8, offset=_HEADER.size + points.nbytes)
         return Features(
-            points.reshape(count, 2).astype(np.float32), codes.reshape(count, length), scale, (x, y)
+            points.astype(np.float32), codes.reshape(count, length), (lowest, step), scale, (x, y)
         )
+
+
+NO_FEATURES = Features(np.zeros((0, 2), np.float32), np.zeros((0, 1), np.uint8), (0, 1), 1, (0, 0))
 
 
 @dataclass(frozen=True)
 class Description:
-    features: Features | None = None
-    declined: str | None = None  # why there are none
+    features: Features | None = None  # None for a seal that cannot be identified
+    flaw: str | None = None  # what lowers the grade most, unless the grade is good
+    grade: float | None = None  # None if the photo could not be read
+    view: View = "unknown"  # judging by the body
+
+    @property
+    def as_queries(self) -> list[Features]:
+        return [self.features] if self.features else []
+
+    @property
+    def declined(self) -> str | None:
+        """Why there are no features."""
+        return None if self.features else self.flaw

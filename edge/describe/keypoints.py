@@ -11,6 +11,7 @@ _SIGMAS = 1.8 * 2 ** (np.arange(6) / 2.5)
 _THICK = 0.58  # of the body's greatest thickness
 _EDGE = 5  # px
 _COARSE = 4
+_REDUCED = 2 / 3
 
 
 def find_keypoints(pattern: Floats, mask: Mask, most: int, sigmas: Floats = _SIGMAS) -> Floats:
@@ -30,6 +31,16 @@ def find_keypoints(pattern: Floats, mask: Mask, most: int, sigmas: Floats = _SIG
         found.append(np.stack([x + left, y + top, np.full(len(x), sigma), strength], 1)[best])
     keypoints = np.concatenate(found)
     return keypoints[np.argsort(-keypoints[:, 3], kind="stable")[:most], :3].astype(np.float32)
+
+
+def trunk_keypoints(pattern: Floats, mask: Mask, most: int) -> Floats:
+    """They are found in a smaller copy, in half of the time."""
+    size = [max(1, round(side * _REDUCED)) for side in mask.shape[::-1]]
+    inside = cv2.resize(trunk(mask).view(np.uint8), size, interpolation=cv2.INTER_NEAREST) > 0
+    keypoints = find_keypoints(cv2.resize(pattern, size), inside, most, _SIGMAS * _REDUCED)
+    keypoints[:, :2] = (keypoints[:, :2] + 0.5) * np.divide(mask.shape[::-1], size) - 0.5
+    keypoints[:, 2] /= _REDUCED
+    return keypoints
 
 
 def trunk(mask: Mask) -> Mask:

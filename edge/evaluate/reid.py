@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.analysis.models import Models
-from edge.describe.features import Features
+from edge.describe.features import Description
 from edge.match.gallery import Gallery
 from edge.match.ranking import MatchVerdict, verdict_of
 
-Described = tuple[str, Features | None]  # an individual's name; None where there was no description
+Described = tuple[str, Description]  # with the individual's name
 _SPLITS = 20
 
 
@@ -61,8 +61,8 @@ def rank_queries(
     models: Models, database: Sequence[Described], queries: Sequence[Described]
 ) -> Iterator[list[str]]:
     gallery = _gallery(models, database)
-    for _, features in queries:
-        yield [database[one.photo][0] for one in gallery([features] if features else [])]
+    for _, query in queries:
+        yield [database[best.photo][0] for best in gallery(query.as_queries)]
 
 
 def score_open_set(
@@ -75,9 +75,9 @@ def score_open_set(
         kept = set(np.random.default_rng(seed).permutation(names)[round(len(names) / 3) :])
         catalogue = [one for one in database if one[0] in kept]
         gallery = _gallery(models, catalogue)
-        for name, features in queries:
-            candidates = gallery([features] if features else [])
-            verdict = verdict_of(candidates) if features else None
+        for name, query in queries:
+            candidates = gallery(query.as_queries)
+            verdict = verdict_of(candidates, query.grade)
             if name in kept:
                 right = bool(candidates) and catalogue[candidates[0].photo][0] == name
                 scores.known += 1
@@ -93,8 +93,8 @@ def score_open_set(
 
 def _gallery(models: Models, database: Sequence[Described]) -> Gallery:
     numbers = {name: number for number, name in enumerate(sorted({name for name, _ in database}))}
-    gallery = models.make_gallery(lambda photo: database[photo][1])
+    gallery = models.make_gallery(lambda photo: database[photo][1].features)
     gallery.sync(
-        {photo: numbers[name] for photo, (name, features) in enumerate(database) if features}
+        {photo: numbers[name] for photo, (name, seen) in enumerate(database) if seen.features}
     )
     return gallery

@@ -14,7 +14,7 @@ from edge.arrays import Floats
 from edge.catalogue.entries import Entry, read_entries
 from edge.catalogue.subject import seals_by_size
 from edge.describe.describer import embed
-from edge.describe.features import Features
+from edge.describe.features import Description
 from edge.describe.patches import PATCH_SIZE
 from edge.errors import EdgeError, UnreadableError
 from edge.inference.manifest import HardNetManifest
@@ -59,17 +59,17 @@ def read_sets(paths: Sequence[Path], cut_outs: bool) -> list[ReidSet]:
 
 def describe_entry(
     models: Models, preparation: Preparation, turn: float, scale: float, entry: Entry
-) -> Features | None:
+) -> Description:
     picture = read_picture(entry.file or Path())
     if preparation == "whole":
         outline = outline_on_black(picture.pixels)
     elif (found := _the_seal(models, picture, entry)) is not None:
         outline = found
     else:
-        return None
+        return Description(flaw="found no seal")
     if turn or scale != 1:
         picture, outline = _disturbed(picture, outline, turn, scale)
-    return loaded_describer(models)(picture, outline).features
+    return loaded_describer(models)(picture, outline)
 
 
 def rank_patches(

@@ -103,9 +103,19 @@ class AffNetManifest(Manifest):
     outputs: tuple[str] = ("shapes",)
 
 
+class PostureManifest(Manifest):
+    """In: `thumbnails`, as edge.describe.posture makes them. Out: `logits`, N x 2: the log-odds
+    that a seal faces left, and that its whole flank shows."""
+
+    kind: Literal["posture"] = "posture"
+    inputs: tuple[str] = ("thumbnails",)
+    outputs: tuple[str] = ("logits",)
+
+
 KINDS: dict[str, type[Manifest]] = {
     "segmenter": SegmenterManifest,
     "hardnet": HardNetManifest,
     "pattern": PatternManifest,
     "affnet": AffNetManifest,
+    "posture": PostureManifest,
 }

@@ -2,35 +2,39 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from edge.describe.features import Features
 from edge.describe.hotspotter import KEYPOINTS
-from edge.match.gallery import Gallery, Load, Match
-from edge.match.index import KeypointIndex, is_first
+from edge.match.gallery import IndexedGallery, Load, Match
+from edge.match.index import is_first
+from edge.match.verify import Keypoints
 
 _VOTES = 4
 _CELLS = 24
 _VERIFIED_INDIVIDUALS = 40
+_COMPARED = 300  # keypoints, where two photos are compared alone
 _SLACK = 0.06  # of the cut-out's diagonal
 _LEAST_CHANCE = 0.15
 
 
-class HotSpotter(Gallery):
-    def __init__(self, load: Load) -> None:
-        super().__init__(load, 128)
-        self._index = KeypointIndex(self._descriptors_of, 128, KEYPOINTS)
+class HotSpotter(IndexedGallery):
+    def __init__(self, load: Load, file: Path | None) -> None:
+        super().__init__(load, 128, KEYPOINTS, file)
 
-    def _update(self, added: list[int], removed: Collection[int]) -> None:
-        self._index.update(self.individuals, added, removed)
+    def _keypoints(self, features: Features) -> Keypoints:
+        """Any two histograms are alike, so for verification their common part is taken off."""
+        centred = features.descriptors[:_COMPARED]
+        centred -= centred.sum(0) / max(1, len(centred))
+        centred /= np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-6)
+        return Keypoints(features.points[:_COMPARED], centred)
 
-    def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
+    def _search(self, query: Features, most: int, left_out: Collection[int]) -> list[Match]:
         descriptors = query.descriptors
-        cosines, neighbours = self._index.nearest(
-            descriptors, _VOTES + 1, _CELLS, self.individuals.keys() - photos
-        )
+        cosines, neighbours = self._index.nearest(descriptors, _VOTES + 1, _CELLS, left_out)
         distances = np.sqrt(1 - cosines)
         weights = (
             (distances[:, -1:] - distances) * is_first(self._owners(neighbours)) * (neighbours >= 0)
@@ -47,7 +51,7 @@ class HotSpotter(Gallery):
             if self.individuals[photo] in best
         ]
         matches = []
-        for photo, other in self._loaded(shortlist, photos, most):
+        for photo, other in self._loaded(shortlist, left_out, most):
             rows, ranks = np.nonzero((neighbours == photo) & (weights > 0))
             inliers = np.zeros(len(rows), bool)
             if len(rows) >= 4:

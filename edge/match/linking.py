@@ -35,6 +35,16 @@ class Appearance:
 def sighting_for(
     new: Appearance, others: Sequence[Appearance], same_fur: Callable[[int, int], bool]
 ) -> int | None:
+    linked = (
+        other.sighting
+        for other in forerunners(new, others)
+        if not new.described or same_fur(new.pose, other.pose)
+    )
+    return next(linked, None)
+
+
+def forerunners(new: Appearance, others: Sequence[Appearance]) -> list[Appearance]:
+    """The poses that it may continue, likeliest first."""
     beside = {other.sighting for other in others if other.frames & new.frames}
     near = [
         other
@@ -49,25 +59,24 @@ def sighting_for(
         )
     )
     if new.described:
-        described = [other for other in near if other.described][:_MOST_COMPARED]
-        linked = (other for other in described if same_fur(new.pose, other.pose))
-    else:
-        in_place = (other for other in near if box_overlap(new.box, other.box) >= _SAME_PLACE)
-        linked = (other for other in in_place if new.gap_to(other) <= _BLIND_GAP)
-    return next((other.sighting for other in linked), None)
+        return [other for other in near if other.described][:_MOST_COMPARED]
+    in_place = (other for other in near if box_overlap(new.box, other.box) >= _SAME_PLACE)
+    return [other for other in in_place if new.gap_to(other) <= _BLIND_GAP]
 
 
-def best_and_most_different(poses: Mapping[int, Features]) -> list[int]:
-    """The pose with the finest view, then each time the pose that adds most that is unseen."""
-    worth = {pose: len(seen.points) * min(1, 1 / seen.scale) ** 0.5 for pose, seen in poses.items()}
-    novelty = dict(worth)
+def best_and_most_different(
+    poses: Mapping[int, Features], grades: Mapping[int, float]
+) -> list[int]:
+    """The pose with the best grade, then each time the pose that adds most that is unseen."""
+    descriptors = {pose: features.descriptors for pose, features in poses.items()}
+    novelty = {pose: grades[pose] for pose in poses}
     chosen: list[int] = []
     while len(chosen) < min(MOST_POOLED, len(poses)):
         best = max(poses, key=novelty.__getitem__)
-        if novelty[best] < 0.3 * worth[best]:
+        if novelty[best] < 0.3 * grades[best]:
             break
         chosen.append(best)
-        for pose, seen in poses.items():
-            unseen = ((seen.descriptors @ poses[best].descriptors.T).max(1) < 0.8).mean()
-            novelty[pose] = min(novelty[pose], worth[pose] * float(unseen))
+        for pose in poses:
+            unseen = ((descriptors[pose] @ descriptors[best].T).max(1) < 0.8).mean()
+            novelty[pose] = min(novelty[pose], grades[pose] * float(unseen))
     return chosen

@@ -1,8 +1,10 @@
-"""The default matcher. Each keypoint votes for the catalogue photos that hold its nearest
-neighbours, and the photos with most votes are re-ranked by geometric verification."""
+"""The default matcher. Each keypoint votes for the photos that hold its nearest neighbours, and
+the photos with most votes are ranked by geometric verification."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -11,114 +13,156 @@ from edge.describe.describer import KEYPOINTS
 from edge.describe.features import Features
 from edge.describe.steering import turned
 from edge.inference.manifest import HardNetManifest
-from edge.match.gallery import Gallery, Load, Match
-from edge.match.index import KeypointIndex, is_first
-from edge.match.verify import Agreement, Keypoints, compare, self_likeness
+from edge.match.gallery import IndexedGallery, Load, Match
+from edge.match.index import is_first
+from edge.match.ranking import CERTAIN, KNOWN_STRENGTH
+from edge.match.verify import Agreement, Keypoints, compare
 
 _NEIGHBOURS = 24
 _CELLS = 8
 _RIVALS = 4  # a keypoint is as common as its match on this many-th individual
-_SHORTLIST = 16
+_FIRST_TRIED = 8  # photos; the rest of the shortlist is spared if one of them is certain
+_PHOTOS_OF_EACH = 3
 _TILTS = (-0.25, 0.25)  # radians; no two photos show a body at quite the same angle
-_FINALISTS = 6
-_TURNS = np.radians(np.arange(0, 360, 22.5))
-_TURN_KEYPOINTS = 48
+_TURNS = np.radians(np.arange(22.5, 360, 22.5)).tolist()
+_TURN_KEYPOINTS = 40
 _TURN_CELLS = 4
-_TURN_PENALTY = 0.8  # a search over all turns finds more by chance
-_SURE = 3  # times chance, at which no other turn is tried
-_LEAST_CHANCE = 0.5
+_TURN_PENALTY = 0.7  # a search over all turns finds more by chance
+_LEAST_CHANCE = 1.0
+_CHANCE_MARGIN = 1.0
+_MANY_NEIGHBOURS = 64  # where one seal may be in hundreds of the photos
+_CHANCE_SAMPLES = 8
+_LIMITS_OF_LIKENESS = (2.0, 8.0)
+_PATIENCE = 8  # photos in a row that do not match, after which the rest are not tried
 
 
-class Matcher(Gallery):
-    def __init__(self, load: Load, manifest: HardNetManifest, thorough: bool = True) -> None:
-        """A `thorough` one searches at a second angle even when upright looks best. That adds
-        weak candidates, and no sure ones."""
-        super().__init__(load, manifest.dimensions)
-        self._second_angles = _TURNS[1:] if thorough else _TURNS
+@dataclass(frozen=True)
+class Effort:
+    indexed: int  # the strongest keypoints of each photo
+    shortlist: int
+    tilted: int  # of the best on it
+    turned: int  # photos that are tried at another angle
+
+
+# The waiting sightings are many, and only a strong match among them is of use.
+FOR_CATALOGUE, FOR_WAITING = Effort(KEYPOINTS, 24, 3, 4), Effort(KEYPOINTS // 2, _FIRST_TRIED, 0, 1)
+
+
+class Matcher(IndexedGallery):
+    def __init__(
+        self, load: Load, manifest: HardNetManifest, effort: Effort, file: Path | None
+    ) -> None:
+        super().__init__(load, manifest.dimensions, effort.indexed, file)
+        self._effort = effort
         self._frequencies = manifest.turn_frequencies or ()
-        self._index = KeypointIndex(self._descriptors_of, manifest.dimensions, KEYPOINTS)
 
     def between(self, first: Features, second: Features) -> Agreement:
-        commonness, other = self_likeness(self._keypoints(first)), self._keypoints(second)
-        angles = _TURNS if self._frequencies else (0,)
-        agreements = (compare(self._keypoints(first, angle), other, commonness) for angle in angles)
+        query, other = Keypoints.of(first), Keypoints.of(second)
+        steerable = query.descriptors.shape[1] == 2 * len(self._frequencies)  # not another method's
+        angles = [0, *_TURNS] if steerable else [0]
+        agreements = (
+            compare(self._turned(query, angle), other, query.self_likeness) for angle in angles
+        )
         return max(agreements, key=lambda agreement: agreement.evidence)
 
-    def _update(self, added: list[int], removed: Collection[int]) -> None:
-        self._index.update(self.individuals, added, removed)
+    def resembling(self, query: Features, wanted: Callable[[int], bool]) -> list[int]:
+        """Many photos may show this seal, so neither its rivals nor the runners-up can tell what
+        chance reaches. Photos with few votes do."""
+        upright = Keypoints.of(query)
+        cosines, neighbours = self._index.nearest(upright.descriptors, _MANY_NEIGHBOURS, _CELLS)
+        commonness = np.maximum(cosines[:, -1], upright.self_likeness)
+        voted = _votes(cosines - commonness[:, None], neighbours)[0].tolist()
 
-    def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
-        left_out = self.individuals.keys() - photos
-        likeness = self_likeness(self._keypoints(query))
+        def evidence(photo: int, angle: float = 0) -> float:
+            features = self._load(photo)
+            seen = self._turned(upright, angle)
+            return compare(seen, Keypoints.of(features), commonness).evidence if features else 0
 
-        def search_at(angle: float) -> list[Match]:
-            keypoints = self._keypoints(query, angle)
-            shortlist, commonness = self._vote(keypoints, likeness, left_out)
-            others = {
-                photo: self._keypoints(features)
-                for photo, features in self._loaded(shortlist, photos, most)
-            }
-            found = _verified(keypoints, others, commonness)
-            finalists = {
-                match.photo: others[match.photo] for match in _best_of_each(found)[:_FINALISTS]
-            }
-            for tilt in _TILTS if self._frequencies else ():
-                found += _verified(self._keypoints(query, angle + tilt), finalists, commonness)
-            return self._against_chance(_best_of_each(found), _LEAST_CHANCE)
+        sample = voted[:: -1 - len(voted) // _CHANCE_SAMPLES]
+        chance = np.quantile(list(map(evidence, sample)) or [0], 0.25)
+        least = np.clip(4 * chance, *_LIMITS_OF_LIKENESS)
+        alike = []
+        for ranking in ([(photo, 0.0) for photo in voted], self._turned_votes(upright, ())):
+            misses = 0
+            for photo, angle in ranking:
+                if misses == _PATIENCE:
+                    break
+                if photo not in alike and wanted(photo):
+                    misses = 0 if evidence(photo, angle) >= least else misses + 1
+                    alike += [] if misses else [photo]
+        return alike
 
-        matches = search_at(0)
-        unsure = self._frequencies and all(match.evidence < _SURE for match in matches)
-        if unsure and (angle := self._best_turn(query, left_out)):
-            matches += (
-                replace(match, evidence=_TURN_PENALTY * match.evidence)
-                for match in search_at(angle)
-            )
-        return _best_of_each(matches)
+    def _search(self, query: Features, most: int, left_out: Collection[int]) -> list[Match]:
+        upright, effort = Keypoints.of(query), self._effort
+        shortlist, commonness = self._vote(upright, left_out)
+        others: dict[int, Keypoints] = {}
+        found: list[Match] = []
 
-    def _vote(
-        self, keypoints: Keypoints, likeness: Floats, left_out: set[int]
-    ) -> tuple[list[int], Floats]:
-        """The shortlist of photos, and how common each keypoint is."""
-        cosines, neighbours = self._index.nearest(
-            keypoints.descriptors, _NEIGHBOURS, _CELLS, left_out
-        )
-        # Counted in individuals, so that a seal's many photos do not make its own keypoints common.
+        def verify(photos: list[int], angle: float = 0, weight: float = 1, fill: int = 0) -> None:
+            seen = self._turned(upright, angle)
+            for photo, features in self._loaded(photos, left_out, fill):
+                if angle or photo not in others:
+                    others[photo] = others.get(photo) or Keypoints.of(features)
+                    agreement = compare(seen, others[photo], commonness)
+                    found.append(Match(photo, weight * agreement.evidence, len(agreement.here)))
+
+        def ranked() -> list[Match]:
+            return self._against_chance(_best_of_each(found), _LEAST_CHANCE, _CHANCE_MARGIN)
+
+        def reaches(strength: float) -> bool:
+            return any(match.evidence >= strength for match in ranked())
+
+        verify(list(self._covering(shortlist, _FIRST_TRIED, most)), fill=most)
+        if reaches(CERTAIN):
+            return ranked()
+        verify(shortlist[: effort.shortlist])
+        if self._frequencies:
+            finalists = [match.photo for match in ranked()[: effort.tilted]]
+            for tilt in _TILTS:
+                verify(finalists, tilt)
+            if not reaches(KNOWN_STRENGTH):
+                for photo, angle in self._turned_votes(upright, left_out)[: effort.turned]:
+                    verify([photo], angle, _TURN_PENALTY)
+        return ranked()
+
+    def _vote(self, query: Keypoints, left_out: Collection[int]) -> tuple[list[int], Floats]:
+        """Photos in order of votes, and how common each keypoint is."""
+        cosines, neighbours = self._index.nearest(query.descriptors, _NEIGHBOURS, _CELLS, left_out)
+        # Counted in individuals, so that a seal's many photos do not make its own fur common.
         rivals = is_first(self._owners(neighbours)).cumsum(1)
         rank = (rivals < _RIVALS).sum(1).clip(max=_NEIGHBOURS - 1)
-        commonness = np.maximum(cosines[np.arange(len(rank)), rank], likeness)
-        photos, _ = _votes(cosines - commonness[:, None], neighbours)
-        return photos[:_SHORTLIST].tolist(), commonness
+        commonness = np.maximum(cosines[np.arange(len(rank)), rank], query.self_likeness)
+        listed: Counter[int] = Counter()
+        shortlist = []
+        for photo in _votes(cosines - commonness[:, None], neighbours)[0].tolist():
+            listed[self.individuals[photo]] += 1
+            shortlist += [photo] if listed[self.individuals[photo]] <= _PHOTOS_OF_EACH else []
+        return shortlist, commonness
 
-    def _best_turn(self, query: Features, left_out: set[int]) -> float:
+    def _covering(self, shortlist: list[int], photos: int, individuals: int) -> Iterator[int]:
+        """The start of the shortlist, with at least so many of both."""
+        shown: set[int] = set()
+        for place, photo in enumerate(shortlist):
+            if place < photos or (
+                len(shown) < individuals and self.individuals[photo] not in shown
+            ):
+                shown.add(self.individuals[photo])
+                yield photo
+
+    def _turned_votes(self, query: Keypoints, left_out: Collection[int]) -> list[tuple[int, float]]:
+        """Photos that the seal may match once it is turned, and by which angle. Best first."""
+        if not self._frequencies:
+            return []
         some = query.descriptors[:: max(1, len(query.points) // _TURN_KEYPOINTS)]
-        angles = self._second_angles
-        every = np.concatenate([turned(some, self._frequencies, angle) for angle in angles])
-        found = self._index.nearest(every, 4, _TURN_CELLS, left_out)
-        strengths = []
-        for cosines, neighbours in zip(
-            *(np.split(array, len(angles)) for array in found), strict=True
-        ):
-            _, votes = _votes(cosines - cosines[:, -1:].clip(0), neighbours)
-            strengths.append(votes.max(initial=0) + 0.15 * cosines[:, 0].sum())
-        return float(angles[np.argmax(strengths)])
+        every = np.concatenate([turned(some, self._frequencies, angle) for angle in _TURNS])
+        cosines, neighbours = self._index.nearest(every, 4, _TURN_CELLS, left_out)
+        turns = np.arange(len(every))[:, None] // len(some)
+        ballots = np.where(neighbours < 0, -1, neighbours * len(_TURNS) + turns)
+        best, _ = _votes(cosines - cosines[:, -1:].clip(0) + 0.03, ballots)
+        return [(ballot // len(_TURNS), _TURNS[ballot % len(_TURNS)]) for ballot in best.tolist()]
 
-    def _keypoints(self, features: Features, angle: float = 0) -> Keypoints:
-        if not angle:
-            return Keypoints(features.points, features.descriptors)
-        return Keypoints(
-            turned(features.points, (1,), angle),
-            turned(features.descriptors, self._frequencies, angle),
-        )
-
-
-def _verified(
-    keypoints: Keypoints, others: dict[int, Keypoints], commonness: Floats
-) -> list[Match]:
-    agreements = {photo: compare(keypoints, other, commonness) for photo, other in others.items()}
-    return [
-        Match(photo, agreement.evidence, len(agreement.here))
-        for photo, agreement in agreements.items()
-    ]
+    def _turned(self, keypoints: Keypoints, angle: float) -> Keypoints:
+        return keypoints.turned(self._frequencies, angle) if angle else keypoints
 
 
 def _best_of_each(matches: list[Match]) -> list[Match]:

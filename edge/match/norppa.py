@@ -1,6 +1,6 @@
 """NORPPA's matching: cosine distance between Fisher vectors, re-ranked by a homography."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import cv2
 import numpy as np
@@ -23,10 +23,10 @@ class Norppa(Gallery):
         self._vectors: dict[int, FisherVector] = {}
         self._fitted_to = 0
 
-    def _update(self, added: list[int], removed: Collection[int]) -> None:
+    def _update(self, added: Mapping[int, int], removed: Collection[int]) -> None:
         """The codebook is fitted anew whenever the catalogue has doubled."""
         if len(self.individuals) > 2 * self._fitted_to:
-            added, self._fitted_to = sorted(self.individuals), len(self.individuals)
+            added, self._fitted_to = dict(sorted(self.individuals.items())), len(self.individuals)
             step = 1 + len(added) * KEYPOINTS // MOST_SAMPLES
             self._codebook = Codebook(
                 np.concatenate(
@@ -34,12 +34,12 @@ class Norppa(Gallery):
                 )
             )
         for photo in removed:
-            del self._vectors[photo]
+            self._vectors.pop(photo, None)
         self._vectors |= {
             photo: self._codebook.encode(self._descriptors_of(photo)) for photo in added
         }
 
-    def _search(self, query: Features, most: int, photos: set[int]) -> list[Match]:
+    def _search(self, query: Features, most: int, left_out: Collection[int]) -> list[Match]:
         encoded = self._codebook.dense(self._codebook.encode(query.descriptors))
         distances = {
             photo: float(
@@ -50,11 +50,11 @@ class Norppa(Gallery):
                 )
             )
             for photo, vector in self._vectors.items()
-            if photo in photos
+            if photo not in left_out
         }
         matches = []
         for photo, other in self._loaded(
-            sorted(distances, key=distances.__getitem__)[:_RERANKED], photos, most
+            sorted(distances, key=distances.__getitem__)[:_RERANKED], left_out, most
         ):
             inliers = _inliers(query, other)
             # The paper's score is distance ** inliers, least first. This is minus its logarithm.

@@ -4,11 +4,15 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from edge.vocabulary import GOOD_GRADE
+
 SHOWN = 5
-REVISION = 1  # stored with each result
+REVISION = 2  # stored with each result
 _EVEN = 1.2  # times chance, for a score of about a half
 KNOWN_SCORE = 0.87
 NEW_SCORE = 0.3
+# As multiples of chance: about those two scores, and one beyond which no more evidence is sought.
+KNOWN_STRENGTH, NEW_STRENGTH, CERTAIN = 2.15, 0.98, 4.0
 Claim = tuple[int | None, float]  # an individual, and the score of the seal that lays claim to it
 
 
@@ -29,14 +33,16 @@ class Candidate:
 
 def score_of(strength: float) -> float:
     """From evidence, as a multiple of chance, to between 0 and 1."""
-    return round(strength**3 / (strength**3 + _EVEN**3) * (1 - 1 / (20 + strength)), 4)
+    return round(strength**4 / (strength**4 + _EVEN**4) * (1 - 1 / (20 + strength)), 4)
 
 
-def verdict_of(candidates: Sequence[Candidate]) -> MatchVerdict:
+def verdict_of(candidates: Sequence[Candidate], grade: float | None = 1) -> MatchVerdict:
+    """Only a seal that would have matched, had it been in the catalogue, is likely new."""
     best = candidates[0].score if candidates else 0
     if best >= KNOWN_SCORE:
         return MatchVerdict.LIKELY_KNOWN
-    return MatchVerdict.LIKELY_NEW if best < NEW_SCORE else MatchVerdict.CANNOT_TELL
+    would_match = (grade or 0) >= GOOD_GRADE
+    return MatchVerdict.LIKELY_NEW if best < NEW_SCORE and would_match else MatchVerdict.CANNOT_TELL
 
 
 def unclaimed(candidates: Sequence[Candidate], claims: Collection[Claim]) -> list[Candidate]:

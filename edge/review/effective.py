@@ -9,6 +9,7 @@ from typing import TypeVar
 from edge.analysis.static_objects import shows
 from edge.review.agreement import Agreement
 from edge.review.counts import Outline, count_of
+from edge.review.exemplars import choose_exemplars
 from edge.segment.detection import Detection, box_overlap
 from edge.store import catalogue, decisions, detections, photos, poses, sightings, static_objects
 from edge.store.catalogue import CataloguePhoto
@@ -43,6 +44,7 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
         for stone in static_objects.dismissed_stones(store):
             stones[stations.deployment_key(stone)].append(stone)
         touched: set[int | None] = set()
+        named: set[int | None] = set()
         for sha256 in checksums:
             made, photo = decisions.on_photo(store, sha256), photos.find_photo(store, sha256)
             agreement = Agreement(store)
@@ -53,9 +55,10 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
                 _apply_to_photo(
                     agreement, photo, seals, made, stones[stations.deployment_key(photo)]
                 )
-            _apply_to_catalogue(agreement, sha256, made, photo is not None)
+            named |= _apply_to_catalogue(agreement, sha256, made, photo is not None)
             save_disagreements(store, sha256, agreement.disputed)
         sightings.sum_up(store, touched)
+        choose_exemplars(store, filter(None, named))
 
 
 def _apply_to_photo(
@@ -169,16 +172,19 @@ def _with_marked_seals(
 
 def _apply_to_catalogue(
     agreement: Agreement, sha256: str, made: list[AnchoredDecision], has_photo: bool
-) -> None:
-    """A confirmed sighting's best frames are in the catalogue for as long as it stays confirmed."""
+) -> set[int | None]:
+    """A confirmed sighting's best frames can be in the catalogue for as long as it stays confirmed.
+    Returns the individuals that this file has, or had, such frames of."""
     store = agreement.store
-    seals = list[Outlined](catalogue.from_file(store, sha256))
+    seals = list[Outlined](held := catalogue.from_file(store, sha256))
+    named: set[int | None] = {photo.individual_id for photo in held}
     for decision in made if has_photo else ():
         if decision.kind == "identity" and decision.exemplar and not seal_at(decision, seals):
             seals.append(decision)
     for seal, on_seal in zip(seals, _attached(made, seals), strict=True):
         effective = _add_up(agreement, on_seal)
         individual_id, view = effective.individual_id, effective.view or "unknown"
+        named.add(individual_id)
         if not isinstance(seal, CataloguePhoto):
             if individual_id:
                 catalogue.add_exemplar(store, individual_id, seal, view)
@@ -189,6 +195,7 @@ def _apply_to_catalogue(
             catalogue.update_photo(store, replace(seal, individual_id=individual_id, view=view))
         else:
             catalogue.delete_photo(store, seal.id)
+    return named
 
 
 def _attached(made: list[AnchoredDecision], seals: Sequence[Seal]) -> list[list[AnchoredDecision]]:

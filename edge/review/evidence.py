@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.arrays import Floats
-from edge.describe.features import Features
+from edge.describe.features import NO_FEATURES, Features
 from edge.match.gallery import Gallery
-from edge.store import catalogue, detections, poses
+from edge.store import catalogue, descriptions, detections
 from edge.store.catalogue import CataloguePhoto
 from edge.store.database import Store
 from edge.store.detections import StoredDetection
@@ -27,19 +27,24 @@ class Evidence:
     features: tuple[Features, Features]
 
 
+def features_of(store: Store, seal: StoredDetection | CataloguePhoto) -> Features | None:
+    """By the method that last worked on this data folder."""
+    in_catalogue = isinstance(seal, CataloguePhoto)
+    read = descriptions.of_catalogue_photo if in_catalogue else descriptions.of_pose
+    return read(store, store.meta("describe_method"), seal.id)
+
+
 def evidence_for(store: Store, match: NamedMatch) -> Evidence | None:
-    """None if either side has just gone."""
+    """None if either side has just gone. A decided sighting may have no keypoints to show."""
+    other: StoredDetection | CataloguePhoto | None = (
+        catalogue.get_photo(store, match.catalogue_photo_id)
+        if match.catalogue_photo_id
+        else detections.get_detection(store, match.other_pose_id or 0)
+    )
     seal = detections.get_detection(store, match.pose_id)
-    here = poses.features_of(store, match.pose_id)
-    other: StoredDetection | CataloguePhoto | None
-    if photo_id := match.catalogue_photo_id:
-        other, there = catalogue.get_photo(store, photo_id), catalogue.features_of(store, photo_id)
-    else:
-        pose_id = match.other_pose_id or 0
-        other, there = detections.get_detection(store, pose_id), poses.features_of(store, pose_id)
-    if seal and other and here and there:
-        return Evidence(match, seal, other, (here, there))
-    return None
+    here, there = (side and features_of(store, side) for side in (seal, other))
+    features = (here, there) if here and there else (NO_FEATURES, NO_FEATURES)
+    return Evidence(match, seal, other, features) if seal and other else None
 
 
 @dataclass(frozen=True)
@@ -59,8 +64,7 @@ def compared_with(
     """Best first. A side without descriptors has no matched keypoints."""
     evidence = []
     for other in others:
-        source = catalogue if isinstance(other, CataloguePhoto) else poses
-        if features and (theirs := source.features_of(store, other.id)):
+        if features and (theirs := features_of(store, other)):
             agreement = gallery.between(features, theirs)
             evidence.append(
                 Compared(other, agreement.evidence, *agreement.in_photos(features, theirs))

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict, dataclass
 
-from edge.describe.features import Features
 from edge.store.database import Store
 from edge.store.records import Outlined, select
 
@@ -24,11 +23,25 @@ class CataloguePhoto(NewCataloguePhoto):
     declined: str | None
 
 
+@dataclass
+class Exemplar(Outlined):
+    """One of the best frames of a confirmed sighting."""
+
+    decision_id: int
+    taken_at: str | None
+    view: str
+    grade: float
+    photo_id: int | None  # while it is in the catalogue
+
+
+_DECLINED = """(SELECT declined FROM catalogue_descriptions WHERE photo_id = catalogue_photos.id
+    AND method_id = (SELECT value FROM meta WHERE key = 'describe_method'))"""
 _PHOTOS = f"""{
     select(
         CataloguePhoto,
         "catalogue_photos.id",
         individual="shown.name",
+        declined=_DECLINED,
         enrolled_as="coalesce(first.same_as, enrolled_as)",
     )
 } FROM catalogue_photos JOIN individuals AS shown ON shown.id = individual_id
@@ -48,16 +61,29 @@ def photos_of(store: Store, individual_id: int) -> list[CataloguePhoto]:
     return store.records(CataloguePhoto, query, [individual_id])
 
 
-def features_of(store: Store, photo_id: int) -> Features | None:
-    stored = store.value("SELECT features FROM catalogue_photos WHERE id = ?", [photo_id])
-    return Features.from_bytes(stored) if stored else None
+def frames_of_sighting(store: Store, sighting_id: int) -> set[int]:
+    """The photos that joined the catalogue when it, or a seal beside it, was confirmed."""
+    query = """SELECT catalogue_photos.id FROM poses JOIN detections ON pose_id = poses.id
+        JOIN photos ON photos.id = photo_id CROSS JOIN catalogue_photos USING (sha256)
+        WHERE sighting_id = ? AND enrolled_as IS NULL"""
+    return set(store.column(query, [sighting_id]))
 
 
-def matchable(store: Store, method_id: int) -> dict[int, int]:
-    """The individual of each catalogue photo that this method has described."""
-    query = """SELECT id, individual_id FROM catalogue_photos
-        WHERE method_id = ? AND declined IS NULL"""
-    return dict(store.db.execute(query, [method_id]).fetchall())
+def exemplars_of(store: Store, individual_id: int) -> list[Exemplar]:
+    """In order of time. Frames that are enrolled as well are left out."""
+    query = """SELECT anchors.sha256, anchors.frame, anchors.outline, anchors.decision_id,
+            photos.taken_at, coalesce(effective.view, 'unknown') AS view,
+            coalesce(grade, 0.5) AS grade, held.id AS photo_id
+        FROM effective_decisions AS effective JOIN detections ON detections.id = detection_id
+        JOIN photos ON photos.id = detections.photo_id
+        JOIN anchors ON anchors.decision_id = effective.decision_id AND exemplar = 1
+            AND (anchors.sha256, anchors.frame) = (photos.sha256, detections.frame)
+        LEFT JOIN poses ON poses.id = pose_id
+        LEFT JOIN catalogue_photos AS held ON +held.individual_id = ?1
+            AND (held.sha256, held.frame) = (anchors.sha256, anchors.frame)
+        WHERE effective.individual_id = ?1 AND enrolled_as IS NULL
+        ORDER BY photos.taken_at, anchors.sha256, anchors.frame"""
+    return store.records(Exemplar, query, [individual_id])
 
 
 def views_shown(store: Store) -> list[tuple[int, str]]:
@@ -72,15 +98,17 @@ def add_enrolled(store: Store, individual_id: int, photo: NewCataloguePhoto) -> 
 
 def add_exemplar(store: Store, individual_id: int, seal: Outlined, view: str) -> None:
     """It takes over its pose's descriptors, or else waits in the queue to be described."""
-    store.change(
-        """INSERT INTO catalogue_photos (individual_id, view, sha256, frame, outline, source_path,
-            taken_at, place, method_id, declined, features)
-        SELECT ?1, ?2, ?3, ?4, ?5, source_path, trusted_at, coalesce(place_name, station),
-            poses.method_id, declined, features FROM photos
-        LEFT JOIN detections ON photo_id = photos.id AND (frame, outline) = (?4, ?5)
-        LEFT JOIN poses ON poses.id = detections.id WHERE sha256 = ?3 LIMIT 1""",
-        [individual_id, view, seal.sha256, seal.frame, seal.outline],
-    )
+    values = [seal.sha256, seal.frame, seal.outline]
+    query = """INSERT INTO catalogue_photos
+            (sha256, frame, outline, individual_id, view, source_path, taken_at, place)
+        SELECT ?1, ?2, ?3, ?4, ?5, source_path, trusted_at, coalesce(place_name, station)
+        FROM photos WHERE sha256 = ?1"""
+    inherit = """INSERT INTO catalogue_descriptions
+        SELECT last_insert_rowid(), poses.method_id, 0, declined, fingerprint, features
+        FROM photos JOIN detections ON photo_id = photos.id JOIN poses ON poses.id = detections.id
+        WHERE (sha256, frame, outline) = (?, ?, ?) AND +fingerprint IS NOT NULL LIMIT 1"""
+    if store.change(query, [*values, individual_id, view]):
+        store.change(inherit, values)
 
 
 def update_photo(store: Store, photo: CataloguePhoto) -> None:

@@ -115,7 +115,8 @@ class Merging:
         photo_id = self._ours.insert("photos", row)
         set_run(self._ours, photo_id)
         for detection in detections:
-            query = "SELECT method_id, thumbnail, declined, features FROM poses WHERE id = ?"
+            query = """SELECT method_id, thumbnail, declined, flaw, grade, body_view, fingerprint,
+                features FROM poses WHERE id = ?"""
             pose = self._theirs.row(query, [detection.pop("id")])
             detection.update(photo_id=photo_id, pose_id=None)
             detection_id = self._ours.insert("detections", detection)
@@ -147,7 +148,7 @@ class Merging:
             return False
         query = "SELECT coalesce(same_as, id) FROM individuals WHERE id = ?"
         row.update(id=None, individual_id=self._ours.value(query, [individual_id]))
-        row.update(enrolled_as=individual_id, method_id=self._method(row["method_id"]))
+        row.update(enrolled_as=individual_id)
         return bool(self._ours.insert("catalogue_photos", row))
 
     def _find_method(self, their_id: int | None) -> int | None:

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from edge.describe.features import Features
 from edge.match.linking import Appearance
 from edge.store.database import Store
 from edge.store.photos import RUN_HOURS
@@ -29,9 +28,15 @@ class UnlinkedPose(Taken):
     position: str  # the same on any machine
 
 
-def features_of(store: Store, pose_id: int) -> Features | None:
-    stored = store.value("SELECT features FROM poses WHERE id = ?", [pose_id])
-    return Features.from_bytes(stored) if stored else None
+@dataclass
+class GradedPose:
+    id: int
+    grade: float | None
+    flaw: str | None
+    declined: str | None  # why it has no descriptors, and will get none
+    body_view: str
+    chosen: bool
+    fingerprint: int | None  # of its descriptors, for as long as it keeps them
 
 
 def save_poses(
@@ -120,11 +125,11 @@ def unlink_import(store: Store, import_id: int) -> None:
     store.change(query, [import_id])
 
 
-def reasons_declined(store: Store, sighting_id: int) -> dict[int, str | None]:
-    """Each pose of a sighting, in order of time, and why it has no descriptors."""
-    query = f"""SELECT poses.id, declined FROM {_POSES} WHERE sighting_id = ?
+def graded(store: Store, sighting_id: int) -> list[GradedPose]:
+    """A sighting's poses, in order of time."""
+    query = f"""{select(GradedPose, "poses.id")} FROM {_POSES} WHERE sighting_id = ?
         ORDER BY taken_at, sha256, frame, x"""
-    return dict(store.db.execute(query, [sighting_id]).fetchall())
+    return store.records(GradedPose, query, [sighting_id])
 
 
 def mark_chosen(store: Store, sighting_id: int, pose_ids: list[int]) -> None:

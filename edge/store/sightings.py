@@ -1,11 +1,13 @@
 """Sightings, their candidates, and the provisional individuals that strangers are grouped into."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 from edge.store.database import Store
-from edge.store.records import select
+from edge.store.records import LISTED, select
+from edge.vocabulary import View
 
 
 @dataclass
@@ -57,7 +59,7 @@ class Rival:
     provisional_id: int | None
     individual_id: int | None
     score: float
-    settled: bool  # confirmed, or matched against today's catalogue
+    settled: bool  # confirmed, or not waiting to be matched
 
 
 SIGHTINGS = f"""{
@@ -109,18 +111,18 @@ def sum_up(store: Store, sighting_ids: Iterable[int | None]) -> None:
     )
 
 
-def rivals_of(store: Store, sighting_id: int, revision: int) -> list[Rival]:
+def rivals_of(store: Store, sighting_id: int) -> list[Rival]:
     query = """SELECT sightings.id, provisional_id,
             coalesce(sightings.individual_id, matches.individual_id) AS individual_id,
             iif(sightings.individual_id, 1, matches.score) AS score,
-            sightings.individual_id IS NOT NULL OR matched_revision = ?2 AS settled
+            sightings.individual_id IS NOT NULL OR matched_revision >= 0 AS settled
         FROM sightings LEFT JOIN matches ON sighting_id = sightings.id AND rank = 1
         WHERE sightings.id != ?1 AND review != 'not a seal' AND sightings.id IN (
             SELECT theirs.sighting_id FROM poses AS ours
             JOIN detections AS here ON here.pose_id = ours.id
             JOIN detections AS beside USING (photo_id, frame)
             JOIN poses AS theirs ON theirs.id = beside.pose_id WHERE ours.sighting_id = ?1)"""
-    return store.records(Rival, query, [sighting_id, revision])
+    return store.records(Rival, query, [sighting_id])
 
 
 def save_matches(
@@ -147,9 +149,17 @@ def members_of(store: Store, provisional_id: int) -> list[int]:
     return store.column("SELECT id FROM sightings WHERE provisional_id = ?", [provisional_id])
 
 
-def strangers(store: Store, method_id: int) -> dict[int, int]:
-    """The provisional individual of each pose that stands for one."""
-    query = """SELECT poses.id, provisional_id FROM sightings
-        JOIN poses ON sighting_id = sightings.id
-        WHERE provisional_id IS NOT NULL AND poses.method_id = ? AND chosen"""
-    return dict(store.db.execute(query, [method_id]).fetchall())
+def proposed_as(store: Store, provisional_id: int, pose_ids: Collection[int]) -> list[int]:
+    """The waiting sightings whose best match is one of these poses of a provisional individual."""
+    query = f"""SELECT id FROM matches JOIN sightings ON id = sighting_id
+        WHERE matches.individual_id = ?1 AND rank = 1 AND needs_decision
+        AND other_pose_id IN {LISTED.replace("?", "?2")}"""
+    return store.column(query, [provisional_id, json.dumps(list(pose_ids))])
+
+
+def restate_new(store: Store, reasons: Mapping[View, str | None]) -> None:
+    """What is said beside `likely new`, for each view, follows the catalogue."""
+    reason = "json_extract(?1, '$.' || iif(view = 'unknown', proposed_view, view))"
+    query = f"""UPDATE sightings SET reason = {reason}
+        WHERE needs_decision = 1 AND verdict = 'likely new' AND reason IS NOT {reason}"""
+    store.change(query, [json.dumps(reasons)])

@@ -11,8 +11,8 @@ from edge.analysis.models import Models
 from edge.arrays import Floats
 from edge.describe.features import Features
 from edge.match.gallery import Gallery
-from edge.review.evidence import compared_with, photos_to_compare
-from edge.store import detections, poses
+from edge.review.evidence import compared_with, features_of, photos_to_compare
+from edge.store import detections
 from edge.store.catalogue import CataloguePhoto
 from edge.store.detections import StoredDetection
 from edge.web.pictures import within_window
@@ -33,7 +33,7 @@ def beside(detection_id: int) -> ResponseReturnValue:
         if other
         else photos_to_compare(store(), individual, first)
     )
-    return jsonify(comparisons(poses.features_of(store(), seal.id), seal.points, others, first))
+    return jsonify(comparisons(features_of(store(), seal), seal.points, others, first))
 
 
 def comparisons(

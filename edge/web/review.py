@@ -121,7 +121,7 @@ def amend(action: str) -> ResponseReturnValue:
 def await_matching(sighting_id: int) -> None:
     """Nothing is called new before it has been tried against the seals named a moment ago."""
     if not sightings.get_sighting(store(), sighting_id) or staleness.is_current(
-        store(), sighting_id
+        store(), sighting_id, in_full=True
     ):
         return
     staleness.mark_stale(store(), sighting_id)  # which puts it first

@@ -1,6 +1,7 @@
 """`edge train`."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,8 @@ from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.errors import EdgeError
+from edge.inference.manifest import HardNetManifest
+from edge.inference.model import Model
 from edge.media.listing import find_photos
 from edge.progress import tracked
 from edge.reports.coco_file import write_coco
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from ..trainer import Trainer
 
 _REPORT_EVERY = 100
+_POSTURE_RATE = 4e-3
 _FEWEST_FOR_INT8 = 20  # photos, to show that it does no harm
 _RATE = click.FloatRange(0, 1, min_open=True)
 
@@ -164,17 +168,48 @@ def hardnet(
     """
     with export_extra():
         from ..convert.checkpoint import with_trainable
-        from ..hardnet.network import SteerableHardNet
+        from ..hardnet.network import TURN_FREQUENCIES, SteerableHardNet
         from ..hardnet.photos import read_individuals, render_individuals
         from ..hardnet.train import fit_hardnet
         from ..precision import best_device
         from ..trainer import Trainer
 
-    network = with_trainable(SteerableHardNet, None if afresh else config.hardnet, "our HardNet")
+    in_use = None if afresh else Model(config.hardnet, HardNetManifest).manifest.turn_frequencies
+    build = partial(SteerableHardNet, frequencies=in_use or TURN_FREQUENCIES)
+    network = with_trainable(build, None if afresh else config.hardnet, "our HardNet")
     sources = [read_individuals(folder, held_out) for folder in tracked(folders, "Reading photos")]
     trainer = Trainer(network.to(best_device()), output, steps, rate)
     _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()], afresh))
     say(f"Trained. Next: edge export hardnet {trainer.checkpoint} --output FOLDER")
+
+
+@train.command()
+@click.argument("folder", type=FOLDER)
+@output_option("Folder for the checkpoint and the new model.")
+@click.option("--steps", default=2000, type=click.IntRange(1), help="Batches of 48 seals.")
+@click.option("--afresh", is_flag=True, help="Start from random weights, not the model in use.")
+@with_config()
+def posture(config: Config, folder: Path, output: Path, steps: int, afresh: bool) -> None:
+    """Train the model that tells a seal's side, and whether all of that side shows.
+
+    FOLDER holds cut-outs in the subfolders `left` and `right`, by the way that a whole seal faces,
+    and `part`, for heads, scraps and seals seen end-on.
+
+    \b
+    Example:
+      edge train posture sorted-seals --output runs/posture
+    """
+    with export_extra():
+        from ..convert.checkpoint import with_trainable
+        from ..posture.network import PostureNet
+        from ..posture.train import fit_posture, read_examples, render_examples, write_posture
+        from ..trainer import Trainer
+
+    network = with_trainable(PostureNet, None if afresh else config.posture, "our posture model")
+    trainer = Trainer(network, output, steps, _POSTURE_RATE)
+    _follow(trainer, fit_posture(trainer, read_examples(folder) + render_examples()))
+    write_posture(network, output / "model")
+    say(f"Trained. To put it to use: edge use {output / 'model'}")
 
 
 def _follow(trainer: "Trainer[Any]", steps: Iterator[dict[str, float]]) -> None:

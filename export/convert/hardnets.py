@@ -32,7 +32,8 @@ def convert_hardnet(weights: Weights) -> Conversion[HardNetManifest]:
     frequencies = weights.get("turn_frequencies")
     network: HardNet
     if frequencies is not None:
-        network, architecture = SteerableHardNet(width), "seal-edge steerable HardNet"
+        network = SteerableHardNet(width, frequencies.tolist())
+        architecture = "seal-edge steerable HardNet"
     elif "components" in weights:
         network, architecture = HardNet8(), "HardNet8"
     else:
@@ -40,6 +41,7 @@ def convert_hardnet(weights: Weights) -> Conversion[HardNetManifest]:
     load_into(network, weights, architecture)
     manifest = HardNetManifest(
         origin=Origin(architecture=architecture, checkpoint=""),
+        dimensions=128 if frequencies is None else 2 * len(frequencies),
         turn_frequencies=None if frequencies is None else tuple(frequencies.tolist()),
     )
     example = torch.rand(2, 1, PATCH_SIZE, PATCH_SIZE)

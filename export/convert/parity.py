@@ -11,7 +11,6 @@ from edge.arrays import Floats
 from edge.describe.cutout import CutOut, cut_out
 from edge.describe.describer import pattern_patches
 from edge.describe.norppa import pattern_input
-from edge.describe.quality import why_unidentifiable
 from edge.inference.manifest import Manifest, PatternManifest, SegmenterManifest
 from edge.inference.model import Kind, Network
 from edge.media.cut_outs import outline_on_black
@@ -24,6 +23,8 @@ from .conversion import InMemory
 
 _MANY = 12
 _TIE = 1e-4  # scores this close may come in either order
+
+_PLAIN = 8  # spread of grey levels below which a picture shows no pattern to compare on
 
 
 @dataclass(frozen=True)
@@ -143,7 +144,7 @@ class PatternCheck:
 
 def _bodies(pictures: Sequence[Picture]) -> Iterator[CutOut]:
     bodies = (cut_out(one.pixels, outline_on_black(one.pixels)) for one in pictures)
-    return (body for body in bodies if not why_unidentifiable(body))
+    return (body for body in bodies if body.mask.any() and body.grey[body.mask].std() > _PLAIN)
 
 
 def _timed(

@@ -18,6 +18,7 @@ from .pairs import Correspondence, View
 
 _STRANGERS = 40
 _TWINS = 3
+_LEAST_GAIN = 0.05  # weaker matches count here than a person is shown
 _FEWEST_MATCHES = 20
 _REACH = 32  # px over which the body counts as flat
 _MISFIT = 6  # px
@@ -44,13 +45,17 @@ def mine(network: HardNet, individuals: Sequence[Sequence[View]]) -> Mined:
         likenesses = (query.descriptors @ keypoints[other].descriptors.T for other in strangers)
         best = np.sort([likeness.max(1) for likeness in likenesses], 0)
         commonness = best[-1 - len(best) // 6]
-        agreements = {other: compare(query, keypoints[other], commonness) for other in strangers}
+        agreements = {
+            other: compare(query, keypoints[other], commonness, _LEAST_GAIN) for other in strangers
+        }
         by_chance += [agreement.evidence for agreement in agreements.values()]
         for other in sorted(agreements, key=lambda other: -agreements[other].evidence)[:_TWINS]:
             if len((match := agreements[other]).here) >= _FEWEST_MATCHES // 2:
                 mined.twins.append((view.only(match.here), views[other].only(match.there)))
         for other in np.flatnonzero(owners[:place] == owners[place]):
-            genuine.append((view, views[other], compare(query, keypoints[other], commonness)))
+            genuine.append(
+                (view, views[other], compare(query, keypoints[other], commonness, _LEAST_GAIN))
+            )
     least = np.percentile(by_chance, 98)
     for first, second, match in genuine:
         if match.evidence > least:

@@ -1,32 +1,37 @@
-"""HardNet (Mishchuk et al., 2017): a 32 x 32 grey patch to 128 values of unit length."""
+"""HardNet (Mishchuk et al., 2017): a 32 x 32 grey patch to a vector of unit length."""
+
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 # See edge.describe.steering. Low frequencies forgive a small turn; high ones tell more apart.
-TURN_FREQUENCIES = (0,) * 12 + (1,) * 16 + (2,) * 14 + (3,) * 11 + (4,) * 7 + (5,) * 4
+TURN_FREQUENCIES = (0,) * 6 + (1,) * 7 + (2,) * 7 + (3,) * 5 + (4,) * 4 + (5,) * 3
 
 
 class HardNet(nn.Module):
     """Layers are numbered as in the authors' checkpoints, which have a `width` of 32."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, dimensions: int = 128) -> None:
         super().__init__()
-        self.features = tower(width, 128)
+        self.features = tower(width, dimensions)
 
     def forward(self, patches: Tensor) -> Tensor:
-        """N x 1 x 32 x 32, on any scale, to N x 128."""
+        """N x 1 x 32 x 32, on any scale, to N x `dimensions`."""
         features = self.features(standardised(patches))
         return functional.normalize(features.flatten(1).float(), dim=1)
 
 
 class SteerableHardNet(HardNet):
-    """Ours. At half of the paper's width it takes a third of the time."""
+    """Ours. At half of the paper's width it takes a third of the time, and its 64 values half
+    of the room."""
 
-    def __init__(self, width: int = 16) -> None:
-        super().__init__(width)
-        self.register_buffer("turn_frequencies", torch.tensor(TURN_FREQUENCIES))
+    turn_frequencies: Tensor
+
+    def __init__(self, width: int = 16, frequencies: Sequence[int] = TURN_FREQUENCIES) -> None:
+        super().__init__(width, 2 * len(frequencies))
+        self.register_buffer("turn_frequencies", torch.tensor(frequencies))
 
 
 class HardNet8(HardNet):

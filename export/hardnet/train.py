@@ -10,7 +10,7 @@ from torch.nn import functional
 from ..precision import fast_precision
 from ..trainer import Trainer
 from .mining import Mined, mine
-from .network import TURN_FREQUENCIES, SteerableHardNet
+from .network import SteerableHardNet
 from .pairs import Correspondence, Pairs, patch_pairs
 from .photos import Individuals
 
@@ -72,7 +72,7 @@ def _batch(warped: Sequence[Correspondence], mined: Mined, rng: np.random.Genera
     return batch
 
 
-def _contrastive_loss(network: torch.nn.Module, batch: Sequence[Pairs]) -> Tensor:
+def _contrastive_loss(network: SteerableHardNet, batch: Sequence[Pairs]) -> Tensor:
     device = next(network.parameters()).device
     patches, angles = (
         torch.from_numpy(np.concatenate(arrays)).to(device, torch.float32).flatten(0, 1)
@@ -81,7 +81,7 @@ def _contrastive_loss(network: torch.nn.Module, batch: Sequence[Pairs]) -> Tenso
     with fast_precision(device):
         descriptors = network(patches.contiguous(memory_format=torch.channels_last))
     # A frame turned one way shows the fur turned the other way, so this turns it back.
-    spin = torch.exp(1j * angles[:, None] * torch.tensor(TURN_FREQUENCIES, device=device))
+    spin = torch.exp(1j * angles[:, None] * network.turn_frequencies)
     upright = torch.view_as_real(torch.view_as_complex(descriptors.unflatten(1, (-1, 2))) * spin)
     anchors, positives = upright.flatten(1).unflatten(0, (-1, 2)).unbind(1)
 

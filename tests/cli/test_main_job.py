@@ -218,13 +218,6 @@ def test_a_labs_table_is_enrolled_and_comes_back_out(edge, demo, tmp_path):
     )
 
 
-def test_likely_new_says_how_many_known_seals_lack_a_view(demo):
-    reasons = Edge(demo / "data").column(
-        "SELECT DISTINCT reason FROM seals WHERE verdict = 'likely new'"
-    )
-    assert reasons == ["of 6 known seals, 6 have no left view"]
-
-
 def test_compare_draws_the_spots_of_one_seal_and_few_of_another(edge, demo, tmp_path):
     def spots(name):
         said = edge(
@@ -242,12 +235,11 @@ def test_compare_draws_the_spots_of_one_seal_and_few_of_another(edge, demo, tmp_
 
 @pytest.mark.parametrize("method", ["norppa", "hotspotter"])
 def test_another_method_describes_anew_and_finds_the_same_seals(survey, demo, method):
-    assert "not yet described" in survey.fails(
-        "identify", demo / CARD / "IMG_0002.JPG", "--method", method
-    )
-    before = survey.column("SELECT DISTINCT method_id FROM catalogue_photos")
+    (photo,) = survey.json("identify", demo / CARD / "IMG_0002.JPG", "--method", method)
+    assert photo["detections"][0]["candidates"][0]["individual"] == "Kaisla"
+    before = survey.column("SELECT DISTINCT method_id FROM sightings")
     survey("reanalyse", "--method", method)
-    assert survey.column("SELECT DISTINCT method_id FROM catalogue_photos") != before
+    assert not set(survey.column("SELECT method_id FROM sightings")) & set(before)
     assert survey.column(
         "SELECT DISTINCT individual FROM candidates JOIN seals USING (detection_id) WHERE rank = 1"
         " AND taken_at < '2026-05-18T11'"

@@ -9,23 +9,11 @@ from edge.describe.features import Features
 from edge.match import index
 from edge.match.ranking import Candidate, kept_apart, verdict_of
 from edge.match.verify import Keypoints, compare
+from tests.match.helpers import fur
 
 
-def fur(individual, view=0, part=slice(None)):
-    """Made-up features: an individual's keypoints, seen a little differently in each view."""
-    own, noise = np.random.default_rng(individual), np.random.default_rng([individual, view])
-    points = own.uniform(0, (700, 220), (200, 2)) + noise.normal(0, 1.5, (200, 2))
-    descriptors = own.normal(size=(200, 128)) + 0.35 * noise.normal(size=(200, 128))
-    return Features.of(
-        points[part],
-        (descriptors / np.linalg.norm(descriptors, axis=1, keepdims=True))[part],
-        1,
-        (0, 0),
-    )
-
-
-def gallery_of(count):
-    gallery = Models.of(Config()).make_gallery(fur)
+def gallery_of(count, load=fur, file=None):
+    gallery = Models.of(Config()).make_gallery(load, file)
     gallery.sync({one: one for one in range(count)})
     return gallery
 
@@ -54,8 +42,61 @@ def test_adding_and_withdrawing_a_photo_rebuilds_nothing(monkeypatch):
     )
 
 
+def test_a_saved_index_spares_reading_the_photos_that_have_not_changed(tmp_path):
+    file, read = tmp_path / "index.npz", []
+    gallery_of(120, file=file).save()
+
+    def load(photo):
+        read.append(photo)
+        return fur(500 if photo == 7 else photo)
+
+    gallery = Models.of(Config()).make_gallery(load, file)
+    gallery.sync({photo: photo for photo in range(20, 122)} | {7: 7}, {7: 12345})
+    assert sorted(read) == [7, 120, 121]
+    found = {seal: gallery([fur(seal, 1)]) for seal in (50, 121, 500, 7, 3)}
+    assert [found[seal][0].photo for seal in (50, 121, 500)] == [50, 121, 7]
+    assert {verdict_of(found[seal]) for seal in (7, 3)} == {"likely new"}
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda _: b"", lambda whole: whole[:9000] + b"?" * 9 + whole[9009:]]
+)
+def test_a_damaged_index_is_made_again(tmp_path, damage):
+    file = tmp_path / "index.npz"
+    gallery_of(120, file=file).save()
+    file.write_bytes(damage(file.read_bytes()))
+    assert gallery_of(120, file=file)([fur(5, 1)])[0].individual == 5
+
+
+def test_one_photo_finds_all_of_its_seal_among_the_waiting_even_upside_down():
+    models = Models.of(Config())
+    frequencies = models.in_use()["hardnet"].manifest.turn_frequencies
+
+    def load(pose):
+        seen = fur(1 if pose < 90 else pose, pose, shared=0.7)
+        turned = Keypoints.of(seen).turned(frequencies, np.pi * (pose == 0))
+        return Features.of(turned.points, turned.descriptors, 1, (0, 0))
+
+    waiting = models.make_gallery(load, of_waiting=True)
+    waiting.sync({pose: pose for pose in range(300)})
+    assert sorted(waiting.resembling(fur(1, 999), lambda pose: pose != 5)) == [
+        pose for pose in range(90) if pose != 5
+    ]
+    assert waiting.resembling(fur(999), lambda _: True) == []
+
+
+def test_only_a_good_seal_is_likely_new():
+    weak, sure = ([Candidate(1, 1, 0, score, 0)] for score in (0.1, 0.95))
+    assert [verdict_of(weak, grade) for grade in (0.9, 0.5, None)] == [
+        "likely new",
+        "cannot tell",
+        "cannot tell",
+    ]
+    assert verdict_of(sure, 0.2) == "likely known"
+
+
 def test_the_views_of_a_sighting_add_up():
-    gallery, views = gallery_of(10), [fur(4, 1, slice(0, 40)), fur(4, 2, slice(40, 80))]
+    gallery, views = gallery_of(10), [fur(4, 1, slice(0, 8)), fur(4, 2, slice(8, 16))]
     assert gallery(views)[0].score > max(gallery([one])[0].score for one in views)
 
 
@@ -70,7 +111,8 @@ def test_alike_spots_in_another_layout_are_no_match():
 def test_features_come_back_from_their_stored_form():
     stored = Features.from_bytes(fur(0).to_bytes())
     assert (stored.points == fur(0).points).all()
-    assert (stored.codes == fur(0).codes).all()
+    assert np.allclose(stored.descriptors, fur(0).descriptors, atol=1e-6)
+    assert len(fur(0, keypoints=300).to_bytes()) < 11_000
 
 
 @given(st.lists(st.lists(st.floats(0, 1), min_size=8, max_size=8), min_size=1, max_size=4))
