@@ -1,7 +1,7 @@
 """The jobs of the `edge` command, for scripts and notebooks. docs/python.md has examples."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
@@ -17,7 +17,9 @@ from edge.analysis.models import Models
 from edge.analysis.once import catch_up, run_cards
 from edge.analysis.redo import Reanalysis, reanalyse_photos
 from edge.analysis.workers import restoring_threads
-from edge.catalogue.enrolment import Enrolment, enroll_from
+from edge.catalogue.enrolment import Enrolment, enroll_from, rehearse
+from edge.catalogue.entries import Hints
+from edge.catalogue.partners import PartnerComparison, compare_with_partner
 from edge.config import Config, load_config, overridden
 from edge.drawing import LONGEST_SIDE, Pictured, draw_outlines
 from edge.errors import EdgeError
@@ -32,8 +34,9 @@ from edge.review import sightings as deciding
 from edge.review import times
 from edge.review.evidence import evidence_for
 from edge.review.reviewer import Reviewer, found
+from edge.review.upkeep import Catalogue
 from edge.review.workspace import open_workspace
-from edge.store import catalogue, detections, poses, queue, review, sightings
+from edge.store import catalogue, detections, notes, poses, queue, review, sightings
 from edge.store.detections import StoredDetection
 from edge.store.imports import all_imports
 from edge.store.sightings import NamedMatch
@@ -80,6 +83,8 @@ class Sighting(Pictured):
     view: str
     verdict: str | None
     reason: str | None
+    notes: str
+    tags: list[str]
     candidates: list[NamedCandidate]
     _best: StoredDetection = field(repr=False, compare=False)
     _file: Path = field(repr=False, compare=False)
@@ -96,6 +101,7 @@ class DataFolder:
     def __init__(self, config: Config) -> None:
         self._workspace = open_workspace(config)
         self._store = self._workspace.store
+        self.catalogue = Catalogue(self._workspace)
 
     def __enter__(self) -> Self:
         return self
@@ -107,9 +113,33 @@ class DataFolder:
         self._workspace.__exit__()
 
     @restoring_threads()
-    def enroll(self, source: PathLike, cut_outs: bool = False) -> Enrolment:
-        """Add known seals from a folder with a subfolder for each, a CSV or a COCO file."""
-        return enroll_from(self._workspace, _existing(source)[0], cut_outs)
+    def enroll(
+        self,
+        source: PathLike,
+        cut_outs: bool = False,
+        dry_run: bool = False,
+        columns: Mapping[str, str] = {},
+        layout: str | None = None,
+        keyword: str | None = None,
+    ) -> Enrolment:
+        """Add known seals from a folder of photos, a table or a COCO file, like `edge enroll`."""
+        job = _existing(source)[0], cut_outs, Hints(dict(columns), layout, keyword)
+        if dry_run:
+            return rehearse(self._workspace.config, self._workspace.apply_decisions, *job)
+        return enroll_from(self._workspace, *job)
+
+    @restoring_threads()
+    def compare_with(
+        self,
+        partner: PathLike,
+        cut_outs: bool = False,
+        columns: Mapping[str, str] = {},
+        layout: str | None = None,
+        keyword: str | None = None,
+    ) -> PartnerComparison:
+        """The animals that a partner's catalogue shares with ours, which stays as it is."""
+        hints = Hints(dict(columns), layout, keyword)
+        return compare_with_partner(self._workspace, _existing(partner)[0], cut_outs, hints)
 
     @restoring_threads()
     def run(
@@ -253,6 +283,7 @@ class DataFolder:
         best = found(detections.get_detection(self._store, stored.pose_id), "sighting")
         return Sighting(
             **{name: vars(stored)[name] for name in Sighting.__annotations__.keys() & vars(stored)},
+            **vars(notes.of_sighting(self._store, stored.id)),
             photo=best.source_path,
             candidates=list(map(self._candidate, sightings.matches_of(self._store, stored.id))),
             _best=best,

@@ -34,7 +34,7 @@ def test_the_examples_run_in_jupyter_and_show_pictures(folder):
     printed = "".join(output.get("text", "") for output in outputs)
     for expected in ("likely known Kaisla", "Safe to wipe: True", "['Kaisla', 'Pullervo']", "7"):
         assert expected in printed
-    assert sum("image/jpeg" in output.get("data", ()) for output in outputs) == 5
+    assert sum("image/jpeg" in output.get("data", ()) for output in outputs) == 6
     assert (folder / "season.xlsx").exists()
 
 

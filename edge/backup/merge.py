@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from edge.catalogue.names import find_individual
+from edge.catalogue.placing import place_named_photos
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.intake.assignment import set_withdrawn
@@ -26,6 +27,7 @@ from edge.store import (
     poses,
     versions,
 )
+from edge.store.catalogue_copies import named_checksums, take_named
 from edge.store.database import Store
 from edge.store.decisions import Statement
 from edge.store.imports import Import
@@ -66,7 +68,12 @@ class Merge:
                 self.taken["catalogue photos"] += self._rows.take_enrolled(
                     photo_id, our_ids[enrolled_as]
                 )
+        named = [it for it in named_checksums(self.theirs) if self._take_files({it: None})]
         with store.writing():
+            for sha256 in named:
+                take_named(store, self.theirs, sha256, our_ids)
+            place_named_photos(store, named)
+            apply_decisions(store, named)
             poses.adopt_orphans(store)
             for import_id in self._rows.take_corrected_photos():
                 apply_decisions(store, settle_times(store, import_id))

@@ -1,180 +1,144 @@
-"""Add known seals to the catalogue. Their photos are archived, and queued to be described."""
+"""Add a lab's known seals to the catalogue, and account for each of its files, rows and columns."""
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from edge.analysis.known import KnownSeals
 from edge.analysis.models import Models
 from edge.analysis.once import work_off_queue
 from edge.analysis.workers import Workers
-from edge.catalogue.details import in_words
-from edge.catalogue.entries import Entry, read_entries
-from edge.catalogue.names import add_individual, find_individual
-from edge.catalogue.subject import find_the_seal
-from edge.errors import UnreadableError
-from edge.intake.archive import checksum, unique_name
-from edge.intake.workspace import Workspace
-from edge.match.ranking import MatchVerdict, verdict_of
-from edge.media.capture import read_capture
-from edge.progress import tracked
-from edge.segment.detection import box_overlap
-from edge.store import catalogue, individuals
-from edge.store.catalogue import NewCataloguePhoto
-from edge.store.database import Store
-from edge.store.decisions import Statement, add_decision
-from edge.store.individuals import Encounter
-from edge.store.originals import Original, find_original, save_original
-from edge.store.records import Outlined, outline_json
-from edge.text import folder_name, storable
+from edge.catalogue.choosing import choose_for_waiting, hold_back_if_strange
+from edge.catalogue.doubts import Doubt, check_catalogue, standing_doubts
+from edge.catalogue.entries import (
+    ALREADY_THERE,
+    ENROLLED,
+    NOT_TAKEN,
+    PASSED_OVER,
+    WAITING,
+    Hints,
+    LedgerLine,
+    Reading,
+)
+from edge.catalogue.records import Register, save_records
+from edge.catalogue.shelving import Shelved, Shelving
+from edge.catalogue.sources import read_source
+from edge.config import Config
+from edge.intake.workspace import ApplyDecisions, Workspace
+from edge.store import catalogue, named_photos, queue, tallies
+from edge.store.catalogue_copies import copy_catalogue
+from edge.store.database import DATABASE_FILE, Store
+from edge.store.tallies import CatalogueSize
 
 
 @dataclass
 class Enrolment:
-    added: int = 0
-    already_there: int = 0
-    failed: int = 0
-    warnings: list[str] = field(default_factory=list)
-    duplicates: list[str] = field(default_factory=list)  # two names that are likely one seal
+    added: int  # photos
+    already_there: int
+    waiting: int  # for a person to pick the seal
+    failed: int  # files, rows and cells that were not taken
+    encounters: int
+    size: CatalogueSize
+    new_individuals: list[str] = field(repr=False)
+    doubts: list[Doubt] = field(repr=False)  # on the photos that were added
+    ledger: list[LedgerLine] = field(repr=False)
 
-    def refuse(self, path: Path, cause: object) -> None:
-        self.failed += 1
-        self.warnings.append(f"{path}: not enrolled: {cause}")
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{line.what}: {line.outcome}: {line.note}" for line in self.ledger if line.is_news]
+
+    @property
+    def duplicates(self) -> list[str]:
+        """Two names that are likely one seal."""
+        doubts = (doubt for doubt in self.doubts if doubt.kind == "duplicate")
+        return [str(doubt).partition(": ")[2] for doubt in doubts]
+
+    @property
+    def is_complete(self) -> bool:
+        return not any(line.needs_a_person for line in self.ledger)
 
 
-def enroll_from(workspace: Workspace, source: Path, cut_outs: bool) -> Enrolment:
+def enroll_from(
+    workspace: Workspace,
+    source: Path,
+    cut_outs: bool,
+    hints: Hints | None = None,
+    in_place: bool = False,
+    checked: bool = True,
+) -> Enrolment:
     """Also brings the candidates of earlier sightings up to date."""
-    models, outcome = Models.of(workspace.config), Enrolment()
-    models.require()
-    entries, loose = read_entries(source)
-    for path in loose:
-        outcome.refuse(path, "it is in no individual's folder")
-    with Workers.of(workspace.config) as workers:
-        photo_ids = _enrol(workspace, workers, entries, cut_outs, outcome)
-        work_off_queue(workspace, workers)
-    _check_added(KnownSeals(workspace, models), photo_ids, outcome)
-    return outcome
-
-
-def _enrol(
-    workspace: Workspace, workers: Workers, entries: list[Entry], cut_outs: bool, outcome: Enrolment
-) -> list[int]:
-    """Returns the new catalogue photos."""
-    store, new, photo_ids = workspace.store, [], []
-    for entry, path in ((entry, entry.file) for entry in entries if entry.file):
-        try:
-            sha256 = checksum(path)
-        except OSError as error:
-            outcome.refuse(path, error.strerror)
-            continue
-        if _update_if_enrolled(store, entry, sha256):
-            _archive(workspace, entry, path, sha256)
-            outcome.already_there += 1
-        else:
-            new.append((entry, path, sha256))
-    job = partial(find_the_seal, Models.of(workspace.config), cut_outs)
-    for (entry, path, sha256), found in tracked(workers.each(job, new), "Enrolling", len(new)):
-        try:
-            if isinstance(found, UnreadableError):
-                raise found
-            frame, outline, choice = found
-            if _update_if_enrolled(store, entry, sha256):  # it was listed twice
-                outcome.already_there += 1
-                continue
-            seal = Outlined(sha256, frame, outline_json(outline))
-            photo_ids.append(_add(workspace, entry, path, seal))
-            outcome.warnings += [f"{path}: {choice}"] if choice else []
-        except UnreadableError as error:
-            outcome.refuse(path, error)
-    for entry in (entry for entry in entries if entry.file is None):
-        individual_id = _enrol_individual(store, entry)
-        if entry.date:
-            encounter = Encounter(entry.date.isoformat(), entry.place or "")
-            individuals.add_encounter(store, individual_id, encounter)
-    outcome.added = len(photo_ids)
-    return photo_ids
-
-
-def _check_added(known: KnownSeals, photo_ids: list[int], outcome: Enrolment) -> None:
-    """Tell of each photo that is of no use, or that surely matches another individual."""
-    known.refresh()
-    owners, pairs = known.matcher.individuals, set()
-    for photo in map(known.photo, tracked(photo_ids, "Checking")):
-        if not (features := known.features_of(photo.id)):
-            outcome.warnings.append(
-                f"{photo.source_path}: kept, but of no use for matching: {photo.declined}"
-            )
-            continue
-        same_seal = {other for other, owner in owners.items() if owner == photo.individual_id}
-        candidates = known.matcher([features], 2, same_seal)
-        if verdict_of(candidates) == MatchVerdict.LIKELY_KNOWN:
-            other = known.photo(candidates[0].photo)
-            if (pair := frozenset((photo.individual, other.individual))) not in pairs:
-                pairs.add(pair)
-                outcome.duplicates.append(
-                    f"{photo.individual} and {other.individual}. {photo.source_path} matches"
-                    f" {other.source_path} in {candidates[0].keypoints} keypoints"
-                )
-
-
-def _add(workspace: Workspace, entry: Entry, path: Path, seal: Outlined) -> int:
     store = workspace.store
-    for other in catalogue.from_file(store, seal.sha256):
-        if box_overlap(seal.box, other.box) > 0.8:
-            raise UnreadableError(f"this very photo is already enrolled as {other.individual}")
-    _archive(workspace, entry, path, seal.sha256)
-    taken_at = entry.date.isoformat() if entry.date else read_capture(path).taken_at
-    facts = storable(str(path.absolute())), entry.view, taken_at, entry.place
-    photo = NewCataloguePhoto(seal.sha256, seal.frame, seal.outline, *facts)
-    with store.writing():
-        return catalogue.add_enrolled(store, _enrol_individual(store, entry), photo)
+    Models.of(workspace.config).require()
+    register, batch = Register(store), named_photos.open_batch(store)
+    reading = read_source(source, hints or Hints(), register.ids)
+    encounters = save_records(store, register, reading)
+    with Workers.of(workspace.config) as workers:
+        shelved = Shelving(workspace, register, reading, batch, in_place).run(workers, cut_outs)
+        work_off_queue(workspace, workers)
+        named = (register.find(entry.individual) for entry in reading.entries if entry.file)
+        choose_for_waiting(workspace, workers, {known.id for known in named if known})
+        _catch_up(workspace, workers)
+        for _ in range(2 * checked):  # a photo that is held back voids the checks that it is in
+            for check in check_catalogue(workspace):
+                hold_back_if_strange(workspace, check, batch)
+        _catch_up(workspace, workers)
+    named_photos.close_batch(store, batch)
+    added = {_account_for(store, photo, reading) for photo in shelved}
+    files = [line.outcome for line in reading.ledger if line.kind == "file"]
+    return Enrolment(
+        added=files.count(ENROLLED),
+        already_there=files.count(ALREADY_THERE),
+        waiting=files.count(WAITING),
+        failed=sum(line.outcome == NOT_TAKEN for line in reading.ledger),
+        encounters=encounters,
+        size=tallies.catalogue_size(store),
+        new_individuals=register.added,
+        doubts=[it for it in standing_doubts(store) if {it.photo.id, it.other.id} & added],
+        ledger=reading.ledger,
+    )
 
 
-def _enrol_individual(store: Store, entry: Entry) -> int:
-    """The individual is added if it is new. What the entry does not give stays as it was."""
-    with store.writing():
-        known = find_individual(store, entry.individual) or add_individual(store, entry.individual)
-        known.enrolled = True
-        individuals.save_enrolment(
-            store, known, list(dict.fromkeys([*known.aliases, *entry.aliases]))
-        )
-        details = {"sex": entry.sex.replace("unknown", ""), "birth_year": entry.birth_year}
-        if given := {name: str(value) for name, value in details.items() if value}:
-            summary = f"{known.name}: {in_words(given)}"
-            statement = Statement("record", summary, known.id, value=json.dumps(given))
-            add_decision(store, statement, "edge enroll")
-    return known.id
+def rehearse(
+    config: Config, apply_decisions: ApplyDecisions, source: Path, cut_outs: bool, hints: Hints
+) -> Enrolment:
+    """The same enrolment on a copy of the catalogue, which is then thrown away."""
+    with scratch_workspace(config, apply_decisions) as scratch:
+        if (config.data / DATABASE_FILE).exists():
+            with Store(config.data) as store:
+                copy_catalogue(store, scratch.store)
+        with scratch.reopened() as copy:  # which now knows the archive as its own
+            return enroll_from(copy, source, cut_outs, hints, in_place=True)
 
 
-def _update_if_enrolled(store: Store, entry: Entry, sha256: str) -> bool:
-    with store.writing():
-        known = find_individual(store, entry.individual)
-        for photo in catalogue.from_file(store, sha256):
-            if known and known.id in (photo.individual_id, photo.enrolled_as):
-                _enrol_individual(store, entry)
-                photo.view = photo.view if entry.view == "unknown" else entry.view
-                photo.taken_at = entry.date.isoformat() if entry.date else photo.taken_at
-                photo.place = entry.place or photo.place
-                catalogue.update_photo(store, photo)
-                return True
-    return False
+@contextmanager
+def scratch_workspace(config: Config, apply_decisions: ApplyDecisions) -> Iterator[Workspace]:
+    """An empty data folder with the same models, which may read the same archive."""
+    with TemporaryDirectory(prefix="seal-edge-") as folder:
+        places = {"data": Path(folder), "archive": config.archive_folder}
+        with Workspace(config.model_copy(update=places), apply_decisions) as workspace:
+            yield workspace
 
 
-def _archive(workspace: Workspace, entry: Entry, path: Path, sha256: str) -> None:
-    """A new model describes the catalogue anew, and the user's folder may be gone by then."""
-    with workspace.archiving() as archive:
-        known = find_original(workspace.store, sha256)
-        place = PurePosixPath(
-            "catalogue", folder_name(entry.individual), unique_name(path.name, sha256)
-        )
-        if known and known.archived:
-            place = known.path
-            if archive.holds(place, sha256):
-                return
-        size = path.stat().st_size
-        archive.require_room(size)
-        archive.stage(path, sha256)
-        if not archive.commit({sha256: place}):
-            raise UnreadableError("its copy in the archive did not read back the same")
-        save_original(workspace.store, Original(sha256, size, True, place))
+def _catch_up(workspace: Workspace, workers: Workers) -> None:
+    if any(queue.depths(workspace.store).values()):
+        work_off_queue(workspace, workers)
+
+
+def _account_for(store: Store, shelved: Shelved, reading: Reading) -> int | None:
+    """Returns its catalogue photo, if this enrolment has added that."""
+    if not (named := named_photos.get_named(store, shelved.named_id)):
+        return None
+    photo = catalogue.get_photo(store, named_photos.catalogue_photo_of(store, named))
+    outcome, note = WAITING, named.reason or ""
+    if named.state == named_photos.REMOVED:
+        outcome, note = PASSED_OVER, "a person has removed it from the catalogue"
+    elif photo and shelved.state_before == named_photos.ENROLLED:
+        outcome, note = ALREADY_THERE, ""
+    elif photo:
+        outcome = ENROLLED
+        note = f"it is of no use for matching: {photo.declined}" if photo.declined else note
+    reading.note(
+        "file", shelved.path, outcome, note, photo.individual if photo else named.individual
+    )
+    return photo.id if photo and outcome == ENROLLED else None

@@ -51,9 +51,7 @@ def demo(output: Path, data: Path | None) -> None:
         with Workers.of(config) as workers:
             for _ in tracked(workers.each(shoot, shots), "Rendering", len(shots)):
                 pass
-        say_enrolment(
-            workspace.store, enroll_from(workspace, output / "known-seals", cut_outs=False)
-        )
+        say_enrolment(enroll_from(workspace, output / "known-seals", cut_outs=False))
         say("")
         cards = run_cards(workspace, [output / STATION])
         say_card(cards[0])

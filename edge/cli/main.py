@@ -1,6 +1,9 @@
 """The `edge` command. A subcommand's code is imported only when it runs."""
 
+import os
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -13,6 +16,7 @@ from edge.text import printable
 COMMANDS = {
     "demo": ("edge.cli.demo", "Try the whole job on a card of computer-drawn seals."),
     "enroll": ("edge.cli.enroll", "Add known seals to the catalogue."),
+    "catalogue": ("edge.cli.catalogue", "Look after the known seals, or compare a partner's."),
     "run": ("edge.cli.run", "Import photos, count the seals and propose who they are."),
     "status": ("edge.cli.status", "Say whether each card is safe to wipe."),
     "close": ("edge.cli.status", "Stop waiting for a card that will never return."),
@@ -45,6 +49,14 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
+        """A seal's name may be in any script, whatever the locale of a shell or a cron job."""
+        if args is None and sys.getfilesystemencoding() != "utf-8":
+            os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(args, *more, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -11,7 +11,8 @@ import numpy as np
 from edge.analysis.jobs import loaded_describer, loaded_segmenter
 from edge.analysis.models import Models
 from edge.arrays import Floats
-from edge.catalogue.entries import Entry, read_entries
+from edge.catalogue.entries import Entry
+from edge.catalogue.sources import read_entries
 from edge.catalogue.subject import seals_by_size
 from edge.describe.describer import embed
 from edge.describe.features import Description
@@ -46,7 +47,7 @@ def read_sets(paths: Sequence[Path], cut_outs: bool) -> list[ReidSet]:
             "name a database and its queries, a folder that holds `database` and `query`, or"
             " SealID's folder"
         )
-    database, queries = ([one for one in read_entries(path)[0] if one.file] for path in paths)
+    database, queries = ([one for one in read_entries(path) if one.file] for path in paths)
     if not (database and queries):
         raise EdgeError(f"{paths[bool(database)]} names no photos")
     if cut_outs:

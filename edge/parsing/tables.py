@@ -18,7 +18,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_ROWS = 20
-_BLANK = r"[-\u2013\u2014_.?/\s]*|#?N/?A|n/a"
+_BLANK = r"[-\u2013\u2014_.?/`\s]*|#?N/?A|n/a|NaN"
 # An apostrophe is how a spreadsheet, and our own reports, say that a cell is just text.
 _APOSTROPHE = re.compile(rf"^'(?=[=+@'-]|({_BLANK})$)")
 csv.field_size_limit(MOST_TABLE_BYTES)  # a cell may hold an outline

@@ -1,4 +1,4 @@
-"""Decisions on individuals: rename, merge and split."""
+"""Decisions on individuals: rename, merge, keep apart and split."""
 
 from collections.abc import Collection
 
@@ -30,6 +30,17 @@ def merge(reviewer: Reviewer, individual_id: int, into_id: int) -> int:
         if individual_id == into_id:
             raise EdgeError("choose another individual to merge it into")
         return reviewer.decide(Statement("merge", summary, individual_id, into_id))
+
+
+def keep_apart(reviewer: Reviewer, individual_id: int, other_id: int) -> int:
+    """Takes the two off the list of likely duplicates."""
+    with reviewer.store.writing():
+        names = " and ".join(_name_of(reviewer, known_id) for known_id in (individual_id, other_id))
+        if individual_id == other_id:
+            raise EdgeError("both names are of one individual")
+        return reviewer.decide(
+            Statement("distinct", f"{names} are two seals", individual_id, other_id)
+        )
 
 
 def split(

@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 from uuid import uuid4
 
 from edge.analysis.linking import link
+from edge.catalogue.placing import place_named_photos
 from edge.errors import EdgeError
 from edge.intake.dating import settle_times
 from edge.review.effective import apply_decisions
@@ -75,6 +76,7 @@ class Reviewer:
 
     def _put_in_force(self, kinds: set[str], checksums: list[str]) -> None:
         checksums = list(dict.fromkeys([*checksums, *settle_names(self.store)]))
+        place_named_photos(self.store, checksums)
         apply_decisions(self.store, checksums)
         if twice := detections.named_twice(self.store, checksums):
             photo = PurePath(twice.source_path).name

@@ -61,7 +61,8 @@ def forget_if_unused(store: Store, sha256: str) -> Original | None:
     with store.writing():
         used = store.value(
             """SELECT 1 FROM files WHERE sha256 = ?1
-            UNION SELECT 1 FROM catalogue_photos WHERE sha256 = ?1""",
+            UNION SELECT 1 FROM catalogue_photos WHERE sha256 = ?1
+            UNION SELECT 1 FROM named_photos WHERE sha256 = ?1""",
             [sha256],
         )
         original = None if used else find_original(store, sha256)

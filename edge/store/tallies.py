@@ -193,8 +193,8 @@ def stations(store: Store) -> list[StationTally]:
 def catalogue_size(store: Store) -> CatalogueSize:
     return store.records(
         CatalogueSize,
-        """SELECT count(DISTINCT individual_id) AS individuals, count(*) AS photos
-        FROM catalogue_photos""",
+        """SELECT count(*) AS individuals, (SELECT count(*) FROM catalogue_photos) AS photos
+        FROM individuals WHERE provisional = 0 AND name_key IS NOT NULL""",
     )[0]
 
 
@@ -210,8 +210,9 @@ def best_candidates(store: Store, imports: list[int], most: int) -> list[BestCan
     """One row for each sighting in these imports, by its first photo."""
     return store.records(
         BestCandidate,
-        f"""SELECT min(source_path) AS source_path, taken_at,
-        count(*) AS frames,
+        f"""SELECT min(source_path) AS source_path,
+            (SELECT trusted_at FROM photos WHERE id = photo_id) AS taken_at,
+            count(*) AS frames,
             verdict, reason, best_candidate, candidate_score, provisional
         FROM seals WHERE photo_id IN (SELECT id FROM photos WHERE seal_count > 0
             AND import_id IN ({", ".join("?" * len(imports))}))

@@ -37,7 +37,7 @@ def whole_photo(photo_id: int) -> Response:
     if not photo.analysed:
         abort(404)  # only a worker may be the first to decode a file
     corners = np.array([(0, 0), (photo.width, photo.height)])
-    return _picture(photo.sha256, request.args.get("frame", 0, int), corners)
+    return picture_in(photo.sha256, request.args.get("frame", 0, int), corners)
 
 
 @pages.get("/seal/<int:detection_id>")
@@ -56,10 +56,10 @@ def decided_on(decision_id: int) -> Response:
 
 
 def _cropped(shown: Outlined) -> Response:
-    return _picture(shown.sha256, shown.frame, window_round(shown.points))
+    return picture_in(shown.sha256, shown.frame, window_round(shown.points))
 
 
-def _picture(sha256: str, frame: int, window: Floats) -> Response:
+def picture_in(sha256: str, frame: int, window: Floats) -> Response:
     side = min(max(request.args.get("size", 1000, int), 16), _LARGEST)
     try:
         image = cut(site().workspace().location_of(sha256), frame, window, side)

@@ -33,6 +33,7 @@ _PAGES = (
     "downloads",
     "history",
     "individuals",
+    "partners",
     "photos",
     "pictures",
     "review",
@@ -40,6 +41,7 @@ _PAGES = (
     "times",
     "sheets",
     "stations",
+    "upkeep",
 )
 _THREADS = 6
 _MOST_BODY_BYTES = 2_000_000

@@ -163,27 +163,6 @@ def test_one_bad_file_fails_alone(edge, tmp_path):
     assert "4 files failed again" in edge("retry", exit_code=3).stdout
 
 
-def test_enrolment_says_which_seal_it_took_or_why_none(edge, demo, tmp_path):
-    for name, photo in {
-        "Two": "IMG_0009.JPG",
-        "None": "IMG_0001.JPG",
-        "One": "IMG_0006.JPG",
-    }.items():
-        (tmp_path / "known" / name).mkdir(parents=True)
-        shutil.copy(demo / CARD / photo, tmp_path / "known" / name)
-    large = Image.open(demo / CARD / "IMG_0002.JPG")
-    large.paste(
-        Image.open(demo / CARD / "IMG_0012.JPG").crop((200, 430, 1080, 830)).resize((400, 182)),
-        (20, 300),
-    )
-    (tmp_path / "known/Large").mkdir()
-    large.save(tmp_path / "known/Large/both.jpg")
-    said = edge("enroll", tmp_path / "known", exit_code=3).stderr
-    for words in ("took none of its 2 seals", "found no seal", "took the largest of 2 seals"):
-        assert words in said
-    assert edge.column("SELECT name FROM individuals ORDER BY 1") == ["Large", "One"]
-
-
 def test_a_labs_table_is_enrolled_and_comes_back_out(edge, demo, tmp_path):
     shutil.copytree(demo / "known-seals/Lumi/right", tmp_path / "kuvat")
     (tmp_path / "norpat.csv").write_text(

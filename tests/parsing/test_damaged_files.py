@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from edge.catalogue.entries import read_entries
+from edge.catalogue.sources import read_entries
 from edge.config import settings_in
 from edge.errors import EdgeError
 from edge.inference.manifest import KINDS

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from edge.catalogue.entries import read_entries
+from edge.catalogue.sources import read_entries
 from edge.errors import EdgeError
 from edge.media.masks import encode_mask
 from edge.parsing.labels.formats import read_labels

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.catalogue.entries import read_entries
+from edge.catalogue.sources import read_entries
 from edge.config import load_config
 from edge.errors import EdgeError
 from edge.parsing.labels.formats import read_labels
@@ -119,7 +119,7 @@ def test_a_catalogue_from_windows_names_each_photo_once(tmp_path):
     photo = saved(tmp_path, "Päivi/IMG_1.JPG", "x")
     rows = "Name;File;Date;Time;Place\nPäivi;päivi\\img_1.jpg;3.5.2024;8.30;Iso  Kivi"
     saved(tmp_path, "Catalogue.CSV", rows)
-    (one,), _ = read_entries(tmp_path)
+    (one,) = read_entries(tmp_path)
     assert (one.file, one.date, one.place) == (photo, datetime(2024, 5, 3), "Iso Kivi")
 
 
@@ -182,7 +182,7 @@ def stations_in(path):
 
 
 def seals_in(path):
-    return [(found.individual, found.date, found.outline) for found in read_entries(path)[0]]
+    return [(found.individual, found.date, found.outline) for found in read_entries(path)]
 
 
 def port_in(path):

@@ -19,9 +19,12 @@ def test_individuals_are_renamed_merged_split_and_undone(page, survey):
         ("New name", MARKUP, "Rename", MARKUP),
         ("The same seal as", "lumi", "Merge", "Lumi"),
     ):
+        page.get_by_text("Rename, merge or split").click()
         page.get_by_label(field).fill(name)
         page.get_by_role("button", name=button).click()
-        shows(page, "h1", title)
+        expect(page.locator("h1")).to_have_text(re.compile(f"^{re.escape(title)}"))
+        page.wait_for_load_state()
+    page.get_by_text("Rename, merge or split").click()
     page.get_by_role("checkbox").first.check()
     page.get_by_label("Name for the ticked ones").fill("Uusi")
     page.get_by_role("button", name="Split").click()
