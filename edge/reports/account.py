@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from edge.reports.request import Request, hours_of
+from edge.reports.request import Request
 from edge.season import haul_out, individuals
 from edge.season.effort import DayEffort
 from edge.season.haul_out import HaulOutDay, HaulOutHour, Stays
 from edge.season.individuals import Discovery, Fidelity, Movement, SeasonTotals
 from edge.season.population import Abundance, abundance_in
-from edge.season.positions import deployment_on, position_of
+from edge.season.positions import deployment_on
 from edge.season.records import Season
 from edge.store.season import ReportedSighting
 from edge.store.sources import BOAT, CAMERA
@@ -117,7 +117,7 @@ class Account:
         for row in self.stations:
             stations[row.latitude, row.longitude].add(row.station)
         for seen in self.sightings:
-            north, east = self.request.position(seen)
+            _, north, east = self.request.placed(seen)
             sightings[north, east].append(seen.confirmed_individual)
             stations[north, east].add(seen.station if seen.latitude is None else None)
         points = [
@@ -171,15 +171,15 @@ def station_rows(request: Request, has_date: Callable[[str | None], bool]) -> It
         dates = [day.date for day in days if day.date]
         deployments = (deployment_on(request.stations, station, day) for day in [*dates[::-1], ""])
         deployment = next(filter(None, deployments), None)
-        north, east = position_of(deployment) or (None, None)
+        offset, north, east = request.placed_by(deployment)
         sums = Counter[str]()
         for day in days:
             sums.update({name: getattr(day, name) for name in _SUMMED})
         yield StationRow(
             station or None,
-            request.rounded(north),
-            request.rounded(east),
-            hours_of(deployment.utc_offset) if deployment else None,
+            north,
+            east,
+            offset,
             deployment.trigger if deployment else None,
             min(dates, default=None),
             max(dates, default=None),

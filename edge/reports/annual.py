@@ -15,7 +15,7 @@ from edge.reports.account import Account
 from edge.reports.documents import TEMPLATES, write_document
 from edge.reports.plots import Plot, bar_plot, step_plot
 from edge.reports.request import Request
-from edge.reports.station_map import StationMap, draw_map
+from edge.reports.station_map import MOST_ROUTES, StationMap, draw_map
 from edge.season.effort import days_from
 from edge.season.individuals import Discovery
 
@@ -57,6 +57,7 @@ def _contents(account: Account) -> dict[str, Any]:
         "version": version("seal-edge"),
         "plots": _plots(account),
         "map": _map(account),
+        "most_routes": MOST_ROUTES,
         "regulars": regulars,
         "least_days": LEAST_DAYS_FOR_FIDELITY,
         "usual_share": median(row.main_percent or 0 for row in regulars) if regulars else None,
@@ -86,7 +87,7 @@ def _map(account: Account) -> StationMap | None:
     shoreline = read_shoreline(path) if given or path.exists() else []
     if not account.places:
         return None
-    drawn = draw_map(account.places, shoreline, account.request.exact_positions)
+    drawn = draw_map(account, shoreline)
     if shoreline and not drawn.paths:
         account.request.note(f"No part of the shoreline in {path.name} is near the stations")
     return drawn
@@ -112,12 +113,10 @@ def _plots(account: Account) -> dict[str, Plot]:
             effort = {"effort": [row.usable_hours for row in rows]}
             plots[f"{name}_effort"] = bar_plot(f"Hours watched, by {name}", labels, effort)
     if stays := account.stays:
-        bounds = [
-            f"{least // 60}h" if (least := row.from_minutes) >= 60 else f"{least}m" for row in stays
-        ]
+        least = [row.from_minutes for row in stays]
+        labels = [f"{minutes // 60}h" if minutes >= 60 else f"{minutes}m" for minutes in least]
         lengths = {"seals": [row.sightings for row in stays]}
-        labels = [f"{bound}+" for bound in bounds]
-        plots["stays"] = bar_plot("Sightings, by length of stay", labels, lengths)
+        plots["stays"] = bar_plot("Sightings, by the least length of stay", labels, lengths)
     return plots
 
 

@@ -6,7 +6,7 @@ from itertools import count
 from math import ceil
 from typing import NamedTuple
 
-_MOST_TICKS = 6  # so many dates fit across a phone
+_AXIS_CHARACTERS = 34  # so many fit across a phone
 
 
 class Bar(NamedTuple):
@@ -64,9 +64,9 @@ def round_step(least: float) -> float:
 
 
 def _axes(title: str, labels: Sequence[str], highest: float, unit: str) -> tuple[Plot, float]:
-    step = round_step(max(1, highest / 4))
+    step = round_step(max(1, highest / 3))
     levels = max(1, ceil(highest / step))
-    every = ceil(len(labels) / _MOST_TICKS) if max(map(len, labels)) > 4 or len(labels) > 8 else 1
+    every = ceil(len(labels) / (_AXIS_CHARACTERS // (1 + max(map(len, labels)))))
     ticks = [
         (round(100 * (index + 0.5) / len(labels), 2), text) for index, text in enumerate(labels)
     ]

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
+from edge.parsing.stations import Deployment
 from edge.parsing.typed import parse_moment
 from edge.reports.sharing import Crop, crop_of
 from edge.season.histories import Criteria
-from edge.season.positions import position_of
 from edge.season.records import Records, Season
 from edge.segment.detection import Box
 from edge.store import days, season, tallies
@@ -52,6 +53,12 @@ def selection_of(store: Store, stations: Iterable[str], period: Period, people: 
     return Selection(spelt, *period, people)
 
 
+class Placed(NamedTuple):
+    utc_offset_hours: float | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+
+
 @dataclass
 class Request:
     workspace: Workspace
@@ -68,6 +75,7 @@ class Request:
     labels: Mapping[str, str] = field(default_factory=dict)  # what a page calls the options
     left_out: Counter[str] = field(default_factory=Counter)  # what, and why
     notes: list[str] = field(default_factory=list)
+    _placed: dict[int, Placed] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         self.source = [self.source] if isinstance(self.source, str) else self.source
@@ -150,28 +158,33 @@ class Request:
         found = season.detections_of(self.store, photo)
         return [detection for detection in found if detection.review != NOT_A_SEAL]
 
-    def position(self, seen: ReportedPhoto | ReportedSighting) -> tuple[float | None, ...]:
-        """Its own, or else its station's."""
-        if seen.latitude is not None:
-            return self.rounded(seen.latitude), self.rounded(seen.longitude)
+    def placed(self, seen: ReportedPhoto | ReportedSighting) -> Placed:
+        """The position is its own, or else its station's."""
         time = seen.taken_at if isinstance(seen, ReportedPhoto) else seen.first_at
-        position = position_of(self.stations.deployment_at(seen.station, time))
-        return tuple(map(self.rounded, position or (None, None)))
+        placed = self.placed_at(seen.station, time)
+        if seen.latitude is None:
+            return placed
+        return Placed(placed[0], self.rounded(seen.latitude), self.rounded(seen.longitude))
+
+    def placed_at(self, station: str | None, time: str | None) -> Placed:
+        return self.placed_by(self.stations.deployment_at(station, time))
+
+    def placed_by(self, deployment: Deployment | None) -> Placed:
+        if deployment is None:
+            return Placed()
+        if (key := id(deployment)) not in self._placed:  # a million photos ask
+            position = map(self.rounded, (deployment.latitude, deployment.longitude))
+            self._placed[key] = Placed(_hours_of(deployment.utc_offset), *position)
+        return self._placed[key]
 
     def rounded(self, degrees: float | None) -> float | None:
         if degrees is None or self.exact_positions:
             return degrees
-        self.note(self._rounding)
-        return round(degrees, ROUNDED_DECIMALS)
-
-    @cached_property
-    def _rounding(self) -> str:
         option = self.label("exact_positions")
-        return f"Positions are rounded to 0.1 degrees, about 11 km. For exact ones, use {option}"
-
-    def utc_offset_hours(self, station: str | None, time: str | None) -> float | None:
-        deployment = self.stations.deployment_at(station, time)
-        return hours_of(deployment.utc_offset) if deployment else None
+        self.note(
+            f"Positions are rounded to 0.1 degrees, about 11 km. For exact ones, use {option}"
+        )
+        return round(degrees, ROUNDED_DECIMALS)
 
     def may_leave_whole(self, sha256: str) -> bool:
         """No detector finds every person, so it takes somebody's word."""
@@ -200,7 +213,7 @@ class Request:
         return corner
 
 
-def hours_of(offset: str | None) -> float | None:
+def _hours_of(offset: str | None) -> float | None:
     return int(offset[:3]) + int(offset[0] + offset[4:]) / 60 if offset else None
 
 

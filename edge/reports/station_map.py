@@ -10,10 +10,11 @@ import numpy as np
 
 from edge.arrays import Floats
 from edge.parsing.shoreline import Shape
-from edge.reports.account import Place
+from edge.reports.account import Account, Place
 from edge.reports.plots import round_step
 
 SIZE = np.array([1200, 900])  # of the drawing, whose points are whole numbers
+MOST_ROUTES = 15  # the commonest
 _KM_A_DEGREE = 111.2
 
 
@@ -27,12 +28,14 @@ class Marker(NamedTuple):
 @dataclass
 class StationMap:
     markers: list[Marker]
+    routes: list[tuple[Marker, Marker]]
     paths: list[tuple[str, bool]]  # SVG paths, and whether each is filled
     scale_km: float
     scale_percent: float
 
 
-def draw_map(places: Sequence[Place], shoreline: Sequence[Shape], exact: bool) -> StationMap:
+def draw_map(account: Account, shoreline: Sequence[Shape]) -> StationMap:
+    places, exact = account.places, account.request.exact_positions
     points = np.array([(place.longitude, place.latitude) for place in places])
     centre = (points.min(0) + points.max(0)) / 2
     km_a_degree = _KM_A_DEGREE * np.array([cos(radians(centre[1])), -1])
@@ -53,7 +56,17 @@ def draw_map(places: Sequence[Place], shoreline: Sequence[Shape], exact: bool) -
         if (path := "".join(_path(projected(line), shape.filled) for line in shape.lines))
     ]
     scale_km = round_step(SIZE[0] / dots_a_km / 8)
-    return StationMap(markers, paths, scale_km, round(100 * scale_km * dots_a_km / SIZE[0], 2))
+    scale_percent = round(100 * scale_km * dots_a_km / SIZE[0], 2)
+    return StationMap(markers, _routes(account, markers), paths, scale_km, scale_percent)
+
+
+def _routes(account: Account, markers: list[Marker]) -> list[tuple[Marker, Marker]]:
+    at_point: dict[object, Marker] = {
+        (marker.place.latitude, marker.place.longitude): marker for marker in markers
+    }
+    at = {row.station: at_point.get((row.latitude, row.longitude)) for row in account.stations}
+    ends = ((at.get(move.from_station), at.get(move.to_station)) for move in account.movements)
+    return [(start, end) for start, end in ends if start and end and start != end][:MOST_ROUTES]
 
 
 def _path(line: Floats, closed: bool) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 from edge.errors import EdgeError
 from edge.reports.account import FIGURES, Account, StationRow, station_rows
 from edge.reports.individuals import encounters_table, individuals_table
-from edge.reports.request import Request, file_of
+from edge.reports.request import Placed, Request, file_of
 from edge.reports.sheets import Table, write_csv, write_workbook
 from edge.season.events import Event, find_events
 from edge.season.individuals import SeasonTotals
@@ -20,7 +20,7 @@ from edge.store import individuals, notes, season
 Rows = Iterator[Sequence[Any]]
 _IDENTITY = ("review", "confirmed_individual", "view", "proposed_individual", "proposed_score")
 _GRADED = ("grade", "quality", "proposed_view")
-_PLACED = ("utc_offset_hours", "latitude", "longitude")
+_PLACED = Placed._fields
 _TAKEN = ("sha256", "station", "import_id", "taken_at", "clock_flag")
 _PHOTO = (*_TAKEN, "status", "reason", "seal_count", "model_count")
 _ORIGIN = ("time_source", "place_name", "photographer", "source")
@@ -99,8 +99,13 @@ def _require_something(request: Request) -> None:
 def _photos(request: Request) -> Rows:
     cells, origin = attrgetter(*_PHOTO), attrgetter(*_ORIGIN)
     for photo in request.photos():
-        placed = request.utc_offset_hours(photo.station, photo.taken_at), *request.position(photo)
-        yield *cells(photo), file_of(photo), photo.raw_taken_at, *placed, *origin(photo)
+        yield (
+            *cells(photo),
+            file_of(photo),
+            photo.raw_taken_at,
+            *request.placed(photo),
+            *origin(photo),
+        )
 
 
 def _detections(request: Request) -> Rows:
@@ -114,17 +119,16 @@ def _events(request: Request, events: Callable[[], list[Event]]) -> Rows:
     for event in events():
         span = event.station, event.import_id, event.start, event.end
         counts = len(event.photo_ids), event.max_count, event.id, len(event.sighting_ids)
-        yield *span, *counts, request.utc_offset_hours(event.station, event.start)
+        yield *span, *counts, request.placed_at(event.station, event.start).utc_offset_hours
 
 
 def _sightings(request: Request, events: Callable[[], list[Event]]) -> Rows:
     cells, noted = attrgetter(*_SIGHTING), notes.by_sighting(request.store)
     event_of = {seen: event.id for event in reversed(events()) for seen in event.sighting_ids}
     for seen in season.sightings_in(request.store, request.selection):
-        placed = request.utc_offset_hours(seen.station, seen.first_at), *request.position(seen)
         note = noted.get(seen.id, notes.Note())
         remarks = note.notes or None, "; ".join(note.tags) or None
-        yield *cells(seen), seen.minutes, event_of.get(seen.id), *placed, *remarks
+        yield *cells(seen), seen.minutes, event_of.get(seen.id), *request.placed(seen), *remarks
 
 
 def _effort(request: Request) -> Rows:

@@ -35,7 +35,7 @@ def _encounters(request: Request, photos: Path) -> Iterator[Sequence[Any]]:
     for sighting in season.sightings_in(request.store, request.selection):
         frames = season.best_frames(request.store, sighting.id, request.selection.people)
         photo = season.photo_of(request.store, frames[0]) if frames else None
-        position = request.position(photo) if photo else (None,)
+        position = request.placed(photo)[1:] if photo else (None,)
         place = (photo and photo.place_name) or sighting.station
         reasons = {
             "undated sightings": not sighting.first_at,

@@ -55,6 +55,7 @@ class Movement(NamedTuple):
     individuals: int
     distance_km: float | None
     shortest_hours: float
+    quickest_individual: str
 
 
 def captures_in(records: Records, season: Season) -> list[Capture]:
@@ -138,8 +139,8 @@ def movements(records: Records, season: Season) -> list[Movement]:
         origin, goal = (_position(records, capture) for capture in moves[-1])
         distance = kilometres(origin, goal) if origin and goal else None
         movers = {start.name for start, _ in moves}
-        shortest = min(hours(*move) for move in moves)
-        found.append(Movement(*route, len(moves), len(movers), distance, shortest))
+        shortest = min((hours(start, end), start.name) for start, end in moves)
+        found.append(Movement(*route, len(moves), len(movers), distance, *shortest))
     return sorted(found, key=lambda movement: -movement.moves)
 
 

@@ -7,15 +7,12 @@ from datetime import date, datetime
 
 from edge.match.ranking import NEW_SCORE
 from edge.store.database import Store
+from edge.store.decisions import CLEARED, MARKED_PERSON
 from edge.store.photos import BriefPhoto, Photo
 from edge.store.records import Camera, Outlined, select
 from edge.store.sources import CAMERA, OWN_POSITION, SOURCE
 
 _DETECTED = "EXISTS (SELECT 1 FROM detections AS other WHERE other.photo_id = photos.id {})"
-_PERSON = """(SELECT value FROM anchors CROSS JOIN decisions ON decisions.id = anchors.decision_id
-    WHERE anchors.sha256 = photos.sha256 AND decisions.kind = 'person' AND undone_at IS NULL
-    ORDER BY ordered_at DESC LIMIT 1)"""
-MARKED_PERSON, CLEARED = f"{_PERSON} IS 'yes'", f"{_PERSON} IS 'no'"
 _FOUND_PERSON = _DETECTED.format("AND other.label = 'person'")
 _HAS_PERSON = f"({MARKED_PERSON} OR {_FOUND_PERSON} AND NOT {CLEARED})"
 
@@ -274,10 +271,11 @@ def captures(store: Store) -> list[Capture]:
 
 
 def photo_decisions(store: Store) -> dict[str, set[str]]:
-    """The kinds of decision in force on each photo that has any."""
+    """The kinds of decision in force on each photo, of those that vouch for its outlines."""
     query = """SELECT sha256, group_concat(DISTINCT kind) FROM decisions
         JOIN anchors ON decision_id = id
-        WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping') GROUP BY sha256"""
+        WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping', 'note', 'person')
+        GROUP BY sha256"""
     return {sha256: set(kinds.split(",")) for sha256, kinds in store.db.execute(query)}
 
 

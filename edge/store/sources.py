@@ -17,6 +17,7 @@ HAND_HELD = f"""photos.id IN (SELECT id FROM photos WHERE import_id IN {_SURVEYS
         WHERE decisions.kind = 'details') AND {SOURCE} != 'camera'"""
 # A trail camera's GPS tags are often made up, so only a typed position counts for it.
 OWN_POSITION = {
-    column: f"iif(latitude IS NOT raw_latitude OR {SOURCE} != 'camera', {column}, NULL)"
+    column: f"""iif({column} NOTNULL AND (latitude IS NOT raw_latitude OR {SOURCE} != 'camera'),
+        {column}, NULL)"""
     for column in ("latitude", "longitude")
 }

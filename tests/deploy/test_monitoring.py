@@ -10,7 +10,9 @@ import yaml
 from edge.deploy.dashboards import build
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
+from edge.review import sightings
 from tests.kit import ROOT, Served, make_card, program, wait_for
+from tests.review.helpers import individual, reviewing, seen
 
 DEPLOY = ROOT / "deploy"
 
@@ -77,6 +79,8 @@ def scraping(service, folder):
 
 
 def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
+    with reviewing(survey) as reviewer:
+        sightings.confirm(reviewer, seen(reviewer, 2), individual(reviewer, "Kaisla"))
     with (
         survey.serving("watch", tmp_path / "inbox") as service,
         scraping(service, tmp_path) as results,
@@ -87,7 +91,7 @@ def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
             wait_for(lambda: results(segmented))
         for panel in panels("health"):
             assert wait_for(lambda: results(panel["targets"][0]["expr"]), 10), panel["title"]
-        assert results('seal_edge_candidates{station="Demo-bay",verdict="likely known"} == 5')
+        assert results('seal_edge_candidates{station="Demo-bay",verdict="likely known"} == 4')
         lint = subprocess.run(
             [program("promtool"), "check", "metrics"],
             input=service.fetch("/metrics")[1],
@@ -108,4 +112,8 @@ def test_every_panel_gets_data_from_the_real_service(survey, tmp_path):
     assert summary.execute("SELECT min(time) FROM hours").fetchone() == (
         1779084000,
     )  # 2026-05-18 06:00
+    assert summary.execute("SELECT min(time), max(usable_hours) FROM effort").fetchone() == (
+        1779062400,
+        5,
+    )
     assert "latitude" not in "".join(summary.iterdump())

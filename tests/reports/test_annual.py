@@ -32,7 +32,7 @@ def test_it_gives_the_latest_seasons_figures_in_one_file(field, edge, tmp_path):
     for expected in (
         "Annual report for 2026",
         "69 individuals: 68 new, 1 known",
-        "80 seals estimated (95%: 72–100)",
+        "80 estimated from the left side (95%: 72–100)",
         "Not yet reviewed: 1 of 147 sightings",
         "Waiting to be analysed: 1 of",
         "The median of 147 stays was 20 min",
@@ -101,3 +101,11 @@ def test_the_album_has_a_page_for_each_chosen_seal(field, edge, tmp_path):
     text = words((tmp_path / "album.html").read_text())
     assert f"{MARKUP} First seen 2015-05-20 Last seen 2026-05-10" in text
     assert ("2015 1 Kotaluoto 2026 1 Kivi" in text, "Unseen" in text) == (True, False)
+
+
+def test_waiting_photos_are_not_read_as_empty(field, edge, tmp_path):
+    field.photos("Kivi", ["2026-05-10T10:00", "2026-05-10T11:00"], "waiting")
+    assert "Waiting to be analysed: 2 of 2 photos" in words(annual(edge, tmp_path))
+    for table in ("stations", "haul_out_by_day"):
+        columns = "waiting_photos", "occupancy_percent", "max_count"
+        assert field.table(table, *columns) == [(2, None, None)]

@@ -27,7 +27,6 @@ def photo(field):
         SELECT ?, ?, '', 'left', outline FROM detections""",
         [field.seal("Kaisla"), sha256],
     )
-    decide(field, "identity", None)
     return path
 
 
@@ -75,7 +74,12 @@ def test_a_crops_margin_is_blurred_too(edge, tmp_path, name):
     assert "is blurred" in said
 
 
-def test_labels_point_at_a_photo_that_may_not_be_copied(photo, edge, tmp_path):
+def test_labels_point_at_a_photo_that_may_not_be_copied(photo, field, edge, tmp_path):
+    decide(field, "note", '{"notes": "A note vouches for no outline"}')
+    assert "no corrected or reviewed" in edge.fails(
+        "report", "--format", "labels", "--output", tmp_path
+    )
+    decide(field, "identity", None)
     edge("report", "--format", "labels", "--output", tmp_path / "here")
     assert [labelled.path for labelled in read_labels(tmp_path / "here")] == [photo]
     edge("report", "--format", "labels", "--output", tmp_path / "away", "--include-people")
