@@ -13,7 +13,7 @@ from edge.season.histories import Histories
 from edge.season.occasions import Occasion, choose_occasions, index_of
 from edge.store import individuals
 from edge.store.season import Capture
-from edge.store.sources import CAMERA, CITIZEN, PAST
+from edge.store.sources import CAMERA, CITIZEN
 
 
 class OccasionRow(NamedTuple):
@@ -92,8 +92,8 @@ def _occasions(request: Request, captures: list[Capture]) -> list[Occasion]:
     """Years reach back to the first record. Shorter occasions span the fieldwork, or one old
     record would add thousands."""
     selection, days = request.selection, {capture.day for capture in captures}
-    fieldwork = {capture.day for capture in captures if capture.source not in (PAST, CITIZEN)}
-    sources = set(request.criteria().sources) - {CITIZEN}
+    fieldwork = {found.day for found in captures if not found.enrolled and found.source != CITIZEN}
+    sources = request.criteria().sources
     effort = request.records.effort if CAMERA in sources else []
     deployed = {day.date for day in effort if day.deployed_hours}
     surveyed = request.records.surveyed_days(sources, [])

@@ -41,11 +41,17 @@ def write_secr(request: Request, folder: Path) -> None:
     captures, detections = [], set[tuple[str, int, Trap]]()
     for capture in within(request, chosen, occasions):
         trap, at = _trap(request, capture.station, capture.day), index_of(capture.day, occasions)
-        if trap and at is not None and trap in hours and hours[trap][at]:
+        if (
+            capture.source == CAMERA
+            and trap
+            and at is not None
+            and trap in hours
+            and hours[trap][at]
+        ):
             captures.append(capture)
             detections.add((capture.name, at + 1, trap))
         else:
-            request.left_out["records of a seal at a station without a position or effort"] += 1
+            request.left_out["records of a seal away from a camera with a position and effort"] += 1
     if not captures:
         raise request.nothing_to_report("confirmed sighting at a station with a position")
 

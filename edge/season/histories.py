@@ -9,7 +9,7 @@ import numpy as np
 from edge.arrays import Mask
 from edge.season.occasions import Occasion, index_of
 from edge.store.season import Capture
-from edge.store.sources import PAST, SOURCES
+from edge.store.sources import SOURCES
 from edge.text import name_key
 
 
@@ -41,7 +41,7 @@ class Criteria:
             "with a doubtful clock": capture.doubtful,
             "without a date": not capture.time,
             "in another view, or with none set": self.view not in (None, capture.view),
-            "of a lower quality, or not graded": too_poor and capture.source != PAST,
+            "of a lower quality, or not graded": too_poor and not capture.enrolled,
         }
         return next((reason for reason, applies in reasons.items() if applies), None)
 

@@ -10,7 +10,7 @@ from edge.season.effort import DayEffort, daily_effort
 from edge.store import catalogue, days, individuals, season
 from edge.store.database import Store
 from edge.store.season import Capture, ReportedSighting, Selection
-from edge.store.sources import BOAT, CAMERA, CITIZEN, PAST
+from edge.store.sources import CAMERA, CITIZEN, PAST, SOURCES
 from edge.store.stations import Stations
 from edge.text import name_key
 
@@ -67,7 +67,7 @@ class Records:
         """The day of each individual's first record anywhere. It is empty for a seal that was
         enrolled without a date, and so was known before any season."""
         dated = [capture for capture in reversed(self.all_captures) if capture.time]
-        with_past = {capture.name for capture in dated if capture.source == PAST}
+        with_past = {capture.name for capture in dated if capture.enrolled}
         named = individuals.ever_named(self.store)
         enrolled = {seal.same_as or seal.id for seal in named if seal.enrolled}
         always = {seal.name for seal in named if seal.id in enrolled and seal.name_key} - with_past
@@ -99,12 +99,12 @@ class Records:
     def surveyed_days(self, sources: Collection[str], captures: Iterable[Capture]) -> set[str]:
         """The days on which a seal that was not recorded had been looked for. A citizen's photo
         says nothing of other seals, so it counts only where citizens are the one source."""
-        searched = {CITIZEN} if set(sources) == {CITIZEN} else {BOAT} & set(sources)
+        searched = set(sources) - {CITIZEN} or {CITIZEN}
         surveys = (day for day in days.survey_days(self.store) if day.source in searched)
         return (
             {day.date for day in self.effort if day.watched and CAMERA in sources}
             | {day.date for day in surveys if self.selection.has_station(day.station)}
-            | {capture.day for capture in captures if capture.source == PAST}
+            | {found.day for found in captures if found.enrolled and found.source in searched}
         )
 
     def _years(self, first: date, last: date) -> list[Season]:
@@ -133,8 +133,10 @@ class Records:
                 views = {
                     photo.view for photo in photos if photo.enrolled_as and photo.taken_at == time
                 }
+                told = {name_key(name): name_key(cell) for name, cell in encounter.details.items()}
+                source = told["source"] if told.get("source") in SOURCES else PAST
                 for view in sorted(views) or ["unknown"]:
-                    yield Capture(seal.name, time, station, PAST, view)
+                    yield Capture(seal.name, time, station, source, view, enrolled=True)
 
 
 def once_a_sighting(captures: Iterable[Capture]) -> list[Capture]:

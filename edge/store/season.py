@@ -138,6 +138,7 @@ class Capture:
     quality: str | None = None
     sighting_id: int | None = None
     doubtful: bool = False  # its clock
+    enrolled: bool = False
 
     @property
     def day(self) -> str:
@@ -261,6 +262,7 @@ def captures(store: Store) -> list[Capture]:
         view="coalesce(effective.view, 'unknown')",
         quality="(SELECT quality FROM sightings WHERE id = poses.sighting_id)",
         doubtful="taken_at IS NOT trusted_at",
+        enrolled="0",
     )
     query = f"""{columns} FROM effective_decisions AS effective
         JOIN individuals ON individuals.id = individual_id

@@ -77,6 +77,7 @@ def main(folder, photos=1_000_000):
     for command in (
         ["status"],
         ["report", "--format", "capture-history", "--output", f"{folder}/history"],
+        ["report", "--format", "annual", "--output", f"{folder}/annual.html"],
         ["report", "--output", f"{folder}/csv"],
     ):
         _, status, usage = timed(

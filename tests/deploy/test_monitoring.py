@@ -71,6 +71,7 @@ def scraping(service, folder):
         .replace("127.0.0.1:9464", service.address.removeprefix("http://"))
     )
     command = [program("prometheus"), f"--web.listen-address={address}", "--log.level=warn"]
+    command.append("--storage.tsdb.path=samples")  # Debian's default keeps earlier runs' samples
     with subprocess.Popen([*command, "--config.file=prometheus.yml"], cwd=folder) as process:
         try:
             yield results

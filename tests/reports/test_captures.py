@@ -52,6 +52,12 @@ def test_weeks_span_the_fieldwork_and_all_that_is_left_out_is_said(edge, tmp_pat
     ]
 
 
+def test_an_enrolled_citizens_photo_is_no_survey(field, edge, tmp_path):
+    field.enrol("Old", "2024-05-20T12:00:00", Source="Citizen")
+    field.sighting("Kivi", "2026-05-02T10:00", name="Young")
+    assert histories(edge, tmp_path, "--occasions", "year")[0] == {"Old": "1.0", "Young": "..1"}
+
+
 def test_names_that_are_made_plain_stay_apart(field, edge, tmp_path):
     for name in ("A B", "A_B", "NA", "#1 'x'"):
         field.sighting("Kivi", "2026-05-02T10:00", name=name)
@@ -68,7 +74,7 @@ def test_secr_gets_a_trap_for_each_position_with_its_usage(field, edge, tmp_path
     report = "report", "--format", "secr", "--output", tmp_path
     assert "--exact-positions" in edge.fails(*report)
     said = edge(*report, "--exact-positions").stdout
-    assert "without a position or effort: 1" in said
+    assert "with a position and effort: 1" in said
     assert "photos of other seasons, which --from and --to select: 1" in said
     captures, traps, effort = (
         [line.split() for line in (tmp_path / f"{name}.txt").read_text().splitlines()[1:]]
