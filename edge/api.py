@@ -1,5 +1,6 @@
 """The jobs of the `edge` command, for scripts and notebooks. docs/python.md has examples."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -253,8 +254,12 @@ class DataFolder:
             return [dict(zip(table.columns, row, strict=True)) for row in table.rows]
 
     def report(self, output: PathLike, format: str = "csv", **options: Any) -> list[Path]:
-        """Like `edge report`. Returns what it wrote."""
-        return write_report(self._request(**options), format, Path(output).expanduser())
+        """Like `edge report`. Returns what it wrote, and logs what it left out."""
+        request = self._request(**options)
+        written = write_report(request, format, Path(output).expanduser())
+        for remark in request.remarks():
+            logging.getLogger("edge").info("%s", remark)
+        return written
 
     def _request(
         self,

@@ -41,7 +41,7 @@ def why_too_few(histories: Mask) -> str | None:
 
 
 def chao(histories: Mask) -> Estimate:
-    """Chao (1987), with her 1989 factor for few occasions. It is a lower bound."""
+    """Chao's (1987) lower bound, with the factor for few occasions that SpadeR uses."""
     any_twice = (histories.sum(1) == 2).any()
 
     def formula(frequencies: Floats, _: Floats) -> float:
@@ -54,7 +54,7 @@ def chao(histories: Mask) -> Estimate:
 
 def jackknife(histories: Mask) -> Estimate:
     """Burnham and Overton (1979). It takes the first order that the next does not significantly
-    change, and interpolates from the order before, as program CAPTURE does. The variance is that
+    change, and interpolates from the order before, as secr does. The variance is that
     of the higher order, which allows for the order having been chosen."""
     counts = _frequencies(histories)
     orders = range(1, min(_HIGHEST_ORDER, len(counts)) + 1)
@@ -62,7 +62,7 @@ def jackknife(histories: Mask) -> Estimate:
     tests = [_chi_square(step, counts) for step in np.diff(weights, axis=0)] + [0]
     index = next(index for index, test in enumerate(tests) if test < _Z**2)
     first = weights[0] @ counts
-    # Before the first order comes the plain count, with CAPTURE's test of the step from it.
+    # Before the first order comes the plain count, with a test of its own for the step from it.
     before = [first * counts[0] / (first - counts[0]), *tests][index]
     chosen = weights[index]
     if before > _Z**2:
@@ -75,7 +75,7 @@ def jackknife(histories: Mask) -> Estimate:
 
 
 def sample_coverage(histories: Mask) -> Estimate:
-    """The first estimator of Chao, Lee and Jeng (1992). Occasions may differ too."""
+    """The first estimator of Lee and Chao (1994). Occasions may differ too."""
 
     def formula(frequencies: Floats, seen: Floats) -> float:
         times = np.arange(1, len(frequencies) + 1)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from edge import api
 from edge.reports import wildbook
 from edge.reports.account import FIGURES
 from edge.reports.formats import FORMATS
@@ -88,6 +89,13 @@ def test_an_empty_report_is_refused(edge, tmp_path, name):
     assert "from 2026-06-01, so nothing was written" in said
     assert "doubtful clock: 1" in said
     assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
+
+
+@pytest.mark.usefixtures("spring")
+def test_a_script_is_told_too(edge, tmp_path, caplog):
+    with caplog.at_level("INFO"), api.open(edge.data) as data:
+        data.report(tmp_path / "out", first="2026-05-01")
+    assert "doubtful clock: 1" in caplog.text
 
 
 def test_the_labs_own_columns_cannot_displace_ours(field, edge, tmp_path):

@@ -31,6 +31,8 @@ def reviewed(survey, tmp_path):
         sightings.set_view(aino, seen(aino, 2), "right")
         sightings.confirm_new(aino, seen(aino, 12), FORMULA)
         sightings.confirm(aino, seen(aino, 16), individual(aino, FORMULA))
+        for photo in (12, 16):
+            sightings.set_view(aino, seen(aino, photo), "left")
         sightings.set_aside(aino, seen(aino, 14), "not a seal")
         photos.correct_count(aino, 9, 3, seen=2)
     survey("reanalyse")
