@@ -77,23 +77,23 @@ class PhotoResult(Pictured):
 
     def picture(self, numbered: bool = False) -> Image.Image:
         """With its outlines. A video is drawn at its fullest frame."""
-        frames = Counter(found.frame for found in self.detections)
+        frames = Counter(detection.frame for detection in self.detections)
         frame = max(frames, key=frames.__getitem__, default=0)
         shown = [
-            (found.label, found.outline, f"{index} {found.label}" if numbered else found.caption)
-            for index, found in enumerate(self.detections, 1)
-            if found.frame == frame
+            (seen.label, seen.outline, f"{index} {seen.label}" if numbered else seen.caption)
+            for index, seen in enumerate(self.detections, 1)
+            if seen.frame == frame
         ]
         return draw_outlines(next(read_frames(self._file, LONGEST_SIDE, only={frame}))[1], shown)
 
     def as_json(self, identified: bool) -> dict[str, Any]:
-        detections = [_public(found) for found in self.detections]
-        for found in detections:
-            if not found["verdict"]:
-                del found["verdict"], found["reason"]
-                del found["grade"], found["quality"], found["view"]
-            candidates = list(map(_public, found.pop("candidates")))
-            found |= {"candidates": candidates} if identified else {}
+        detections = [_public(detection) for detection in self.detections]
+        for detection in detections:
+            if not detection["verdict"]:
+                del detection["verdict"], detection["reason"]
+                del detection["grade"], detection["quality"], detection["view"]
+            candidates = list(map(_public, detection.pop("candidates")))
+            detection |= {"candidates": candidates} if identified else {}
         return _public(self) | {"detections": detections}
 
 
@@ -134,9 +134,10 @@ def photo_result(path: Path, examined: Examined, known: "KnownSeals | None") -> 
 
 
 def _detection_result(finding: Finding) -> DetectionResult:
-    found, outline = finding.detection, finding.detection.outline.astype(float).round(1).tolist()
+    detection = finding.detection
+    outline = detection.outline.astype(float).round(1).tolist()
     return DetectionResult(
-        found.label, round(found.score, 4), finding.frame, [*found.bbox], outline
+        detection.label, round(detection.score, 4), finding.frame, [*detection.bbox], outline
     )
 
 

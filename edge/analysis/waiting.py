@@ -46,8 +46,8 @@ class WaitingSightings:
         self, queries: Sequence[Features], pose_ids: Collection[int], beside: Collection[int | None]
     ) -> list[Candidate]:
         """Provisional individuals, but for those `beside` the seal in a frame."""
-        found = self._gallery(queries, SHOWN + len(beside), pose_ids)
-        groups = (alike for alike in found if alike.individual > 0)
+        candidates = self._gallery(queries, SHOWN + len(beside), pose_ids)
+        groups = (alike for alike in candidates if alike.individual > 0)
         return [alike for alike in groups if alike.individual not in beside][:SHOWN]
 
     def still_stand(self, candidates: Sequence[Candidate]) -> bool:
@@ -82,13 +82,13 @@ class WaitingSightings:
                 store.set_meta("announced_revision", known.revision)
         return True
 
-    def _resembling(self, photo_id: int, found: Collection[int]) -> list[int]:
+    def _resembling(self, photo_id: int, already_found: Collection[int]) -> list[int]:
         """Poses that are likely known as that photo's individual have nothing to gain from it."""
         if not (features := self._known.features_of(photo_id)):
             return []
         groups, individual_id = self._gallery.individuals, self._known.matcher.individuals[photo_id]
         return self._gallery.resembling(
-            features, lambda pose: groups[pose] != -individual_id and pose not in found
+            features, lambda pose: groups[pose] != -individual_id and pose not in already_found
         )
 
     def _poses(self, among: Collection[int] | None) -> Searchable:

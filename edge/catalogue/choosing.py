@@ -39,7 +39,7 @@ def choose_for_waiting(
         return
     likeness = Likeness(workspace)
     groups = tracked(_groups(workspace, workers, waiting), "Choosing seals", len(waiting))
-    batches = groupby(enumerate(groups), lambda it: (it[1][0].known_id, it[0] // _AT_ONCE))
+    batches = groupby(enumerate(groups), lambda pair: (pair[1][0].known_id, pair[0] // _AT_ONCE))
     for (known_id, _), batch in batches:
         photos = {group: photo for _, (photo, group) in batch}
         references = list(filter(None, map(likeness.features_of, likeness.photos_of[known_id])))
@@ -57,7 +57,8 @@ def choose_for_waiting(
 def holder_of(store: Store, sha256: str, box: tuple[int, int, int, int]) -> CataloguePhoto | None:
     """The catalogue photo that this very seal already is."""
     same_file = catalogue.from_file(store, sha256)
-    return next((it for it in same_file if box_overlap(box, it.box) > _SAME_OUTLINE), None)
+    holders = (photo for photo in same_file if box_overlap(box, photo.box) > _SAME_OUTLINE)
+    return next(holders, None)
 
 
 def save_and_place(workspace: Workspace, photo: NamedPhoto) -> None:
@@ -77,9 +78,9 @@ def hold_back_if_strange(workspace: Workspace, check: Check, batch: int) -> None
     other = catalogue.get_photo(store, check.other_photo_id or 0)
     batches = named_photos.batches_of(store, check.individual_id)
     views = {
-        it.view
-        for it in catalogue.photos_of(store, named.known_id)
-        if batches.get(it.id, batch) < batch
+        photo.view
+        for photo in catalogue.photos_of(store, named.known_id)
+        if batches.get(photo.id, batch) < batch
     }
     if other and check.other_score >= KNOWN_SCORE:
         named.reason = f"it matches {other.individual}, and no earlier photo of {named.individual}"

@@ -60,18 +60,18 @@ def _check(store: Store, likeness: Likeness, photo: CataloguePhoto) -> Check:
     check = Check(photo.id, photo.individual_id)
     if not (features := likeness.features_of(photo.id)):
         return check
-    own = set(likeness.photos_of[photo.individual_id])
+    same_seal = set(likeness.photos_of[photo.individual_id])
     beside = {other.id for other in catalogue.from_file(store, photo.sha256)}
-    for best in likeness.ranking(features, own | beside)[:1]:
+    for best in likeness.ranking(features, same_seal | beside)[:1]:
         check.other_photo_id, check.other_score = best.photo, best.score
         check.keypoints = best.keypoints
     batches = named_photos.batches_of(store, photo.individual_id)
-    earlier = {other for other in own if batches.get(other, 0) < batches.get(photo.id, 0)}
+    earlier = {other for other in same_seal if batches.get(other, 0) < batches.get(photo.id, 0)}
     check.added_later = bool(earlier)
     # Two photos of a stranger that come in together must not vouch for each other.
-    if references := (earlier or own) - beside:
+    if references := (earlier or same_seal) - beside:
         check.own_photo_id = min(references)
-        for best in likeness.ranking(features, (own - references) | beside):
+        for best in likeness.ranking(features, (same_seal - references) | beside):
             if best.individual == photo.individual_id:
                 check.own_photo_id, check.own_score = best.photo, best.score
     return check
@@ -81,13 +81,13 @@ def standing_doubts(store: Store) -> list[Doubt]:
     """The surest first. A doubt leaves the list once a person has decided on it."""
     checked = {check.photo_id: check for check in checks.all_checks(store)}
     distinct = checks.distinct_pairs(store)
-    supported = {it.photo_id for it in checked.values() if it.own_score >= KNOWN_SCORE}
+    supported = {check.photo_id for check in checked.values() if check.own_score >= KNOWN_SCORE}
     supported |= {checked[photo].own_photo_id or 0 for photo in supported}
     by_pair = defaultdict(list)
     for check in sorted(checked.values(), key=lambda check: -check.other_score):
         if check.other_score >= KNOWN_SCORE:
             by_pair[frozenset((check.individual_id, check.other_individual_id or 0))].append(check)
-    found: list[tuple[Kind, CheckedPhoto]] = []
+    doubted: list[tuple[Kind, CheckedPhoto]] = []
     for pair, matches in by_pair.items():
         # A photo that matches nothing of its own, where the other seal's photos match each other.
         strays = [
@@ -97,14 +97,13 @@ def standing_doubts(store: Store) -> list[Doubt]:
             and not (check.photo_id in supported or check.vouched_for)
             and check.other_photo_id in supported
         ]
-        found += [("misfiled", check) for check in strays]
+        doubted += [("misfiled", check) for check in strays]
         explained = {check.photo_id for check in strays}
-        rest = [it for it in matches if explained.isdisjoint((it.photo_id, it.other_photo_id))]
-        found += [("duplicate", check) for check in rest[: pair not in distinct]]
-    alike = Counter(
-        (it.individual_id, it.view) for it in checked.values() if it.photo_id in supported
-    )
-    found += [
+        rest = [hit for hit in matches if explained.isdisjoint((hit.photo_id, hit.other_photo_id))]
+        doubted += [("duplicate", check) for check in rest[: pair not in distinct]]
+    sure = (check for check in checked.values() if check.photo_id in supported)
+    alike = Counter((check.individual_id, check.view) for check in sure)
+    doubted += [
         ("unlike", check)
         for check in checked.values()
         if check.own_photo_id
@@ -113,7 +112,7 @@ def standing_doubts(store: Store) -> list[Doubt]:
         and not (check.vouched_for or check.photo_id in supported)
         and (check.added_later or alike[check.individual_id, check.view] > 1)
     ]
-    doubts = filter(None, (_doubt(store, *doubt) for doubt in found))
+    doubts = filter(None, (_doubt(store, *doubt) for doubt in doubted))
     return sorted(doubts, key=lambda doubt: _KINDS.index(doubt.kind))
 
 

@@ -94,7 +94,9 @@ def enroll_from(
         encounters=encounters,
         size=tallies.catalogue_size(store),
         new_individuals=register.added,
-        doubts=[it for it in standing_doubts(store) if {it.photo.id, it.other.id} & added],
+        doubts=[
+            doubt for doubt in standing_doubts(store) if {doubt.photo.id, doubt.other.id} & added
+        ],
         ledger=reading.ledger,
     )
 

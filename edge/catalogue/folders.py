@@ -74,7 +74,7 @@ class _Places:
             if more and is_numbered(name) and not re.search(r"\d{4}", name):
                 self._in_folder["/".join(self._folders(path))].add(name_key(name))
         counters = (_COUNTER.fullmatch(_name_in(path.stem)[0]) for path in paths)
-        self._counted = Counter(name_key(found[2]) for found in counters if found and found[2])
+        self._counted = Counter(name_key(match[2]) for match in counters if match and match[2])
 
     def name_of(self, path: Path) -> str:
         folders = self._folders(path)
@@ -198,10 +198,10 @@ def _pattern(layout: str) -> re.Pattern[str]:
 
 
 def _facts_by(pattern: re.Pattern[str], path: Path) -> dict[str, object]:
-    found = pattern.fullmatch(path.with_suffix("").as_posix())
-    if not found:
+    match = pattern.fullmatch(path.with_suffix("").as_posix())
+    if not match:
         raise _UnclearError("its path does not fit the layout")
-    facts: dict[str, object] = dict(found.groupdict())
+    facts: dict[str, object] = dict(match.groupdict())
     if YEAR.fullmatch(str(facts.get("date"))):
         facts["year"] = facts.pop("date")
     return facts

@@ -43,16 +43,16 @@ class Likeness:
         size."""
         if not references:
             return [Resemblance()] * len(seals)
-        others = (it for other, it in self.photos_of.items() if other != individual and it)
+        others = (ids for other, ids in self.photos_of.items() if other != individual and ids)
         strangers = [self.features_of(photos[0]) for photos in islice(others, _STRANGERS)]
         gallery = self._models.make_gallery([*references, *strangers].__getitem__)
         gallery.sync(dict(enumerate([1] * len(references) + [*range(2, len(strangers) + 2)])))
         least = _LEAST_CHANCE if len(strangers) >= _FEWEST_STRANGERS else NEW_SCORE
 
         def resemblance(seal: Features) -> Resemblance:
-            scores = {it.individual: it.score for it in gallery([seal], len(strangers) + 1)}
-            own = scores.pop(1, 0)
-            return Resemblance(own, max(1, _odds(own) / _odds(max([least, *scores.values()]))))
+            scores = {best.individual: best.score for best in gallery([seal], len(strangers) + 1)}
+            score = scores.pop(1, 0)
+            return Resemblance(score, max(1, _odds(score) / _odds(max([least, *scores.values()]))))
 
         return [resemblance(seal) if seal else Resemblance() for seal in seals]
 

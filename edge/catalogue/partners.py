@@ -26,7 +26,7 @@ class SharedAnimal(Pictured):
     ours: str
     verdict: str  # likely or possible
     score: float
-    spots: int  # matched keypoints
+    keypoints: int  # that match
     their_photo: str
     our_photo: str
     jpeg: bytes = field(repr=False)

@@ -49,12 +49,13 @@ def save_records(store: Store, register: Register, reading: Reading) -> int:
         by_individual = defaultdict(list)
         # Those with aliases go first, since another row may call one of them by its alias.
         for entry in sorted(rows, key=lambda entry: not entry.aliases):
-            own = [alias for alias in entry.aliases if name_key(alias) in aliases]
-            by_individual[register.enrol(entry.individual, own).id].append(entry)
+            unshared = [alias for alias in entry.aliases if name_key(alias) in aliases]
+            by_individual[register.enrol(entry.individual, unshared).id].append(entry)
         seals = {seal.id: seal for seal in individuals.summaries(store)}
         fields = individuals.detail_fields(seals.values())
         editors = {
-            (it.individual_id, it.field): it.edited_by for it in individuals.all_details(store)
+            (detail.individual_id, detail.field): detail.edited_by
+            for detail in individuals.all_details(store)
         }
         for known_id, entries in by_individual.items():
             seal, changes = seals[known_id], {}
@@ -90,7 +91,8 @@ def _aliases(register: Register, rows: list[Entry], reading: Reading) -> set[str
         for alias in entry.aliases:
             bearers[name_key(alias)][bearer(entry.individual)] = entry.individual
     # A name that has rows of its own is an individual, unless those rows are mere encounters.
-    with_rows = {name_key(it.individual): it.individual for it in rows if it.aliases or it.details}
+    described = (row for row in rows if row.aliases or row.details)
+    with_rows = {name_key(row.individual): row.individual for row in described}
     for alias, names in bearers.items():
         known = register.find(alias)
         if name := known.name if known else with_rows.get(alias):
@@ -116,7 +118,7 @@ def _agreed(
             value = mother.name if mother else value
             said[field].setdefault(name_key(value), (value, entry.origin))
     agreed = {}
-    for field, ((value, origin), *others) in ((key, found.values()) for key, found in said.items()):
+    for field, ((value, origin), *others) in ((key, given.values()) for key, given in said.items()):
         if field == "notes":
             agreed[field] = "\n".join([value, *(text for text, _ in others)]), origin
         elif not others:
@@ -152,10 +154,10 @@ def _save_encounters(store: Store, individual_id: int, entries: list[Entry]) -> 
         if entry.date and not details and entry.file and os.path.isfile(entry.file):  # noqa: PTH113
             photographed.add(encounter)
         elif entry.date or details or (entry.place and not entry.file):
-            found = values.setdefault(encounter, defaultdict(dict))
+            fields = values.setdefault(encounter, defaultdict(dict))
             for field, value in details.items():
-                found[field][value] = None
-    for encounter, found in values.items():
-        encounter.details.update({field: "; ".join(texts) for field, texts in found.items()})
+                fields[field][value] = None
+    for encounter, fields in values.items():
+        encounter.details.update({field: "; ".join(texts) for field, texts in fields.items()})
         individuals.add_encounter(store, individual_id, encounter)
     return len(photographed | values.keys())

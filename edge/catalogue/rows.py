@@ -85,8 +85,8 @@ def _sheets(path: Path, chosen: Mapping[str, str]) -> list[Sheet]:
     except HeaderError as error:
         raise EdgeError(f"{error}. Say which is which, as in --column individual=ID") from None
     for name in chosen.keys() - {name for sheet in sheets for name in sheet.header}:
-        found = ", ".join(heading for sheet in sheets for heading in sheet.headings if heading)
-        raise EdgeError(f"{path} has no column {chosen[name]}. Its columns are: {found}")
+        headings = ", ".join(heading for sheet in sheets for heading in sheet.headings if heading)
+        raise EdgeError(f"{path} has no column {chosen[name]}. Its columns are: {headings}")
     return sheets
 
 
@@ -146,7 +146,7 @@ def _varying_fields(rows: list[_Row]) -> set[str]:
         for name in row.cells.keys() - (COLUMNS.keys() - {"notes"}):
             values[name, name_key(row.cells["individual"])].add(name_key(row.cells[name]))
     dated = {name for row in rows if row.is_an_encounter for name in row.cells}
-    return {name for (name, _), found in values.items() if len(found) > 1} & dated
+    return {name for (name, _), seen in values.items() if len(seen) > 1} & dated
 
 
 def _entry(row: _Row, varying: set[str], find: "_FileFinder", reading: Reading) -> Entry | None:
@@ -183,8 +183,8 @@ class _FileFinder:
 
     def __call__(self, cell: str) -> Path:
         path = self._folder / cell.replace("\\", "/")
-        if found := self._find(path):
-            return found
+        if file := self._find(path):
+            return file
         tail = name_key(path.parent.name) if "/" in cell.replace("\\", "/") else None
         alike = self._by_name.get(name_key(path.name), [])
         alike = [other for other in alike if tail in (None, name_key(other.parent.name))]

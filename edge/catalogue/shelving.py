@@ -61,14 +61,15 @@ class Shelving:
             except (OSError, UnreadableError) as error:
                 self._refuse(entry, getattr(error, "strerror", error))
         job = partial(find_seals, Models.of(self.workspace.config), cut_outs)
-        for (entry, path, sha256), found in tracked(workers.each(job, new), "Enrolling", len(new)):
+        outcomes = tracked(workers.each(job, new), "Enrolling", len(new))
+        for (entry, path, sha256), outcome in outcomes:
             try:
-                if isinstance(found, UnreadableError):
-                    raise found
+                if isinstance(outcome, UnreadableError):
+                    raise outcome
                 if named := self._update(entry, sha256):  # it was listed twice
                     shelved.append(Shelved(path, named.id, named_photos.ENROLLED))
                 else:
-                    shelved.append(Shelved(path, self._add(entry, path, sha256, *found), None))
+                    shelved.append(Shelved(path, self._add(entry, path, sha256, *outcome), None))
             except UnreadableError as error:
                 self._refuse(entry, error)
         return shelved

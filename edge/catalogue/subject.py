@@ -47,7 +47,7 @@ class Group:
 
 def seals_by_size(detections: Iterable[Detection], at: Box | None = None) -> list[Detection]:
     """Largest first, and only those at the labelled place if there is one."""
-    seals = (found for found in detections if found.label == SEAL)
+    seals = (detection for detection in detections if detection.label == SEAL)
     there = (seal for seal in seals if at is None or box_overlap(seal.bbox, at) >= _SAME_SEAL)
     return sorted(there, key=lambda seal: -seal.area)
 
@@ -92,12 +92,13 @@ def choose_seals(
     for _ in range(_ROUNDS):
         left = [group for group in groups if group not in chosen]
         seals = [seal for group in left for seal in group.features]
-        found = iter(compare(seals, references[-_MOST_REFERENCES:]))
-        resemblances = {group: [next(found) for _ in group.features] for group in left}
+        compared = iter(compare(seals, references[-_MOST_REFERENCES:]))
+        resemblances = {group: [next(compared) for _ in group.features] for group in left}
         places = {group: _choice(group, resemblances[group]) for group in left}
         if all(place is None for place in places.values()):
-            unmatched = [it for it in left if not any(map(_is_sure, resemblances[it]))]
-            places = _seal_in_common([it for it in unmatched if not it.needs_a_match], compare)
+            unmatched = [group for group in left if not any(map(_is_sure, resemblances[group]))]
+            undecided = [group for group in unmatched if not group.needs_a_match]
+            places = _seal_in_common(undecided, compare)
         if not (new := {group: place for group, place in places.items() if place is not None}):
             break
         chosen |= new
@@ -108,7 +109,8 @@ def choose_seals(
 def _seal_in_common(groups: list[Group], compare: Compare) -> dict[Group, int | None]:
     """The one seal of a photo that is also in another of these photos, from another occasion."""
     for group in groups[:_MOST_REFERENCES]:
-        others = (it for it in groups if it is not group and not group.may_share_a_scene_with(it))
+        apart = (other for other in groups if not group.may_share_a_scene_with(other))
+        others = (other for other in apart if other is not group)
         seals = [seal for other in others for seal in other.features if seal]
         resemblances = compare(group.features, seals[:_MOST_REFERENCES])
         if (place := _choice(group, resemblances)) is not None and _is_sure(resemblances[place]):
@@ -121,7 +123,7 @@ def _choice(group: Group, resemblances: list[Resemblance]) -> int | None:
     areas = np.array([cv2.contourArea(outline.astype(np.float32)) for outline in group.outlines])
     odds = areas**_SIZE_POWER * [resemblance.odds for resemblance in resemblances]
     best = int(odds.argmax())
-    rivals = (_is_sure(found) for place, found in enumerate(resemblances) if place != best)
+    rivals = (_is_sure(rival) for place, rival in enumerate(resemblances) if place != best)
     allowed = _is_sure(resemblances[best]) or not group.needs_a_match
     return best if allowed and not any(rivals) and odds[best] >= _SURE * odds.sum() > 0 else None
 

@@ -22,24 +22,24 @@ def names_in_keywords(
     keyword, one counts if it is a known name or a number such as Phs001, or if it is all that
     tells the photo from the others."""
     groups = [plain_heading(group)] if group else _GROUPS
-    grouped = {path: _under(groups, found) for path, found in keywords.items()}
+    grouped = {path: _under(groups, tags) for path, tags in keywords.items()}
     if group or any(grouped.values()):
         return {path: names for path, names in grouped.items() if names}
     plain = {
-        path: list(dict.fromkeys(filter(could_be_a_name, (tidy_name(word[-1]) for word in found))))
-        for path, found in keywords.items()
-        if found
+        path: list(dict.fromkeys(filter(could_be_a_name, (tidy_name(word[-1]) for word in tags))))
+        for path, tags in keywords.items()
+        if tags
     }
     sets = [set(words) for words in plain.values()]
     shared = set.intersection(*sets) if any(words != sets[0] for words in sets) else set()
     named = {}
     for path, words in plain.items():
-        own = [word for word in words if word not in shared]
+        unshared = [word for word in words if word not in shared]
         named[path] = [word for word in words if name_key(word) in known] or list(
-            filter(is_numbered, own)
+            filter(is_numbered, unshared)
         )
-        if not named[path] and len(own) == 1 and not is_named_otherwise(path):
-            named[path] = own
+        if not named[path] and len(unshared) == 1 and not is_named_otherwise(path):
+            named[path] = unshared
     return {path: names for path, names in named.items() if names}
 
 

@@ -66,7 +66,7 @@ def could_be_a_name(text: str) -> bool:
 
 
 def day_in(text: str) -> datetime | None:
-    if found := DAY.search(text):
+    if match := DAY.search(text):
         with suppress(ValueError):
-            return parse_moment("-".join(found.group(1, 3, 4)) if found[1] else found[0])
+            return parse_moment("-".join(match.group(1, 3, 4)) if match[1] else match[0])
     return None

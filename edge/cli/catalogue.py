@@ -23,9 +23,9 @@ from edge.text import counted, folder_name
 from edge.vocabulary import KNOWN_VIEWS
 
 _by_option = click.option(
-    "--by", default=getpass.getuser, help="Your name, for the history. Else your user name."
+    "--by", default=getpass.getuser, help="Your name, for the History page.  [default: user name]"
 )
-_new_option = click.option("--new", is_flag=True, help="The name is a new individual's.")
+_new_option = click.option("--new", is_flag=True, help="The name is that of a new individual.")
 
 
 @click.group("catalogue")
@@ -54,20 +54,11 @@ def list_individuals(config: Config, as_json: bool) -> None:
         for seal in seals:
             say_json(asdict(seal))
         return
-    say_table(
-        ("Name", "Also", "Sex", "Born", "Death", "Sightings"),
-        (
-            (
-                it.name,
-                ", ".join(it.aliases),
-                it.sex,
-                it.birth_year,
-                it.details.get("death"),
-                it.sightings,
-            )
-            for it in seals
-        ),
-    )
+    rows = []
+    for seal in seals:
+        aliases, death = ", ".join(seal.aliases), seal.details.get("death")
+        rows.append((seal.name, aliases, seal.sex, seal.birth_year, death, seal.sightings))
+    say_table(("Name", "Also", "Sex", "Born", "Death", "Sightings"), rows)
     say(counted(len(seals), "individual") + (f". The next is {next_name}" if next_name else ""))
 
 
@@ -87,16 +78,19 @@ def show(config: Config, name: str) -> None:
     say(seal.name + (f", also {', '.join(seal.aliases)}" if seal.aliases else ""))
     for field, value in seal.details.items():
         say(f"  {field}: {value}")
-    if missing := [view for view in KNOWN_VIEWS if all(it.view != view for it in photos)]:
+    if missing := [view for view in KNOWN_VIEWS if all(photo.view != view for photo in photos)]:
         say(f"  Missing views: {', '.join(missing)}")
     if photos:
-        rows = ((it.id, it.view, it.taken_at and it.taken_at[:10], it.source_path) for it in photos)
+        rows = (
+            (photo.id, photo.view, photo.taken_at and photo.taken_at[:10], photo.source_path)
+            for photo in photos
+        )
         say_table(("Photo", "View", "Date", "From"), rows)
     if history:
-        say_table(
-            ("Decision", "When (UTC)", "Who", "What", "Undone by"),
-            ((it.id, it.made_at[:16], it.made_by, it.summary, it.undone_by) for it in history),
+        log = (
+            (row.id, row.made_at[:16], row.made_by, row.summary, row.undone_by) for row in history
         )
+        say_table(("Decision", "When (UTC)", "Who", "What", "Undone by"), log)
 
 
 @group.command()
@@ -105,7 +99,7 @@ def show(config: Config, name: str) -> None:
 @_by_option
 @with_config()
 def edit(config: Config, name: str, fields: dict[str, str], by: str) -> None:
-    """Set sex, birth_year, death, mother, notes or a field of your own. No value clears a field.
+    """Set sex, birth_year, death, mother, notes or a field of your own. FIELD= clears a field.
 
     \b
     Example:
@@ -206,7 +200,7 @@ def view(config: Config, photo: int, view: str, by: str) -> None:
 @group.command()
 @with_config()
 def waiting(config: Config) -> None:
-    """List the enrolled photos in which a person is to pick the seal.
+    """List the enrolled photos that wait for you to pick the seal.
 
     \b
     Example:
@@ -230,16 +224,18 @@ def waiting(config: Config) -> None:
 @_by_option
 @with_config()
 def pick(config: Config, waiting: int, seal: int, name: str, new: bool, by: str) -> None:
-    """Pick the SEAL in a WAITING photo, by their numbers. The seal 0 leaves the photo out.
+    """Say which seal is meant in a waiting photo.
+
+    WAITING and SEAL are numbers from `edge catalogue waiting`. SEAL 0 leaves the photo out.
 
     \b
     Example:
       edge catalogue pick 31 2
     """
-    _decide(
-        config,
-        lambda it: it.pick(waiting, seal, by, name, new) if seal else it.leave_out(waiting, by),
-    )
+    if seal:
+        _decide(config, lambda catalogue: catalogue.pick(waiting, seal, by, name, new))
+    else:
+        _decide(config, lambda catalogue: catalogue.leave_out(waiting, by))
 
 
 @group.command()
@@ -252,16 +248,16 @@ def doubts(config: Config) -> None:
       edge catalogue doubts
     """
     with _opened(config) as catalogue:
-        found = catalogue.doubts()
-    for doubt in found:
+        standing = catalogue.doubts()
+    for doubt in standing:
         say(f"{doubt} (photos {doubt.photo.id} and {doubt.other.id})")
-    say(f"{counted(len(found), 'doubt')}. `edge serve` shows each side by side.")
+    say(f"{counted(len(standing), 'doubt')}. `edge serve` shows each side by side.")
 
 
 @group.command()
 @click.argument("sighting")
 @click.option("--notes", help="An empty text clears them.")
-@click.option("--tags", help="Parted by commas. They replace the earlier tags.")
+@click.option("--tags", help="Separated by commas. They replace the earlier tags.")
 @_by_option
 @with_config()
 def note(config: Config, sighting: str, notes: str | None, tags: str | None, by: str) -> None:
@@ -302,7 +298,7 @@ def compare(
     keyword: str | None,
     output: Path | None,
 ) -> None:
-    """Find the animals that a partner's catalogue shares with ours, which stays as it is.
+    """Find the animals that a partner's catalogue shares with yours, which stays as it is.
 
     SOURCE is anything that `edge enroll` takes.
 
@@ -312,19 +308,20 @@ def compare(
     """
     partner = source.resolve().name
     with open_workspace(config, must_exist=True) as workspace:
-        found = compare_with_partner(workspace, source, cut_outs, Hints(columns, layout, keyword))
+        result = compare_with_partner(workspace, source, cut_outs, Hints(columns, layout, keyword))
     folder = output or config.data / PARTNERS_FOLDER / folder_name(partner)
-    write_comparison(found, partner, folder)
-    warn_of(found.ledger)
-    if found.shared:
+    write_comparison(result, partner, folder)
+    warn_of(result.ledger)
+    if result.shared:
         rows = (
-            (it.theirs, it.ours, it.verdict, f"{it.score:.2f}", it.spots) for it in found.shared
+            (animal.theirs, animal.ours, animal.verdict, f"{animal.score:.2f}", animal.keypoints)
+            for animal in result.shared
         )
-        say_table(("Theirs", "Ours", "Shared", "Score", "Matched spots"), rows)
-    likely = len({animal.theirs for animal in found.shared if animal.verdict == "likely"})
-    theirs = counted(found.individuals, "individual")
+        say_table(("Theirs", "Ours", "Shared", "Score", "Matched keypoints"), rows)
+    likely = len({animal.theirs for animal in result.shared if animal.verdict == "likely"})
+    theirs = counted(result.individuals, "individual")
     say(f"Of their {theirs}, {likely:,} likely shared. See {folder}")
-    if any(line.needs_a_person for line in found.ledger):
+    if any(line.needs_a_person for line in result.ledger):
         raise SystemExit(SOME_FILES_FAILED)
 
 

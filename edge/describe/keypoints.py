@@ -22,14 +22,14 @@ def find_keypoints(pattern: Floats, mask: Mask, most: int, sigmas: Floats = _SIG
     window = np.s_[top : start_y + height + margin, left : start_x + width + margin]
     responses = list(_responses(pattern[window], sigmas))
     peaks = [cv2.dilate(response, np.ones((3, 3), np.uint8)) for response in responses]
-    found = []
+    by_scale = []
     for level, (sigma, response) in enumerate(zip(sigmas, responses, strict=True)):
         tops = (response == peaks[level]) & (response > 1e-4) & mask[window]
         y, x = np.divmod(np.flatnonzero(tops), tops.shape[1])
         strength = response[y, x]
         best = np.all([strength >= peak[y, x] for peak in peaks[max(0, level - 1) : level + 2]], 0)
-        found.append(np.stack([x + left, y + top, np.full(len(x), sigma), strength], 1)[best])
-    keypoints = np.concatenate(found)
+        by_scale.append(np.stack([x + left, y + top, np.full(len(x), sigma), strength], 1)[best])
+    keypoints = np.concatenate(by_scale)
     return keypoints[np.argsort(-keypoints[:, 3], kind="stable")[:most], :3].astype(np.float32)
 
 

@@ -46,7 +46,7 @@ def score_ranks(names: Sequence[str], rankings: Sequence[Sequence[str]]) -> Reid
         sum(name in ranking[:k] for name, ranking in zip(names, rankings, strict=True))
         for k in (1, 3, 5)
     )
-    by_individual = float(np.mean([np.mean(own) for own in hits.values()]))
+    by_individual = float(np.mean([np.mean(shares) for shares in hits.values()]))
     return ReidScores(
         len(names),
         sum(not ranking for ranking in rankings),
@@ -73,7 +73,7 @@ def score_open_set(
     names = sorted({name for name, _ in database})
     for seed in range(_SPLITS):
         kept = set(np.random.default_rng(seed).permutation(names)[round(len(names) / 3) :])
-        catalogue = [one for one in database if one[0] in kept]
+        catalogue = [photo for photo in database if photo[0] in kept]
         gallery = _gallery(models, catalogue)
         for name, query in queries:
             candidates = gallery(query.as_queries)
@@ -92,7 +92,7 @@ def score_open_set(
 
 
 def _gallery(models: Models, database: Sequence[Described]) -> Gallery:
-    numbers = {name: number for number, name in enumerate(sorted({name for name, _ in database}))}
+    numbers = {name: place for place, name in enumerate(sorted({name for name, _ in database}))}
     gallery = models.make_gallery(lambda photo: database[photo][1].features)
     gallery.sync(
         {photo: numbers[name] for photo, (name, seen) in enumerate(database) if seen.features}

@@ -17,7 +17,7 @@ from edge.catalogue.subject import seals_by_size
 from edge.describe.describer import embed
 from edge.describe.features import Description
 from edge.describe.patches import PATCH_SIZE
-from edge.errors import EdgeError, UnreadableError
+from edge.errors import EdgeError, stopping_at
 from edge.inference.manifest import HardNetManifest
 from edge.inference.model import Model
 from edge.media.cut_outs import outline_on_black
@@ -47,7 +47,7 @@ def read_sets(paths: Sequence[Path], cut_outs: bool) -> list[ReidSet]:
             "name a database and its queries, a folder that holds `database` and `query`, or"
             " SealID's folder"
         )
-    database, queries = ([one for one in read_entries(path) if one.file] for path in paths)
+    database, queries = ([entry for entry in read_entries(path) if entry.file] for path in paths)
     if not (database and queries):
         raise EdgeError(f"{paths[bool(database)]} names no photos")
     if cut_outs:
@@ -64,8 +64,8 @@ def describe_entry(
     picture = read_picture(entry.file or Path())
     if preparation == "whole":
         outline = outline_on_black(picture.pixels)
-    elif (found := _the_seal(models, picture, entry)) is not None:
-        outline = found
+    elif (segmented := _the_seal(models, picture, entry)) is not None:
+        outline = segmented
     else:
         return Description(flaw="found no seal")
     if turn or scale != 1:
@@ -79,40 +79,32 @@ def rank_patches(
     """SealID's test patches by HardNet alone: each query's class, and the nearest classes."""
     network = Model(models.hardnet, HardNetManifest)
     patches = sealid.read_patches(folder)
-    database, queries = (
-        [one for one in patches if one.role == role] for role in ("database", "query")
-    )
+    parts = [[patch for patch in patches if patch.role == role] for role in ("database", "query")]
+    database, queries = parts
     if not (database and queries):
         raise EdgeError(f"{folder} has no test patches")
-    known, asked = (
-        embed(
-            network, np.array([_patch(one.segmented if extracted else one.source) for one in part])
-        )
-        for part in (database, queries)
-    )
+    files = ([seen.segmented if extracted else seen.source for seen in part] for part in parts)
+    known, asked = (embed(network, np.array(list(map(_patch, paths)))) for paths in files)
     nearest = np.argsort(-(asked @ known.T), 1)
     rankings = [
         list(dict.fromkeys(database[place].individual for place in row))[:5] for row in nearest
     ]
-    return [one.individual for one in queries], rankings
+    return [patch.individual for patch in queries], rankings
 
 
 def _patch(path: Path) -> Floats:
-    try:
+    with stopping_at(path):
         grey = cv2.cvtColor(read_picture(path).pixels, cv2.COLOR_RGB2GRAY)
-    except UnreadableError as error:
-        raise EdgeError(f"{path}: {error}") from None
-    return cv2.resize(grey, (PATCH_SIZE, PATCH_SIZE), interpolation=cv2.INTER_AREA)[None].astype(
-        np.float32
-    )
+    small = cv2.resize(grey, (PATCH_SIZE, PATCH_SIZE), interpolation=cv2.INTER_AREA)
+    return small[None].astype(np.float32)
 
 
 def _sealid_sets(photos: list[sealid.SealIdPhoto]) -> list[ReidSet]:
     def entries(role: str, kind: str) -> list[Entry]:
         return [
-            Entry(individual=one.individual, file=getattr(one, kind))
-            for one in photos
-            if one.role == role
+            Entry(individual=photo.individual, file=getattr(photo, kind))
+            for photo in photos
+            if photo.role == role
         ]
 
     kinds = {"raw": "source", "preprocessed": "segmented"}
@@ -120,7 +112,7 @@ def _sealid_sets(photos: list[sealid.SealIdPhoto]) -> list[ReidSet]:
         ReidSet(name, "whole", entries("database", kind), entries("query", kind))
         for name, kind in kinds.items()
     ]
-    return [one for one in sets if any(entry.file and entry.file.exists() for entry in one.queries)]
+    return [test for test in sets if any(row.file and row.file.exists() for row in test.queries)]
 
 
 def _the_seal(models: Models, picture: Picture, entry: Entry) -> Floats | None:

@@ -65,15 +65,15 @@ class Gallery(ABC):
         """The best individuals for one seal, with the evidence of its poses pooled."""
         if all(photo in left_out for photo in self.individuals):
             return []
-        found = defaultdict(list)
+        by_individual = defaultdict(list)
         for place, query in enumerate(queries):
             matches = self._search(query, most, left_out)
             for match in matches:
-                found[self.individuals[match.photo]].append((match, place))
+                by_individual[self.individuals[match.photo]].append((match, place))
             if any(match.evidence >= CERTAIN for match in matches):
                 break
         ranked = []
-        for individual, supports in found.items():
+        for individual, supports in by_individual.items():
             (best, place), *others = sorted(supports, key=lambda support: -support[0].evidence)
             # Other poses and photos add only what they have beyond chance.
             beyond = sum(max(0, match.evidence - 1) for match, _ in others[:2])

@@ -71,8 +71,8 @@ class KeypointIndex:
         """N x `count` cosines, best first, and the photo of each: -1 where there are too few."""
         if hasattr(self._index, "nprobe"):
             self._index.nprobe = cells
-        cosines, found = self._index.search(descriptors, count + _SPARE)
-        keys, places = np.unique(found, return_inverse=True)
+        cosines, nearest = self._index.search(descriptors, count + _SPARE)
+        keys, places = np.unique(nearest, return_inverse=True)
         searched = [
             self._keys.get(key >> 32) == key and key >> 32 not in left_out for key in keys.tolist()
         ]

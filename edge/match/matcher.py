@@ -96,7 +96,7 @@ class Matcher(IndexedGallery):
         upright, effort = Keypoints.of(query), self._effort
         shortlist, commonness = self._vote(upright, left_out)
         others: dict[int, Keypoints] = {}
-        found: list[Match] = []
+        matches: list[Match] = []
 
         def verify(photos: list[int], angle: float = 0, weight: float = 1, fill: int = 0) -> None:
             seen = self._turned(upright, angle)
@@ -104,10 +104,10 @@ class Matcher(IndexedGallery):
                 if angle or photo not in others:
                     others[photo] = others.get(photo) or Keypoints.of(features)
                     agreement = compare(seen, others[photo], commonness)
-                    found.append(Match(photo, weight * agreement.evidence, len(agreement.here)))
+                    matches.append(Match(photo, weight * agreement.evidence, len(agreement.here)))
 
         def ranked() -> list[Match]:
-            return self._against_chance(_best_of_each(found), _LEAST_CHANCE, _CHANCE_MARGIN)
+            return self._against_chance(_best_of_each(matches), _LEAST_CHANCE, _CHANCE_MARGIN)
 
         def reaches(strength: float) -> bool:
             return any(match.evidence >= strength for match in ranked())

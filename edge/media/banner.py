@@ -82,9 +82,9 @@ def _texts_in(strips: Pixels, width: int) -> list[str]:
     scale = width / strips.shape[1]
     smoothing = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
     resized = cv2.resize(strips, None, fx=scale, fy=scale, interpolation=smoothing)
-    found = _reader()(np.pad(resized, ((_MARGIN,), (_MARGIN,), (0,))))
+    reading = _reader()(np.pad(resized, ((_MARGIN,), (_MARGIN,), (0,))))
     # An unsure word is kept, since it may be the PM. Unsure digits are not.
-    scored = zip(found.txts or (), found.scores or (), strict=True)
+    scored = zip(reading.txts or (), reading.scores or (), strict=True)
     return [text for text, score in scored if score >= _LEAST_SCORE or not re.search(r"\d", text)]
 
 

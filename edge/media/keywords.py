@@ -38,8 +38,8 @@ def read_keywords(path: Path) -> list[Keyword]:
     with suppress(Exception), Image.open(path, formats=FORMATS) as image:
         if keywords := _in_xmp(image.info.get("xmp") or b""):
             return keywords
-        found = (IptcImagePlugin.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS, [])
-        listed = found if isinstance(found, list) else [found]
+        stored = (IptcImagePlugin.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS, [])
+        listed = stored if isinstance(stored, list) else [stored]
         return [tuple(word.decode(errors="surrogateescape").split("|")) for word in listed]
     return []
 

@@ -65,9 +65,9 @@ def _sex(given: str | None) -> str | None:
 
 def media_rows(request: Request, photo: ReportedPhoto, media: Row) -> Iterator[Row]:
     species = request.workspace.config.species
-    found = request.detections(photo)
-    rows = [_observation(detection, photo, species) for detection in found]
-    outlined = sum(detection.label == SEAL for detection in found)
+    detections = request.detections(photo)
+    rows = [_observation(detection, photo, species) for detection in detections]
+    outlined = sum(detection.label == SEAL for detection in detections)
     if photo.seal_count is not None and photo.seal_count != outlined:
         named = {row["individualID"]: row for row in rows if row["individualID"]}
         rest = max(0, photo.seal_count - len(named))

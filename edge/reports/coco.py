@@ -63,13 +63,14 @@ def _training_photo(request: Request, photo: ReportedPhoto, folder: Path) -> str
 
 
 def _outlined(request: Request, photo: ReportedPhoto) -> tuple[OutlinedPhoto, tuple[str, ...]]:
-    found = season.detections_of(request.store, photo)
-    outlines = [_outline(detection) for detection in found if detection.review != NOT_A_SEAL]
+    detected = season.detections_of(request.store, photo)
+    outlines = [_outline(detection) for detection in detected if detection.review != NOT_A_SEAL]
     more = {"date_captured": photo.taken_at, "location": photo.station}
-    sightings = tuple(seal.sighting or "" for seal in found if seal.label == SEAL)
+    sightings = tuple(seal.sighting or "" for seal in detected if seal.label == SEAL)
     return OutlinedPhoto(file_of(photo), photo.width, photo.height, outlines, more), sightings
 
 
-def _outline(found: ReportedDetection) -> tuple[Detection, Row]:
-    named = {"individual": found.confirmed_individual} if found.confirmed_individual else {}
-    return Detection(found.label, found.score, found.points), {"score": found.score, **named}
+def _outline(outlined: ReportedDetection) -> tuple[Detection, Row]:
+    named = {"individual": outlined.confirmed_individual} if outlined.confirmed_individual else {}
+    more = {"score": outlined.score, **named}
+    return Detection(outlined.label, outlined.score, outlined.points), more

@@ -55,7 +55,8 @@ def _result(request: Request, photo: ReportedPhoto) -> Row:
             failure = failure or str(error)
     if failure:
         return video | {"failure": failure, "detections": None}
-    return video | {"detections": [_detection(found, photo) for found in request.detections(photo)]}
+    detections = [_detection(detection, photo) for detection in request.detections(photo)]
+    return video | {"detections": detections}
 
 
 def _detection(detection: ReportedDetection, photo: ReportedPhoto) -> Row:

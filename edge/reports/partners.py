@@ -12,7 +12,7 @@ from edge.text import folder_name, storable
 
 PARTNERS_FOLDER = "partners"  # in the data folder
 SUMMARY_FILE = "comparison.json"
-_COLUMNS = ("theirs", "ours", "verdict", "score", "spots", "their_photo", "our_photo")
+_COLUMNS = ("theirs", "ours", "verdict", "score", "keypoints", "their_photo", "our_photo")
 
 
 def write_comparison(comparison: PartnerComparison, partner: str, folder: Path) -> None:

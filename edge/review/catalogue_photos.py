@@ -103,7 +103,7 @@ def _owner(store: Store, name: str, new: bool) -> tuple[int, str]:
 
 
 def _sighting_of(store: Store, photo: CataloguePhoto) -> sightings.Seen:
-    seals = (it for it in detections.in_photo(store, photo.sha256) if it.frame == photo.frame)
+    seals = (seal for seal in detections.in_photo(store, photo.sha256) if seal.frame == photo.frame)
     seal = max(seals, key=lambda seal: box_overlap(seal.box, photo.box), default=None)
     sighting_id = found(seal.sighting_id if seal else None, "sighting")
     return sightings.Seen.of(sighting_id, detections.in_sighting(store, sighting_id))

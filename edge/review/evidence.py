@@ -71,7 +71,7 @@ def compared_with(
             )
         else:
             evidence.append(Compared(other, 0, np.zeros((0, 2)), np.zeros((0, 2))))
-    return sorted(evidence, key=lambda found: -found.strength)
+    return sorted(evidence, key=lambda match: -match.strength)
 
 
 def photos_to_compare(store: Store, individual_id: int, first: int = 0) -> list[CataloguePhoto]:

@@ -109,7 +109,7 @@ def dismiss_stone(reviewer: Reviewer, detection_id: int) -> int:
 
 
 def _seals(store: Store, photo: Photo) -> list[StoredDetection]:
-    return [found for found in detections.in_photo(store, photo.sha256) if found.label == SEAL]
+    return [seal for seal in detections.in_photo(store, photo.sha256) if seal.label == SEAL]
 
 
 def _standing(store: Store, photo: Photo) -> list[StoredDetection]:

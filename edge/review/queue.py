@@ -113,10 +113,11 @@ class Queue:
         )
 
     def _false_seals(self, left_out: Collection[int]) -> list[Group]:
-        found = review_queue.least_like_seals(self._store, self._wanted, 2 * SHEET + len(left_out))
+        most = 2 * SHEET + len(left_out)
+        unlikely = review_queue.least_like_seals(self._store, self._wanted, most)
         members = [
             Waiting(sighting_id, None, 0, None, None, None, score, None, None, "unknown")
-            for sighting_id, score in found
+            for sighting_id, score in unlikely
         ]
         return [Group(SheetKind.FALSE, FALSE_SEAL, members)]
 

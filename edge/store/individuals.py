@@ -126,8 +126,8 @@ def summaries(store: Store) -> list[IndividualSummary]:
 
 def detail_fields(seals: Iterable[IndividualSummary]) -> list[str]:
     """Ours, and then the lab's own."""
-    own = {name for seal in seals for name in seal.details} - {*DETAILS}
-    return [*DETAILS, *sorted(own, key=name_key)]
+    of_the_lab = {name for seal in seals for name in seal.details} - {*DETAILS}
+    return [*DETAILS, *sorted(of_the_lab, key=name_key)]
 
 
 def insert_individual(store: Store, name: str, provisional_uid: str | None = None) -> Individual:
@@ -184,8 +184,8 @@ def encounters_of(store: Store, individual_id: int) -> list[Encounter]:
         WHERE individual_id IN (SELECT ?1 UNION SELECT id FROM individuals WHERE same_as = ?1)
         UNION SELECT taken_at, coalesce(place, ''), '{}' FROM catalogue_photos
         WHERE individual_id = ?1 AND enrolled_as AND taken_at IS NOT NULL ORDER BY 1, 2"""
-    found: dict[tuple[str, str], Encounter] = {}
+    encounters: dict[tuple[str, str], Encounter] = {}
     for taken_at, place, details in store.db.execute(query, [individual_id]):
-        encounter = found.setdefault((taken_at, place), Encounter(taken_at or None, place))
+        encounter = encounters.setdefault((taken_at, place), Encounter(taken_at or None, place))
         encounter.details.update(json.loads(details))
-    return list(found.values())
+    return list(encounters.values())

@@ -32,8 +32,8 @@ def by_sighting(store: Store) -> dict[int, Note]:
 
 
 def of_sighting(store: Store, sighting_id: int) -> Note:
-    found = _gathered(store, f"{_NOTED} AND {_ON_ITS_PHOTOS}", [sighting_id])
-    return found.get(sighting_id, Note())
+    notes = _gathered(store, f"{_NOTED} AND {_ON_ITS_PHOTOS}", [sighting_id])
+    return notes.get(sighting_id, Note())
 
 
 def _gathered(store: Store, query: str, parameters: list[int]) -> dict[int, Note]:
@@ -44,9 +44,9 @@ def _gathered(store: Store, query: str, parameters: list[int]) -> dict[int, Note
         for sighting_id, detection_id, decision_id, value, outline, *box in rows
         if not outline or box_overlap(Outlined("", 0, outline).box, tuple(box)) >= _SAME_SEAL
     }
-    found: dict[int, Note] = defaultdict(Note)
+    notes: dict[int, Note] = defaultdict(Note)
     for sighting_id, _, value in sorted(set(latest.values())):
-        note, more = found[sighting_id], Note(**json.loads(value))
+        note, more = notes[sighting_id], Note(**json.loads(value))
         note.notes = "\n".join(filter(None, (note.notes, more.notes)))
         note.tags = list(dict.fromkeys([*note.tags, *more.tags]))
-    return dict(found)
+    return dict(notes)

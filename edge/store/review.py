@@ -30,8 +30,8 @@ def neighbours_of(store: Store, sighting: Sighting, hours: int) -> list[Sighting
         "first_at < :first_at AND last_at < :first_at ORDER BY first_at DESC",
         "first_at > :last_at ORDER BY first_at",
     )
-    found = (store.record(Sighting, query.format(side), asdict(sighting)) for side in sides)
-    return list(filter(None, found))
+    neighbours = (store.record(Sighting, query.format(side), asdict(sighting)) for side in sides)
+    return list(filter(None, neighbours))
 
 
 def all_sightings(store: Store) -> list[Sighting]:
@@ -73,8 +73,8 @@ def photos_beside(store: Store, photo: Photo, wanted: PhotoFilter | None) -> lis
         query = f"""SELECT id FROM photos WHERE {_where(wanted)} AND {{}}
             ORDER BY station {order}, taken_at {order}, id {order} LIMIT 1"""
         steps = [step for step in steps if wanted.station is None or step.startswith(here)]
-        found = (store.value(query.format(step), values) for step in steps)
-        beside.append(next(filter(None, found), None))
+        nearest = (store.value(query.format(step), values) for step in steps)
+        beside.append(next(filter(None, nearest), None))
     return beside
 
 

@@ -45,13 +45,13 @@ def comparisons(
     evidence = compared_with(store(), _gallery(site().models()), features, others)
     return [
         {
-            "picture": picture_of(found.other),
-            "view": found.other.view or "unknown",
-            "taken_at": found.other.taken_at,
-            "here": within_window(found.here, outline),
-            "there": within_window(found.there, found.other.points),
+            "picture": picture_of(match.other),
+            "view": match.other.view or "unknown",
+            "taken_at": match.other.taken_at,
+            "here": within_window(match.here, outline),
+            "there": within_window(match.there, match.other.points),
         }
-        for found in sorted(evidence, key=lambda found: found.other.id != first)
+        for match in sorted(evidence, key=lambda match: match.other.id != first)
     ]
 
 

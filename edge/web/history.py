@@ -12,11 +12,11 @@ _A_PAGE = 50
 @pages.get("/history")
 def history() -> str:
     page = max(0, request.args.get("page", 0, int))
-    found = decisions.history(store(), _A_PAGE + 1, page * _A_PAGE)
+    listed = decisions.history(store(), _A_PAGE + 1, page * _A_PAGE)
     return render_template(
         "history.html",
-        history=found[:_A_PAGE],
+        history=listed[:_A_PAGE],
         page=page,
-        more=len(found) > _A_PAGE,
+        more=len(listed) > _A_PAGE,
         disagreements=disagreements.unsettled(store()),
     )

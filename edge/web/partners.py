@@ -60,7 +60,7 @@ def _prepare(state: BlueprintSetupState) -> None:
 @pages.get("/individuals/partners")
 def page() -> str:
     folders = sorted((site().config.data / PARTNERS_FOLDER).glob("*"))
-    comparisons = {folder.name: found for folder in folders if (found := read_comparison(folder))}
+    comparisons = {folder.name: saved for folder in folders if (saved := read_comparison(folder))}
     ids = ids_by_name(store())
     return render_template(
         "partners.html",
@@ -118,10 +118,10 @@ def is_done() -> ResponseReturnValue:
 def _compare(current: Site, source: Path, partner: _Partner) -> None:
     try:
         hints = Hints(layout=partner.layout or None)
-        found = compare_with_partner(current.workspace(), source, partner.cut_outs, hints)
+        comparison = compare_with_partner(current.workspace(), source, partner.cut_outs, hints)
     finally:
         shutil.rmtree(source)
-    for animal in found.shared:
+    for animal in comparison.shared:
         animal.their_photo = animal.their_photo.removeprefix(f"{source.absolute()}/")
     results = current.config.data / PARTNERS_FOLDER / folder_name(partner.name)
-    write_comparison(found, partner.name, results)
+    write_comparison(comparison, partner.name, results)

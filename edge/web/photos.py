@@ -21,14 +21,14 @@ _SEARCHED_BY = ("station", "from", "to", "shows", "least")
 @pages.get("/photos")
 def grid() -> str:
     page = max(0, request.args.get("page", 0, int))
-    found = review.find_photos(store(), _wanted(), _A_PAGE + 1, page * _A_PAGE)
+    listed = review.find_photos(store(), _wanted(), _A_PAGE + 1, page * _A_PAGE)
     return render_template(
         "photos.html",
-        photos=found[:_A_PAGE],
-        detections={photo.id: detections.in_photo(store(), photo.sha256) for photo in found},
+        photos=listed[:_A_PAGE],
+        detections={photo.id: detections.in_photo(store(), photo.sha256) for photo in listed},
         search=_search(),
         page=page,
-        more=len(found) > _A_PAGE,
+        more=len(listed) > _A_PAGE,
         stations=tallies.stations(store()),
     )
 
@@ -36,9 +36,9 @@ def grid() -> str:
 @pages.get("/photos/<int:photo_id>")
 def single(photo_id: int) -> str:
     photo = or_404(photos.get_photo(store(), photo_id))
-    found = detections.in_photo(store(), photo.sha256)
+    in_photo = detections.in_photo(store(), photo.sha256)
     standing = Counter(
-        seal.frame for seal in found if seal.label == SEAL and seal.review != NOT_A_SEAL
+        seal.frame for seal in in_photo if seal.label == SEAL and seal.review != NOT_A_SEAL
     )
     frame = request.args.get("frame", max(standing, key=standing.__getitem__, default=0), int)
     searched = "shows" in request.args
@@ -50,7 +50,7 @@ def single(photo_id: int) -> str:
         standing=standing,
         person=decisions.shows_person(store(), photo.sha256),
         search=_search() if searched else "",
-        detections=[detection for detection in found if detection.frame == frame],
+        detections=[detection for detection in in_photo if detection.frame == frame],
         beside=review.photos_beside(store(), photo, _wanted() if searched else None),
         history=decisions.history_of_photo(store(), photo.sha256),
     )

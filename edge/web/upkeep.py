@@ -64,7 +64,7 @@ def pick_page() -> str:
         size=_size_of(photo) if photo else None,
         chosen=photo
         and catalogue.get_photo(store(), named_photos.catalogue_photo_of(store(), photo)),
-        references=[it for it in references if photo and it.sha256 != photo.sha256][
+        references=[other for other in references if photo and other.sha256 != photo.sha256][
             :_MOST_REFERENCES
         ],
         names=[seal.name for seal in individuals.summaries(store())],
@@ -97,9 +97,9 @@ def named_photo(named_id: int) -> Response:
 @pages.get("/api/catalogue/<int:photo_id>/beside/<int:other_id>")
 def beside(photo_id: int, other_id: int) -> ResponseReturnValue:
     """A catalogue photo, and the photos of the other one's individual."""
-    photo, other = (or_404(catalogue.get_photo(store(), it)) for it in (photo_id, other_id))
+    photo, other = (or_404(catalogue.get_photo(store(), key)) for key in (photo_id, other_id))
     others = photos_to_compare(store(), other.individual_id, other_id)
-    others = [it for it in others if it.id != photo_id]
+    others = [each for each in others if each.id != photo_id]
     return jsonify(
         frame={"picture": picture_of(photo), "outline": within_window(photo.points, photo.points)},
         name=other.individual,

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
+from torch.nn.functional import cross_entropy
 
 from ..precision import fast_precision
 from ..trainer import Trainer
@@ -45,7 +45,7 @@ def fit_hardnet(
         batch = _batch(warped[source], mined[source], rng)
         loss = _contrastive_loss(trainer.network, batch)
         trainer.descend(loss)
-        yield {"loss": loss.item(), "matched photo pairs": sum(len(one.same) for one in mined)}
+        yield {"loss": loss.item(), "matched photo pairs": sum(len(pairs.same) for pairs in mined)}
 
 
 def _batch(warped: Sequence[Correspondence], mined: Mined, rng: np.random.Generator) -> list[Pairs]:
@@ -86,9 +86,9 @@ def _contrastive_loss(network: SteerableHardNet, batch: Sequence[Pairs]) -> Tens
     anchors, positives = upright.flatten(1).unflatten(0, (-1, 2)).unbind(1)
 
     centres = [torch.from_numpy(pairs.centres) for pairs in batch]
-    close = torch.block_diag(*(torch.cdist(one, one) < _SAME_SPOT for one in centres))
+    close = torch.block_diag(*(torch.cdist(points, points) < _SAME_SPOT for points in centres))
     logits = (anchors @ positives.T / _TEMPERATURE).masked_fill(
         close.fill_diagonal_(0).to(device), -1e4
     )
-    own = torch.arange(len(logits), device=device)
-    return (functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)) / 2
+    partners = torch.arange(len(logits), device=device)
+    return (cross_entropy(logits, partners) + cross_entropy(logits.T, partners)) / 2

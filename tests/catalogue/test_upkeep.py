@@ -116,5 +116,5 @@ def test_a_partners_catalogue_is_compared_without_changing_ours(data, edge, demo
     assert "Of their 2 individuals, 1 likely shared" in said
     rows = list(csv.DictReader((tmp_path / "out/shared.csv").open(encoding="utf-8-sig")))
     (row,) = (row for row in rows if (row["theirs"], row["ours"]) == ("LA-001", "Lumi"))
-    assert int(row["spots"]) > 20
+    assert int(row["keypoints"]) > 20
     assert (tmp_path / "out" / row["picture"]).stat().st_size > 10_000

@@ -33,7 +33,7 @@ def lose_answers(tab, path):
 
 def test_a_review_by_keyboard(tab, data):
     open_sighting(tab, data, 2)
-    expect(tab.locator("#candidate-caption")).to_contain_text("matched spots")
+    expect(tab.locator("#candidate-caption")).to_contain_text("matched keypoints")
     assert tab.locator("#seal .spot").count() == tab.locator("#candidate .spot").count() > 20
     press(tab, "b")
     tab.keyboard.type("tPup\n")
@@ -209,7 +209,7 @@ def test_sheets_confirm_the_ticked_at_once_with_one_undo(tab, data):
     expect(tab.locator(".member input:checked")).to_have_count(5)
     lumi = tab.locator(".group", has_text="Lumi")
     lumi.get_by_label("Enlarge").click()
-    expect(tab.locator("#candidate-caption")).to_contain_text("matched spots")
+    expect(tab.locator("#candidate-caption")).to_contain_text("matched keypoints")
     tab.keyboard.press("y")  # not while the sheet is covered
     tab.keyboard.press("Escape")
     lumi.locator(".member label").click()

@@ -1,9 +1,9 @@
-// Two seals side by side, with their matched spots, zooming together.
+// Two seals side by side, with their matched keypoints, zooming together.
 import { api, counted, make, polygon } from "./common.js";
 
 export const LARGE = "?size=1400";
 export const SMALL = "?size=300";
-const MOST_SPOTS = 50; // more would hide the pattern
+const MOST_KEYPOINTS = 50; // more would hide the pattern
 
 export const sized = (picture, size) => (picture.startsWith("data:") ? picture : picture + size);
 
@@ -21,12 +21,12 @@ export function outlined({ picture, outline }, size) {
 }
 
 /** A match has the same colour on both seals, running like a rainbow along the first. */
-function spots(photo, side) {
-  const every = Math.ceil(photo?.here?.length / MOST_SPOTS);
+function keypoints(photo, side) {
+  const every = Math.ceil(photo?.here?.length / MOST_KEYPOINTS);
   return (photo?.[side] ?? []).flatMap(([x, y], index) => {
-    const spot = make("span", { className: "spot" });
-    Object.assign(spot.style, { left: `${100 * x}%`, top: `${100 * y}%`, color: `hsl(${400 * photo.here[index][0]} 100% 60%)` });
-    return index % every ? [] : [spot];
+    const keypoint = make("span", { className: "spot" });
+    Object.assign(keypoint.style, { left: `${100 * x}%`, top: `${100 * y}%`, color: `hsl(${400 * photo.here[index][0]} 100% 60%)` });
+    return index % every ? [] : [keypoint];
   });
 }
 
@@ -51,7 +51,7 @@ export class Comparison {
   }
 
   /** `other` is a stored `seal`, or an `individual` with the `photo` to start at, or brings its own
-   * `photos`. Resolves once both pictures are there. The spots follow. */
+   * `photos`. Resolves once both pictures are there. The keypoints follow. */
   async show(frame, other) {
     const { seal = 0, individual = 0, photo = 0 } = other ?? {};
     const asked = [frame.id ?? frame.picture, seal, individual, photo, other?.name].join();
@@ -69,7 +69,7 @@ export class Comparison {
 
   #draw(photos, place) {
     const photo = photos[place];
-    const details = photo?.here ? [photo.view === "unknown" ? "" : `${photo.view} view`, photo.taken_at?.slice(0, 10), counted(photo.here.length, "matched spot")] : [];
+    const details = photo?.here ? [photo.view === "unknown" ? "" : `${photo.view} view`, photo.taken_at?.slice(0, 10), counted(photo.here.length, "matched keypoint")] : [];
     this.root.querySelector(".other").replaceChildren(
       make("b", {}, this.other?.name ?? ""), " ", make("span", { className: "quiet" }, details.filter(Boolean).join(" · ")));
     const keys = { [place - 1]: "arrowup", [place + 1]: "arrowdown" };
@@ -79,14 +79,14 @@ export class Comparison {
       button.dataset.key = keys[index] ?? "";
       return button;
     }));
-    return Promise.all([this.#fill(0, this.frame, spots(photo, "here")), this.#fill(1, photo, spots(photo, "there"))]);
+    return Promise.all([this.#fill(0, this.frame, keypoints(photo, "here")), this.#fill(1, photo, keypoints(photo, "there"))]);
   }
 
   #fill(side, shown, marks) {
     const pane = this.panes[side];
     if (!shown) return pane.replaceChildren("No photo to compare");
     if (pane.firstChild?.picture !== shown.picture) pane.replaceChildren(outlined(shown, LARGE));
-    for (const spot of pane.querySelectorAll(".spot")) spot.remove();
+    for (const keypoint of pane.querySelectorAll(".spot")) keypoint.remove();
     pane.firstChild.append(...marks);
     return pane.firstChild.loaded;
   }
