@@ -1,6 +1,5 @@
 """`edge catalogue`: look after the known seals."""
 
-import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -12,7 +11,7 @@ from edge.catalogue.entries import Hints
 from edge.catalogue.partners import compare_with_partner
 from edge.cli.console import SOME_FILES_FAILED, say, say_json, say_table
 from edge.cli.enroll import as_pairs, source_options, warn_of
-from edge.cli.options import NEW_FOLDER, json_option
+from edge.cli.options import NEW_FOLDER, by_option, json_option
 from edge.cli.settings import with_config, with_models
 from edge.config import Config
 from edge.reports.partners import PARTNERS_FOLDER, write_comparison
@@ -22,9 +21,7 @@ from edge.store import decisions
 from edge.text import counted, folder_name
 from edge.vocabulary import KNOWN_VIEWS
 
-_by_option = click.option(
-    "--by", default=getpass.getuser, help="Your name, for the History page.  [default: user name]"
-)
+_ID = click.IntRange(1, 10**15)
 _new_option = click.option("--new", is_flag=True, help="The name is that of a new individual.")
 
 
@@ -96,7 +93,7 @@ def show(config: Config, name: str) -> None:
 @group.command()
 @click.argument("name")
 @click.argument("fields", nargs=-1, required=True, metavar="FIELD=VALUE...", callback=as_pairs)
-@_by_option
+@by_option
 @with_config()
 def edit(config: Config, name: str, fields: dict[str, str], by: str) -> None:
     """Set sex, birth_year, death, mother, notes or a field of your own. FIELD= clears a field.
@@ -111,7 +108,7 @@ def edit(config: Config, name: str, fields: dict[str, str], by: str) -> None:
 @group.command()
 @click.argument("name")
 @click.argument("new_name")
-@_by_option
+@by_option
 @with_config()
 def rename(config: Config, name: str, new_name: str, by: str) -> None:
     """Give a seal another name. The former name still finds it.
@@ -126,7 +123,7 @@ def rename(config: Config, name: str, new_name: str, by: str) -> None:
 @group.command()
 @click.argument("name")
 @click.argument("into")
-@_by_option
+@by_option
 @with_config()
 def merge(config: Config, name: str, into: str, by: str) -> None:
     """Say that NAME is the same seal as INTO, whose name stays.
@@ -140,7 +137,7 @@ def merge(config: Config, name: str, into: str, by: str) -> None:
 
 @group.command("keep-apart")
 @click.argument("names", nargs=2)
-@_by_option
+@by_option
 @with_config()
 def keep_apart(config: Config, names: tuple[str, str], by: str) -> None:
     """Say that two likely duplicates are two seals.
@@ -153,10 +150,10 @@ def keep_apart(config: Config, names: tuple[str, str], by: str) -> None:
 
 
 @group.command()
-@click.argument("photo", type=click.IntRange(1, 10**15))
+@click.argument("photo", type=_ID)
 @click.argument("name")
 @_new_option
-@_by_option
+@by_option
 @with_config()
 def move(config: Config, photo: int, name: str, new: bool, by: str) -> None:
     """Say whose a catalogue photo is. `edge catalogue show` gives its number.
@@ -169,8 +166,8 @@ def move(config: Config, photo: int, name: str, new: bool, by: str) -> None:
 
 
 @group.command()
-@click.argument("photo", type=click.IntRange(1, 10**15))
-@_by_option
+@click.argument("photo", type=_ID)
+@by_option
 @with_config()
 def remove(config: Config, photo: int, by: str) -> None:
     """Take a photo out of the catalogue. Its file stays in the archive.
@@ -183,9 +180,9 @@ def remove(config: Config, photo: int, by: str) -> None:
 
 
 @group.command()
-@click.argument("photo", type=click.IntRange(1, 10**15))
+@click.argument("photo", type=_ID)
 @click.argument("view")
-@_by_option
+@by_option
 @with_config()
 def view(config: Config, photo: int, view: str, by: str) -> None:
     """Say which view a catalogue photo shows: left, right, belly, back or unknown.
@@ -217,11 +214,11 @@ def waiting(config: Config) -> None:
 
 
 @group.command()
-@click.argument("waiting", type=click.IntRange(1, 10**15))
+@click.argument("waiting", type=_ID)
 @click.argument("seal", type=click.IntRange(0))
 @click.option("--name", default="", help="The seal is this individual instead.")
 @_new_option
-@_by_option
+@by_option
 @with_config()
 def pick(config: Config, waiting: int, seal: int, name: str, new: bool, by: str) -> None:
     """Say which seal is meant in a waiting photo.
@@ -258,7 +255,7 @@ def doubts(config: Config) -> None:
 @click.argument("sighting")
 @click.option("--notes", help="An empty text clears them.")
 @click.option("--tags", help="Separated by commas. They replace the earlier tags.")
-@_by_option
+@by_option
 @with_config()
 def note(config: Config, sighting: str, notes: str | None, tags: str | None, by: str) -> None:
     """Give a SIGHTING notes or tags. Name it as the reports or the review page do.
@@ -271,8 +268,8 @@ def note(config: Config, sighting: str, notes: str | None, tags: str | None, by:
 
 
 @group.command()
-@click.argument("decision", type=click.IntRange(1, 10**15))
-@_by_option
+@click.argument("decision", type=_ID)
+@by_option
 @with_config()
 def undo(config: Config, decision: int, by: str) -> None:
     """Take a change back, by the number that it was given.

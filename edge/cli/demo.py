@@ -42,16 +42,12 @@ def demo(output: Path, data: Path | None) -> None:
             )
         workspace.store.set_meta("demo", 1)
         card = card_shots(output / STATION)
-        shots = [
-            shot
-            for shot in (*catalogue_shots(output / "known-seals"), *card)
-            if not shot.path.exists()
-        ]
+        known_seals = output / "known-seals"
+        shots = [shot for shot in (*catalogue_shots(known_seals), *card) if not shot.path.exists()]
         say(f"Rendering six known seals and a card of {len(card)} photos in {output}")
         with Workers.of(config) as workers:
-            for _ in tracked(workers.each(shoot, shots), "Rendering", len(shots)):
-                pass
-        say_enrolment(enroll_from(workspace, output / "known-seals", cut_outs=False))
+            list(tracked(workers.each(shoot, shots), "Rendering", len(shots)))
+        say_enrolment(enroll_from(workspace, known_seals, cut_outs=False))
         say("")
         cards = run_cards(workspace, [output / STATION])
         say_card(cards[0])

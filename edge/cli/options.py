@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import getpass
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +18,9 @@ import_argument = click.argument("import_id", metavar="IMPORT", type=int)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, an object a line.")
 data_option = click.option("--data", type=NEW_FOLDER, help="The data folder (or EDGE_DATA).")
 config_option = click.option("--config", "config_file", type=FILE, help="A YAML file of settings.")
+by_option = click.option(
+    "--by", default=getpass.getuser, help="Your name, for the History page.  [default: user name]"
+)
 photos_option = click.option(
     "--photos", type=FOLDER, help="Where the photos are, if not beside the labels."
 )

@@ -10,28 +10,19 @@ import click
 from edge.cli.options import FOLDER, config_option, data_option
 from edge.config import METHODS, SamplingDesign, load_config, overridden
 
-_MODEL_OPTIONS = {
-    "segmenter": click.option("--segmenter", type=FOLDER, help="A segmenter's model folder."),
-    "hardnet": click.option("--hardnet", type=FOLDER, help="A HardNet's model folder."),
-    "method": click.option("--method", type=click.Choice(METHODS), help="How to identify."),
-    "threshold": click.option(
-        "--threshold", type=click.FloatRange(0, 1), help="Least score of a detection."
-    ),
-    "workers": click.option("--workers", type=click.IntRange(1, 256), help="Processes to use."),
+_OPTIONS: dict[str, tuple[Any, str]] = {  # by setting: the option's type and its help
+    "segmenter": (FOLDER, "A segmenter's model folder."),
+    "hardnet": (FOLDER, "A HardNet's model folder."),
+    "method": (click.Choice(METHODS), "The method of identification."),
+    "threshold": (click.FloatRange(0, 1), "The lowest score at which a detection counts."),
+    "workers": (click.IntRange(1, 256), "How many processes analyse photos."),
+    "host": (str, "The address to listen on. If other machines can reach it, set a password."),
+    "port": (click.IntRange(0, 65535), "The port to listen on.  [default: 9464]"),
+    "title": (str, "The project's title, for Camtrap DP and the annual report."),
+    "contact": (str, "For Camtrap DP: a contact person's name."),
+    "sampling_design": (click.Choice(get_args(SamplingDesign), False), "For Camtrap DP."),
 }
-_OTHER_OPTIONS = {
-    "host": click.option(
-        "--host", help="The address to listen on. Beyond loopback it needs a password."
-    ),
-    "port": click.option("--port", type=click.IntRange(0, 65535), help="[default: 9464]"),
-    "title": click.option("--title", help="For Camtrap DP: the project's title."),
-    "contact": click.option("--contact", help="For Camtrap DP: a contact person's name."),
-    "sampling_design": click.option(
-        "--sampling-design",
-        type=click.Choice(get_args(SamplingDesign), case_sensitive=False),
-        help="For Camtrap DP.",
-    ),
-}
+_OF_MODELS = ("segmenter", "hardnet", "method", "threshold", "workers")
 Callback = Callable[..., None]
 
 
@@ -52,16 +43,14 @@ def with_config(*overrides: str) -> Callable[[Callback], Callback]:
             command(overridden(config, given), **options)
 
         callback: Callback = configured
-        for option in (
-            *((_MODEL_OPTIONS | _OTHER_OPTIONS)[name] for name in reversed(overrides)),
-            config_option,
-            data_option,
-        ):
-            callback = option(callback)
-        return callback
+        for name in reversed(overrides):
+            kind, help_text = _OPTIONS[name]
+            flag = f"--{name.replace('_', '-')}"
+            callback = click.option(flag, type=kind, help=help_text)(callback)
+        return data_option(config_option(callback))
 
     return decorate
 
 
-with_models = with_config(*_MODEL_OPTIONS)
-with_server = with_config("host", "port", *_MODEL_OPTIONS)
+with_models = with_config(*_OF_MODELS)
+with_server = with_config("host", "port", *_OF_MODELS)

@@ -1,6 +1,5 @@
 """`edge set-time`, `edge shift-clock` and `edge set-details`."""
 
-import getpass
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -8,7 +7,7 @@ import click
 
 from edge.analysis.once import catch_up
 from edge.cli.console import say
-from edge.cli.options import import_argument
+from edge.cli.options import by_option, import_argument
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.parsing.typed import parse_shift
@@ -20,9 +19,6 @@ from edge.text import tidy_name
 
 _first_option = click.option("--from", "first", help="The first photo to correct, by its name.")
 _last_option = click.option("--to", "last", help="The last photo to correct.")
-_by_option = click.option(
-    "--by", default=getpass.getuser, help="Your name, for the History page.  [default: user name]"
-)
 
 
 @click.command("set-time")
@@ -31,7 +27,7 @@ _by_option = click.option(
 @click.argument("words", metavar="TIME", nargs=-1, required=True)
 @_first_option
 @_last_option
-@_by_option
+@by_option
 @with_config()
 def set_time(
     config: Config,
@@ -68,7 +64,7 @@ def set_time(
 @click.argument("shift", type=parse_shift)
 @_first_option
 @_last_option
-@_by_option
+@by_option
 @with_config()
 def shift_clock(
     config: Config, import_id: int, shift: timedelta, first: str | None, last: str | None, by: str
@@ -91,7 +87,7 @@ def shift_clock(
 @click.option("--place", default="", help="The name of the place.")
 @click.option("--position", default="", metavar="LAT,LON", help="The position, in decimal degrees.")
 @click.option("--photographer", default="", help="Who took the photos.")
-@_by_option
+@by_option
 @with_config()
 def set_details(
     config: Config,
