@@ -1,22 +1,25 @@
 """Move, divide and withdraw imports, and keep the cameras on one card apart."""
 
-from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from edge.errors import EdgeError
 from edge.intake.cards import Card
 from edge.intake.filing import refiling, span_of
-from edge.intake.scene_changes import scene_changes
+from edge.intake.scene_changes import scenes_of
 from edge.intake.workspace import Workspace
-from edge.media.scenes import Scene, read_scene
+from edge.media.scenes import camera_marks, read_scene
 from edge.store import cameras, corrections, imports, photos, poses, sightings
 from edge.store.cameras import CardPhoto
 from edge.store.imports import Import
 from edge.store.stations import spelling_of
+
+T = TypeVar("T")
 
 
 def assign_import(
@@ -127,11 +130,10 @@ def check_cameras(workspace: Workspace, import_id: int) -> None:
     source, on_card = imports.get_import(store, import_id), cameras.photos_on_card(store, import_id)
     if source.scenes_settled:
         return
-    changes = _scene_changes(workspace, source, on_card) if source.kind == "camera" else []
+    seen = _scenes_of(workspace, source, on_card) if source.kind == "camera" else [0] * len(on_card)
     scenes = defaultdict(list)
-    for place, photo in enumerate(on_card):
-        # The first scene is kept apart too: it is the likeliest to be from another station.
-        scene = bisect_right(changes, place) + 1 if changes else 0
+    # The first scene is kept apart too: it is the likeliest to be from another station.
+    for photo, scene in zip(on_card, seen, strict=True):
         if photo.import_id == import_id and photo.scene != scene:
             scenes[scene].append(photo.id)
     if scenes:
@@ -140,19 +142,17 @@ def check_cameras(workspace: Workspace, import_id: int) -> None:
                 cameras.file_photos(store, photo_ids, source.station, scene)
     earlier = [photo for photo in on_card if photo.import_id != import_id]
     # No scene tells a survey from the earlier trips on its card.
-    one_place = not changes and (source.kind == "camera" or len(earlier) == len(on_card))
+    one_place = not any(seen) and (source.kind == "camera" or len(earlier) == len(on_card))
     if source.station and source.station_declared and one_place:
         less_sure = [photo for photo in earlier if not (photo.station and photo.declared)]
         _move(workspace, less_sure, source.station, declared=True)
 
 
-def _scene_changes(workspace: Workspace, source: Import, on_card: list[CardPhoto]) -> list[int]:
-    def scene_at(place: int) -> Scene | None:
+def _scenes_of(workspace: Workspace, source: Import, on_card: list[CardPhoto]) -> list[int]:
+    def read(reader: Callable[[Path, str], T], place: int) -> T | None:
         photo = on_card[place]
         name = Path(source.source, photo.path).name
-        return (
-            read_scene(workspace.location_of(photo.sha256), name) if photo.kind == "photo" else None
-        )
+        return reader(workspace.location_of(photo.sha256), name) if photo.kind == "photo" else None
 
     def pause_before(place: int) -> float:
         before, after = on_card[place - 1].taken_at, on_card[place].taken_at
@@ -160,7 +160,8 @@ def _scene_changes(workspace: Workspace, source: Import, on_card: list[CardPhoto
             return 0
         return abs(datetime.fromisoformat(after) - datetime.fromisoformat(before)).total_seconds()
 
-    return scene_changes(len(on_card), scene_at, pause_before)
+    marks_at, scene_at = partial(read, camera_marks), partial(read, read_scene)
+    return scenes_of(len(on_card), marks_at, scene_at, pause_before)
 
 
 def _move(

@@ -46,7 +46,9 @@ def is_dated(name: str) -> bool:
 
 
 def is_camera_folder(name: str) -> bool:
-    return bool(_CAMERA_FOLDER.fullmatch(name_key(name)))
+    """No camera mixes letter cases, so 101_Kivi is a person's name for a place."""
+    numbered_by_a_person = name[:1].isdigit() and name not in (name.upper(), name.lower())
+    return bool(_CAMERA_FOLDER.fullmatch(name_key(name))) and not numbered_by_a_person
 
 
 def is_generic(name: str) -> bool:

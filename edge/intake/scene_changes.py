@@ -1,18 +1,24 @@
 """Find where a card that was not wiped moved to another camera. Only a few photos are read."""
 
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import groupby, pairwise
+from typing import TypeVar
 
 import numpy as np
 
-from edge.media.scenes import Scene
+from edge.media.scenes import Marks, Scene
 
+T = TypeVar("T")
 _ALIKE = 0.09  # two photos this alike may well show one view
 _SURELY_ALIKE = 0.16
 _ABRUPT = 3  # times more alike within each view than across the change
 _SAME_LAYOUT = 0.8
 _SAMPLES = 24
 _PROBES = 4  # photos read at each step of closing in on a change
+_MOST_READ = 120  # each is compared with all the others. Past this, a pause places a change
 
 
 def same_camera(scenes: Iterable[Scene], others: Iterable[Scene]) -> bool:
@@ -23,6 +29,40 @@ def same_camera(scenes: Iterable[Scene], others: Iterable[Scene]) -> bool:
 def spread(first: int, last: int, count: int) -> list[int]:
     places = np.linspace(first, last, count if last >= first else 0)
     return sorted(set(places.round().astype(int).tolist()))
+
+
+def scenes_of(
+    count: int,
+    marks_at: Callable[[int], Marks | None],
+    scene_at: Callable[[int], Scene | None],
+    pause_before: Callable[[int], float],
+) -> list[int]:
+    """Each photo's scene, from 1. All have 0 if they seem to come from one camera."""
+    scenes, last = [0] * count, 0
+    for places in _by_camera(count, marks_at):
+        changes = scene_changes(len(places), _among(places, scene_at), _among(places, pause_before))
+        for rank, place in enumerate(places):
+            scenes[place] = last + 1 + bisect_right(changes, rank)
+        last += len(changes) + 1
+    return scenes if last > 1 else [0] * count
+
+
+def _by_camera(count: int, marks_at: Callable[[int], Marks | None]) -> list[list[int]]:
+    """Cameras take turns in a folder whose photos were renamed by time. Only then is every header
+    read. A video goes with the photo before it."""
+    sampled = list(filter(None, map(marks_at, spread(0, count - 1, _SAMPLES))))
+    turns = Counter(marks for marks, _ in groupby(sampled))
+    if sum(times > 1 for times in turns.values()) < 2:
+        return [list(range(count))]
+    places, marks = defaultdict(list), sampled[0]
+    for place in range(count):
+        marks = marks_at(place) or marks
+        places[marks].append(place)
+    return list(places.values())
+
+
+def _among(places: list[int], at: Callable[[int], T]) -> Callable[[int], T]:
+    return lambda rank: at(places[rank])
 
 
 def scene_changes(
@@ -41,7 +81,7 @@ def scene_changes(
     while True:
         gaps = groups.gaps()
         probes = {place for gap in gaps for place in spread(*gap, _PROBES + 2)}
-        if probes <= groups.tried:
+        if probes <= groups.tried or len(groups.tried | probes) > _MOST_READ:
             return [
                 max(range(last + 1, first + 1), key=pause_before)
                 for last, first in gaps
@@ -56,6 +96,7 @@ class _Groups:
         self.tried: set[int] = set()
         self.scenes: dict[int, Scene] = {}
         self.group_of: dict[int, int] = {}
+        self._likeness = cache(Scene.likeness)
         self._steady: set[int] = set()  # photos that are surely alike another
 
     def read(self, places: Iterable[int]) -> None:
@@ -98,11 +139,11 @@ class _Groups:
             ]
             for place in (last, first)
         )
-        across = max(scene.likeness(other) for scene in before for other in after)
-        return min(_steadiness(before), _steadiness(after)) > _ABRUPT * across
+        across = max(self._likeness(scene, other) for scene in before for other in after)
+        return min(self._steadiness(before), self._steadiness(after)) > _ABRUPT * across
 
     def _add(self, place: int, scene: Scene) -> None:
-        likeness = {other: scene.likeness(known) for other, known in self.scenes.items()}
+        likeness = {other: self._likeness(scene, known) for other, known in self.scenes.items()}
         joined = {
             self.group_of[other]
             for other, known in self.scenes.items()
@@ -116,10 +157,10 @@ class _Groups:
         }
         self.scenes[place], self.group_of[place] = scene, place
 
-
-def _steadiness(scenes: list[Scene]) -> float:
-    """How alike a photo usually is to its closest match."""
-    closest = [
-        max(scene.likeness(other) for other in scenes if other is not scene) for scene in scenes
-    ]
-    return float(np.median(closest))
+    def _steadiness(self, scenes: list[Scene]) -> float:
+        """How alike a photo usually is to its closest match."""
+        closest = [
+            max(self._likeness(scene, other) for other in scenes if other is not scene)
+            for scene in scenes
+        ]
+        return float(np.median(closest))

@@ -20,11 +20,12 @@ _DARKEST = 25  # mean grey level, below which a frame shows only its noise
 # Reconyx MakerNotes: how one starts, and the bytes that hold the serial number.
 _RECONYX = {b"\x01\xf1": slice(42, 72), b"RECONYXUF": slice(75, 90), b"RECONYXH2": slice(126, 156)}
 _NUMBERED_NAME = re.compile(r"([A-Z_]{3,4})\d{4,5}")  # as IMG_0001 or RCNX0001
+Marks = tuple[object, ...]  # what stays the same in all of one camera's photos
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    camera: tuple[object, ...]  # what stays the same in all of one camera's photos
+    camera: Marks
     edges: Floats  # height x width x 2: the direction of the edge at each px
     layout: Floats  # the broad light and dark areas, as a unit vector
     grey: bool  # as under an infrared flash
@@ -48,8 +49,7 @@ def read_scene(path: Path, name: str) -> Scene | None:
     pixels = cv2.resize(pixels, _SIZE, interpolation=cv2.INTER_AREA)
     if pixels.mean() < _DARKEST:
         return None
-    numbered = _NUMBERED_NAME.fullmatch(Path(name).stem.upper())
-    camera = (picture.width, picture.height, numbered and numbered[1], *_camera_marks(path))
+    camera = (picture.width, picture.height, camera_marks(path, name))
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
     colourfulness = np.ptp(pixels[::4, ::4], axis=2).mean()
     return Scene(camera, _edge_directions(grey), _layout(grey), bool(colourfulness < 3))
@@ -73,15 +73,17 @@ def _layout(grey: Floats) -> Floats:
     return np.asarray(across / (np.linalg.norm(across) + 1e-6))
 
 
-def _camera_marks(path: Path) -> tuple[object, ...]:
-    """The make, model and serial number, as far as the camera records them."""
+def camera_marks(path: Path, name: str) -> Marks | None:
+    """The size, style of name, make, model and serial number. Only the header is read."""
+    numbered = _NUMBERED_NAME.fullmatch(Path(name).stem.upper())
     try:
         with Image.open(path, formats=FORMATS) as image:
             exif = Image.Image.getexif(image)
             details = exif.get_ifd(IFD.Exif)
     except Exception:  # Pillow raises many kinds for damaged metadata
-        return ()
+        return None
     note = details.get(Base.MakerNote)
     note = note if isinstance(note, bytes) else b""
     serials = (note[place] for start, place in _RECONYX.items() if note.startswith(start))
-    return exif.get(Base.Make), exif.get(Base.Model), details.get(Base.BodySerialNumber), *serials
+    body = exif.get(Base.Make), exif.get(Base.Model), details.get(Base.BodySerialNumber)
+    return image.size, numbered and numbered[1], *body, *serials

@@ -31,6 +31,7 @@ def stations_in(root, files, known=(), watched=True):
         ("Saimaa/Kivi-1/May 2024/card 2/a.jpg", "Kivi-1"),
         ("Saimaa/Kivi-1/2024-05-20_2024-06-01/SD_A/a.jpg", "Kivi-1"),
         ("Saimaa/12/a.jpg", "12"),
+        ("Saimaa/101_Kivi/100_PANA/a.jpg", "101_Kivi"),
         ("UOVISION/DCIM/100MEDIA/a.jpg", None),
         ("NO NAME/DCIM/100MEDIA/a.jpg", None),
         ("NO NAME@sdb1-20260520/DCIM/a.jpg", None),

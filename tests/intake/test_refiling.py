@@ -1,14 +1,16 @@
 """Where stations meet scenes, editors' versions, withdrawal and other machines."""
 
 import shutil
+from datetime import timedelta
 
 import pytest
 
 from edge.intake.assignment import assign_import, assign_photos, withdraw_import
 from edge.intake.importer import CardImport
 from edge.intake.plan import cards_in
+from edge.render.card import save_photo
 from tests.intake.test_cameras import BY_STATION, shoot, take_in
-from tests.kit import Edge
+from tests.kit import START, Edge, ground
 from tests.media.files import add_rating
 
 
@@ -41,6 +43,15 @@ def test_scenes_can_be_answered_in_any_order(edge, workspace, tmp_path, order):
         assign_photos(workspace, 1, f"Kivi-{scene}", scene=scene)
     assert edge.sql(BY_STATION) == [(f"Kivi-{scene}", 4) for scene in sorted(order)]
     assert scenes(edge) == []
+
+
+def test_two_cameras_that_take_turns_in_a_folder_are_two_scenes(edge, workspace, tmp_path):
+    for minute in range(41):
+        pixels = ground(1, (48, 320)) if minute % 2 else ground(2, (48, 304))
+        taken = START + timedelta(minutes=minute)
+        save_photo(tmp_path / f"Kivi/{taken:%Y%m%d_%H%M}.jpg", pixels, taken)
+    take_in(workspace, tmp_path / "Kivi")
+    assert [scene["photos"] for scene in edge.cards()[0]["scenes"]] == [21, 20]
 
 
 def test_a_rated_photo_keeps_its_place_when_an_import_is_divided(edge, workspace, tmp_path):
