@@ -12,18 +12,22 @@ from edge.intake.archive import Archive
 from edge.intake.assignment import set_withdrawn
 from edge.intake.dating import settle_times
 from edge.intake.filing import refiling
+from edge.intake.naming import doubt_about, stored_sample
+from edge.intake.shelving import plan_moves
 from edge.intake.versions import earlier_version, key_of_stored
 from edge.intake.workspace import Workspace
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
 from edge.review.reviewer import regroup
 from edge.store import (
+    cameras,
     corrections,
     decisions,
     detections,
     disagreements,
     imports,
     individuals,
+    photos,
     poses,
     versions,
 )
@@ -150,6 +154,7 @@ class Merge:
         store = self.workspace.store
         station = theirs.station and spelling_of(store, theirs.station)
         ours = imports.get_import(store, self._rows.take_import(theirs.id, station))
+        self._check_name(theirs, ours)
         self._take_corrections(theirs.id, ours.id)
         ours = imports.get_import(store, ours.id)
         known = imports.files_of(store, ours.id)
@@ -193,20 +198,42 @@ class Merge:
                                 else "stored"
                             ),
                         )
-                        self._take_photo(file.sha256 or "", ours)
+                        self._take_photo(file.sha256 or "", theirs.id, ours)
                     imports.save_files(store, ours.id, [file])
             yield len(batch)
         with store.writing():
+            if new and not ours.in_place:
+                plan_moves(store, ours.id)  # the photos of a divided import have several shelves
             for record in records if poses.has_orphans(store) else ():
                 self._rows.join_poses(record.sha256 or "")
             if theirs.copied_at and (new or not ours.copied_at):
                 imports.mark_copied_if_whole(store, ours.id)
 
-    def _take_photo(self, sha256: str, source: Import) -> None:
+    def _check_name(self, theirs: Import, ours: Import) -> None:
+        """A name that was only guessed there joins our own cards only if the photos agree."""
+        store, station = self.workspace.store, ours.station
+        if not station or ours.station_declared or ours.kind == "survey":
+            return
+        merged_before = imports.first_photo(store, ours.id)
+        if merged_before or station in Stations(store).deployments:  # schema 1 declared none
+            return
+        at_station = cameras.imports_at(store, station, ours.id)
+        if only_ours := imports.unknown_to(store, self.theirs, at_station):
+            sample = stored_sample(self.theirs, self.their_archive, theirs.id, theirs.station or "")
+            archive = self.workspace.archive.root
+            if question := doubt_about(sample, store, archive, station, only_ours):
+                with store.writing():
+                    cameras.file_import(store, ours.id, None, declared=False)
+                    cameras.set_question(store, ours.id, question)
+                self.notes.append(f"Import {ours.id} has no station here, because {question}")
+
+    def _take_photo(self, sha256: str, their_import: int, source: Import) -> None:
         """Either machine may know the file as another version of a photo."""
         store, theirs = self.workspace.store, versions.photo_of(self.theirs, sha256)
         if not theirs or versions.photo_of(store, sha256):
             return
+        if (photo := photos.find_photo(self.theirs, theirs)) and photo.import_id > their_import:
+            return  # a withdrawal gave it to a later import, which will bring it
         likeness = versions.likeness_of(self.theirs, theirs)
         if not likeness.picture_key and find_original(store, theirs):  # schema 1 kept no keys
             likeness = likeness._replace(picture_key=key_of_stored(self.workspace, theirs))
@@ -227,8 +254,15 @@ class Merge:
         ours, theirs = (corrections.filing_of(*side) for side in sides)
         if not ours.agrees_with(theirs) and our_marks <= their_marks:
             with refiling(self.workspace, import_id):
+                affected = set_withdrawn(self.workspace, import_id, theirs.withdrawn)
+                if ours.withdrawn:  # it may have been so ever since it came here
+                    source = imports.get_import(store, import_id)
+                    for sha256 in theirs.cameras:
+                        self._take_photo(sha256, their_id, source)
                 corrections.adopt(store, import_id, theirs)
-                set_withdrawn(self.workspace, import_id, theirs.withdrawn)
+            for other in affected:
+                with refiling(self.workspace, other):
+                    pass
             self.taken["corrected imports"] += 1
         elif not ours.agrees_with(theirs):
             self.notes.append(

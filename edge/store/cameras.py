@@ -70,12 +70,12 @@ def stills_at(store: Store, import_id: int, station: str) -> list[CardPhoto]:
     return [photo for photo in on_card if photo.kind == "photo" and photo.station == station]
 
 
-def imports_at(store: Store, station: str, other_than: int | None, most: int) -> list[int]:
-    """The latest that have, or are about to have, photos at the station."""
+def imports_at(store: Store, station: str, other_than: int | None) -> list[int]:
+    """Those that have, or are about to have, photos at the station. The latest comes first."""
     query = """SELECT import_id FROM photos WHERE station = ?1 AND import_id IS NOT ?2
         UNION SELECT id FROM imports WHERE station = ?1 AND id IS NOT ?2 AND copied_at IS NULL
-        ORDER BY 1 DESC LIMIT ?3"""
-    return store.column(query, [station, other_than, most])
+        ORDER BY 1 DESC"""
+    return store.column(query, [station, other_than])
 
 
 def file_photos(

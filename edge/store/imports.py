@@ -89,6 +89,13 @@ def present_inside(store: Store, folder: Path) -> list[Import]:
     return [_import(row) for row in store.rows(query, [start + b"/", start + b"0"])]  # 0 follows /
 
 
+def unknown_to(store: Store, other: Store, import_ids: Iterable[int]) -> list[int]:
+    """Those that another data folder does not have."""
+    uids = dict(store.db.execute("SELECT id, uid FROM imports").fetchall())
+    theirs = set(other.column("SELECT uid FROM imports"))
+    return [import_id for import_id in import_ids if uids[import_id] not in theirs]
+
+
 def unfinished_imports(store: Store) -> list[Import]:
     query = "SELECT * FROM imports WHERE copied_at IS NULL OR unsettled ORDER BY id DESC"
     return [_import(row) for row in store.rows(query)]

@@ -5,10 +5,12 @@ from datetime import timedelta
 
 import pytest
 
+from edge.config import Config
 from edge.intake.assignment import assign_import, assign_photos, withdraw_import
 from edge.intake.importer import CardImport
 from edge.intake.plan import cards_in
 from edge.render.card import save_photo
+from edge.review.workspace import open_workspace
 from tests.intake.test_cameras import BY_STATION, shoot, take_in
 from tests.kit import START, Edge, ground
 from tests.media.files import add_rating
@@ -96,8 +98,42 @@ def test_a_merge_hands_withdrawn_photos_to_the_import_that_holds_them(edge, work
     take_in(workspace, shutil.copytree(tmp_path / "a", tmp_path / "b"), station="Right")
     (lab := Edge(tmp_path / "lab"))("merge", edge.data)
     withdraw_import(workspace, 1)
+    for folder in (lab, Edge(tmp_path / "new")):
+        folder("merge", edge.data)
+        assert folder.sql(BY_STATION) == [("Right", 3)]
+        assert folder.archived() == edge.archived()
+
+
+@pytest.mark.parametrize("merged_before", [False, True])
+def test_a_merge_brings_back_what_the_other_machine_did(edge, workspace, tmp_path, merged_before):
+    take_in(workspace, shoot(tmp_path / "Kivi", 1))
+    lab = Edge(tmp_path / "lab")
+    if merged_before:
+        lab("merge", edge.data)
+    withdraw_import(workspace, 1)
     lab("merge", edge.data)
-    assert lab.sql(BY_STATION) == [("Right", 3)]
+    withdraw_import(workspace, 1, withdrawn=False)
+    assign_photos(workspace, 1, "Luoto", first="IMG_0003.JPG")
+    lab("merge", edge.data)
+    assert lab.sql(BY_STATION) == [("Kivi", 2), ("Luoto", 1)]
+
+
+def test_a_guessed_name_joins_no_two_cameras_in_a_merge(edge, workspace, tmp_path):
+    take_in(workspace, shoot(tmp_path / "NORPPA@1", 1))
+    take_in(workspace, shoot(tmp_path / "LUOTO@1", 3))
+    lab = Edge(tmp_path / "lab")
+    with open_workspace(Config(data=lab.data)) as other:
+        take_in(other, shoot(tmp_path / "NORPPA@2", 2), shoot(tmp_path / "LUOTO@2", 3, hours=24))
+    for _ in range(2):
+        lab("merge", edge.data)
+        assert lab.sql(BY_STATION) == [(None, 3), ("LUOTO", 6), ("NORPPA", 3)]
+
+
+def test_a_merge_shelves_a_divided_import_by_station(edge, workspace, tmp_path):
+    take_in(workspace, shoot(tmp_path / "Kivi", 1))
+    assign_photos(workspace, 1, "Luoto", first="IMG_0003.JPG")
+    (lab := Edge(tmp_path / "lab"))("merge", edge.data)
+    assert lab.archived() == edge.archived()
 
 
 def test_a_name_is_checked_even_if_a_log_arrives_before_the_photos(edge, workspace, tmp_path):
