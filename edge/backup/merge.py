@@ -1,4 +1,4 @@
-"""Fold another machine's data folder into this file. It is only read, and twice is as once."""
+"""Fold another machine's data folder into this folder. The other folder is only read."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from edge.catalogue.names import find_individual
 from edge.catalogue.placing import place_named_photos
+from edge.config import CONFIG_FILE, settings_in
 from edge.errors import EdgeError
 from edge.intake.archive import Archive
 from edge.intake.assignment import set_withdrawn
@@ -16,6 +17,7 @@ from edge.intake.naming import doubt_about, stored_sample
 from edge.intake.shelving import plan_moves
 from edge.intake.versions import earlier_version, key_of_stored
 from edge.intake.workspace import Workspace
+from edge.progress import tracked
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
 from edge.review.reviewer import regroup
@@ -32,6 +34,7 @@ from edge.store import (
     versions,
 )
 from edge.store.catalogue_copies import named_checksums, take_named
+from edge.store.copies import snapshot_of
 from edge.store.database import Store
 from edge.store.decisions import Statement
 from edge.store.imports import Import
@@ -42,6 +45,23 @@ from edge.store.stations import Stations, save_deployments, spelling_of
 from edge.text import folder_name, name_key
 
 _BATCH = 64
+
+
+def merge_folder(
+    workspace: Workspace,
+    folder: Path,
+    archive: Path | None,
+    same: Collection[str],
+    different: Collection[str],
+) -> "Merge":
+    """Merging the same folder again changes nothing."""
+    if folder.samefile(workspace.config.data):
+        raise EdgeError(f"{folder} is this data folder itself")
+    with snapshot_of(folder, workspace.config.data) as theirs:
+        archive = archive or settings_in(folder / CONFIG_FILE).get("archive", folder / "archive")
+        merge = Merge(workspace, theirs, archive, same, different)
+        list(tracked(merge.run(), "Merging"))
+    return merge
 
 
 @dataclass
@@ -72,7 +92,7 @@ class Merge:
                 self.taken["catalogue photos"] += self._rows.take_enrolled(
                     photo_id, our_ids[enrolled_as]
                 )
-        named = [it for it in named_checksums(self.theirs) if self._take_files({it: None})]
+        named = [key for key in named_checksums(self.theirs) if self._take_files({key: None})]
         with store.writing():
             for sha256 in named:
                 take_named(store, self.theirs, sha256, our_ids)
@@ -98,7 +118,7 @@ class Merge:
         return find_individual(self.workspace.store, theirs.name) if theirs.name_key else None
 
     def _check_clashes(self) -> None:
-        """Sharing an enrolled photo shows that two of one name are file. Nothing else does."""
+        """Sharing an enrolled photo shows that two of one name are one seal. Nothing else does."""
         settled = {*map(name_key, self.same), *map(name_key, self.different)}
         clashes = [
             theirs.name

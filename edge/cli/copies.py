@@ -7,19 +7,16 @@ from pathlib import Path
 
 import click
 
-from edge.analysis.once import work_off_queue
-from edge.analysis.workers import Workers
+from edge.analysis.once import catch_up
 from edge.backup import mirror, verification
-from edge.backup.merge import Merge
+from edge.backup.merge import merge_folder
 from edge.backup.restore import restore as restore_backup
 from edge.cli.console import SOME_FILES_FAILED, say, warn
 from edge.cli.options import FOLDER, NEW_FOLDER
 from edge.cli.settings import with_config
-from edge.config import CONFIG_FILE, Config, settings_in
-from edge.errors import EdgeError
+from edge.config import Config
 from edge.progress import tracked
 from edge.review.workspace import open_workspace
-from edge.store.copies import snapshot_of
 from edge.store.originals import count_originals
 from edge.text import counted
 
@@ -96,21 +93,13 @@ def merge(
       edge merge /mnt/field-disk/seal-edge
     """
     damaged = 0
-    with open_workspace(config) as workspace, Workers.of(config) as workers:
+    with open_workspace(config) as workspace:
         for folder in folders:
-            if folder.samefile(config.data):
-                raise EdgeError(f"{folder} is this data folder itself")
-            with snapshot_of(folder, config.data) as theirs:
-                place = archive or settings_in(folder / CONFIG_FILE).get(
-                    "archive", folder / "archive"
-                )
-                job = Merge(workspace, theirs, place, same, different)
-                for _ in tracked(job.run(), "Merging"):
-                    pass
+            job = merge_folder(workspace, folder, archive, same, different)
             news = ", ".join(f"{count:,} {what}" for what, count in (+job.taken).items())
             say("\n  ".join([f"{folder}: {f'took {news}' if news else 'nothing new'}", *job.notes]))
             damaged += len(job.damaged)
-        work_off_queue(workspace, workers)
+        catch_up(workspace)
     if damaged:
         warn(
             f"{counted(damaged, 'file')} damaged or missing there, and not merged. `edge status`"
