@@ -28,7 +28,7 @@ _MOST_LISTED = 12
     default="csv",
     type=click.Choice(list(FORMATS), False),
     metavar="F",
-    help="See below.",
+    help="A format from the list below.",
 )
 @click.option(
     "--output", required=True, type=click.Path(path_type=Path), help="The file or folder to write."
@@ -45,7 +45,7 @@ _MOST_LISTED = 12
     "--separator",
     default=",",
     type=click.Choice([",", ";"]),
-    help="For CSV files. With ; come decimal commas.",
+    help="For CSV files. With ; numbers have decimal commas.",
 )
 @click.option(
     "--occasions",
@@ -68,7 +68,7 @@ _MOST_LISTED = 12
     "--licence",
     "--license",
     type=click.Choice(LICENCES, False),
-    help="For camtrap-dp. GBIF needs one.",
+    help="For camtrap-dp. GBIF needs a licence.",
 )
 @click.option(
     "--shoreline", type=click.Path(path_type=Path), help="For annual: a GeoJSON file for the map."
