@@ -25,6 +25,7 @@ _ROUNDS = 5
 _MOST_REFERENCES = 20
 _SURE = 0.95
 _SIZE_POWER = 2  # the odds that a seal is the photographer's subject go as its area to this power
+_WEAK_POWER = 0.5  # where animals look alike, a stranger often gets a weak match
 Compare = Callable[[Sequence[Features | None], Sequence[Features]], list[Resemblance]]
 
 
@@ -121,7 +122,9 @@ def _seal_in_common(groups: list[Group], compare: Compare) -> dict[Group, int | 
 def _choice(group: Group, resemblances: list[Resemblance]) -> int | None:
     """None unless its size and its match together leave little doubt."""
     areas = np.array([cv2.contourArea(outline.astype(np.float32)) for outline in group.outlines])
-    odds = areas**_SIZE_POWER * [resemblance.odds for resemblance in resemblances]
+    odds = areas**_SIZE_POWER * [
+        found.odds if _is_sure(found) else found.odds**_WEAK_POWER for found in resemblances
+    ]
     best = int(odds.argmax())
     rivals = (_is_sure(rival) for place, rival in enumerate(resemblances) if place != best)
     allowed = _is_sure(resemblances[best]) or not group.needs_a_match

@@ -23,7 +23,7 @@ def choose_exemplars(store: Store, individual_ids: Iterable[int]) -> None:
         for exemplar in catalogue.exemplars_of(store, individual_id):
             by_view[exemplar.view].append(exemplar)
         for view, exemplars in by_view.items():
-            wanted = best_and_most_varied(exemplars)
+            wanted = best_and_most_varied([frame for frame in exemplars if not frame.removed])
             for exemplar in exemplars:
                 if exemplar.photo_id and exemplar not in wanted:
                     catalogue.delete_photo(store, exemplar.photo_id)

@@ -32,6 +32,7 @@ class Exemplar(Outlined):
     view: str
     grade: float
     photo_id: int | None  # while it is in the catalogue
+    removed: bool = False  # by a person
 
 
 _DECLINED = """(SELECT declined FROM catalogue_descriptions WHERE photo_id = catalogue_photos.id
@@ -73,7 +74,13 @@ def exemplars_of(store: Store, individual_id: int) -> list[Exemplar]:
     """In order of time. Frames that are enrolled as well are left out."""
     query = """SELECT anchors.sha256, anchors.frame, anchors.outline, anchors.decision_id,
             photos.taken_at, coalesce(effective.view, 'unknown') AS view,
-            coalesce(grade, 0.5) AS grade, held.id AS photo_id
+            coalesce(grade, 0.5) AS grade, held.id AS photo_id, EXISTS (
+                SELECT 1 FROM anchors AS place
+                CROSS JOIN decisions ON decisions.id = place.decision_id
+                JOIN individuals ON individuals.id = decisions.individual_id
+                WHERE (place.sha256, place.frame) = (anchors.sha256, anchors.frame)
+                AND decisions.kind = 'removal' AND undone_at IS NULL
+                AND ?1 IN (individuals.id, same_as)) AS removed
         FROM effective_decisions AS effective JOIN detections ON detections.id = detection_id
         JOIN photos ON photos.id = detections.photo_id
         JOIN anchors ON anchors.decision_id = effective.decision_id AND exemplar = 1

@@ -7,6 +7,7 @@ import pytest
 import edge as api
 from tests.catalogue.test_enrolment import lab
 from tests.kit import Edge
+from tests.review.helpers import reviewing, seen
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +77,26 @@ def test_a_removed_photo_stays_out_when_its_folder_is_enrolled_again(data, edge,
     edge("catalogue", "remove", photo.id)
     assert "a person has removed it" in edge("enroll", muddled / "lab", exit_code=3).stderr
     assert files(data, "Usva") == []
+
+
+def test_a_confirmed_frame_is_removed_by_itself_but_moves_with_its_sighting(survey):
+    with reviewing(survey) as aino:
+        sighting = seen(aino, 6).sighting
+    with api.open(survey.data) as data:
+
+        def frames(name):
+            return [photo.id for photo in data.catalogue.photos(name) if not photo.enrolled_as]
+
+        def confirmed():
+            return next(found.individual for found in data.sightings() if found.id == sighting)
+
+        data.confirm(sighting, "Usva", by="Aino")
+        first, *others = frames("Usva")
+        removal = data.catalogue.remove_photo(first, "Aino")
+        assert (frames("Usva"), confirmed()) == (others, "Usva")
+        data.undo(removal, by="Aino")
+        data.catalogue.move_photo(frames("Usva")[0], "Lumi", "Aino")
+        assert (frames("Usva"), len(frames("Lumi")), confirmed()) == ([], 1 + len(others), "Lumi")
 
 
 def test_every_edit_goes_through_a_merge_and_a_backup(data, edge, muddled, tmp_path):
