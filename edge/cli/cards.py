@@ -44,7 +44,7 @@ def say_card(card: CardSummary, whole: bool = False) -> None:
         say(
             f"  Filed:   {counted(earlier.photos, 'photo')} under"
             f" {earlier.station or 'no station'}, by an earlier import"
-            f" (edge assign {earlier.import_id} STATION)"
+            f" (edge assign {earlier.moved_by} STATION)"
         )
     if card.versions:
         say(f"  Known:   {counted(card.versions, 'photo')} came again with other metadata")

@@ -124,8 +124,8 @@ def set_withdrawn(workspace: Workspace, import_id: int, withdrawn: bool) -> set[
 
 
 def check_cameras(workspace: Workspace, import_id: int) -> None:
-    """Once a card is copied: keep its scenes apart, or else let a declared station reach those of
-    its photos that an earlier import brought under a guess, or under no station."""
+    """Once a card is copied: keep its scenes apart, or else let its station reach those of its
+    photos that an earlier import brought under a less sure name."""
     store = workspace.store
     source, on_card = imports.get_import(store, import_id), cameras.photos_on_card(store, import_id)
     if source.scenes_settled:
@@ -141,11 +141,30 @@ def check_cameras(workspace: Workspace, import_id: int) -> None:
             for scene, photo_ids in scenes.items():
                 cameras.file_photos(store, photo_ids, source.station, scene)
     earlier = [photo for photo in on_card if photo.import_id != import_id]
-    # No scene tells a survey from the earlier trips on its card.
-    one_place = not any(seen) and (source.kind == "camera" or len(earlier) == len(on_card))
-    if source.station and source.station_declared and one_place:
+    # No scene tells a survey from the earlier trips on its card, so it must be the same trip.
+    if any(seen) or (source.kind == "survey" and len(earlier) < len(on_card)):
+        return
+    whole = _imports_within(workspace, earlier)
+    for other in whole if source.kind == "survey" else ():
+        if imports.get_import(store, other).kind != "survey":
+            with _correcting(workspace, other):
+                cameras.set_kind(store, other, "survey")
+    if source.station_declared:
         less_sure = [photo for photo in earlier if not (photo.station and photo.declared)]
-        _move(workspace, less_sure, source.station, declared=True)
+    else:  # a folder of favourites says nothing about where they were taken
+        less_sure = [photo for photo in earlier if not photo.station and photo.import_id in whole]
+    if source.station:
+        _move(workspace, less_sure, source.station, source.station_declared)
+
+
+def _imports_within(workspace: Workspace, on_card: list[CardPhoto]) -> set[int]:
+    """Those whose every photo is among these."""
+    held = {photo.id for photo in on_card}
+    return {
+        import_id
+        for import_id in {photo.import_id for photo in on_card}
+        if all(photo.id in held for photo in photos.photos_of(workspace.store, import_id))
+    }
 
 
 def _scenes_of(workspace: Workspace, source: Import, on_card: list[CardPhoto]) -> list[int]:

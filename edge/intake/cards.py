@@ -30,6 +30,7 @@ class Card:
     boat_survey: bool = False
     inner: tuple[Path, ...] = ()  # folders inside it that are not its own
     told_survey: bool = False  # by an option, rather than by the card
+    asked_for: bool = False  # a person named its path, which brings it back if it was withdrawn
     question: str | None = None  # why it has no station, if it might have had one
 
     @property

@@ -158,7 +158,7 @@ class CardImport:
 
     def _refile(self, earlier: Import, afresh: bool) -> None:
         card, store = self._card, self._store
-        if earlier.withdrawn and not self._watched:
+        if earlier.withdrawn and card.asked_for:
             withdraw_import(self._workspace, earlier.id, withdrawn=False)
         station = card.station and spelling_of(store, card.station)
         overrules = afresh or not earlier.station or card.overrules(earlier)

@@ -42,7 +42,7 @@ def cards_in(
                 f"{path} is seal-edge's own data. To analyse it again, use `edge reanalyse`"
             )
         for card in finder.find(path):
-            cards[card.root] = replace(card, told_survey=boat_survey)
+            cards[card.root] = replace(card, told_survey=boat_survey, asked_for=True)
     return list(cards.values())
 
 

@@ -49,6 +49,7 @@ class FiledElsewhere:
     import_id: int
     station: str | None
     photos: int
+    moved_by: int  # the import to assign, so that as few other photos as possible move too
 
 
 @dataclass(frozen=True)
@@ -243,7 +244,10 @@ def filed_elsewhere(store: Store, import_id: int) -> list[FiledElsewhere]:
     """Earlier imports that hold this one's photos under another station."""
     return store.records(
         FiledElsewhere,
-        """SELECT photos.import_id, station, count(*) AS photos
+        """SELECT photos.import_id, station, count(*) AS photos, iif(
+            count(*) < (SELECT count(*) FROM photos AS its WHERE its.import_id = photos.import_id)
+            AND NOT EXISTS (SELECT 1 FROM photos WHERE import_id = ?1), ?1, photos.import_id
+        ) AS moved_by
         FROM files CROSS JOIN photos USING (sha256)
         WHERE files.import_id = ?1 AND state = 'duplicate'
         AND coalesce(station, '') != (SELECT station FROM imports WHERE id = ?1) GROUP BY 1""",

@@ -170,3 +170,31 @@ def test_a_survey_on_an_unwiped_card_leaves_the_last_trip_where_it_is(edge, work
     (june / "station.txt").write_text("June trip\nsurvey")
     take_in(workspace, june)
     assert edge.sql(BY_STATION) == [("June trip", 3), ("May trip", 3)]
+
+
+def test_running_a_trip_again_as_a_survey_makes_it_one(edge, workspace, tmp_path):
+    for day in (20, 21):
+        shoot(tmp_path / f"Trip/2026-05-{day}/DCIM/100CANON", day, 2)
+    take_in(workspace, tmp_path / "Trip")
+    assert edge.sql(BY_STATION) == [(None, 2), ("Trip", 2)]
+    (tmp_path / "Trip/station.txt").write_text("survey")
+    take_in(workspace, tmp_path / "Trip")
+    assert (edge.sql(BY_STATION), edge.count("photos WHERE run NOT NULL")) == ([("Trip", 4)], 0)
+
+
+def test_the_advice_on_photos_filed_elsewhere_moves_those_alone(edge, workspace, tmp_path):
+    take_in(workspace, shoot(tmp_path / "Saimaa", 1))
+    (tmp_path / "Kivi").mkdir()
+    shutil.copy(tmp_path / "Saimaa/IMG_0001.JPG", tmp_path / "Kivi")
+    take_in(workspace, tmp_path / "Kivi")
+    assert "(edge assign 2 STATION)" in edge("status", 2).stdout
+
+
+def test_a_retry_brings_no_withdrawn_import_back(edge, workspace, tmp_path):
+    take_in(workspace, card := shoot(tmp_path / "Kivi", 1, 1))
+    withdraw_import(workspace, 1)
+    shoot(card, 1, 1, first=2)
+    edge("retry")
+    assert (edge.count("photos"), edge.cards()[0]["safe_to_wipe"]) == (0, True)
+    take_in(workspace, card)
+    assert edge.count("photos") == 2
