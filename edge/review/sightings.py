@@ -9,7 +9,7 @@ from edge.catalogue.names import add_individual, current_individual, find_indivi
 from edge.errors import EdgeError
 from edge.match.ranking import NEW_SCORE, MatchVerdict
 from edge.review.reviewer import ConflictError, Made, Reviewer, anchor_on, found
-from edge.store import decisions, detections, individuals, review, sightings
+from edge.store import decisions, detections, individuals, review, sightings, staleness
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Statement
 from edge.store.detections import StoredDetection
@@ -96,8 +96,11 @@ def view_on_confirming(store: Store, sighting_id: int, individual_id: int) -> st
 def confirm_new(reviewer: Reviewer, seen: Seen, name: str | None, view: str | None = None) -> int:
     store = reviewer.store
     with store.writing():
-        uid = found(sightings.get_sighting(store, seen.sighting), "sighting").uid
-        new = add_individual(store, name or next_name(store) or f"Seal-{uid[:6]}")
+        sighting = found(sightings.get_sighting(store, seen.sighting), "sighting")
+        # The strangers that it was grouped with must not go on being offered as new.
+        for mate in sightings.members_of(store, sighting.provisional_id or 0):
+            staleness.mark_stale(store, mate)
+        new = add_individual(store, name or next_name(store) or f"Seal-{sighting.uid[:6]}")
         return confirm(reviewer, seen, new.id, view=view)
 
 

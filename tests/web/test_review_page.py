@@ -90,7 +90,10 @@ def test_a_stranger_who_was_just_named_is_not_new_again(tab, data):
     press(tab, "/")
     tab.keyboard.type(f"{MARKUP}\n")
     expect(tab.locator("#confirm")).to_contain_text(MARKUP)
-    press(tab, "y", "6 to review")
+    with tab.expect_response("**/next?*") as following:
+        press(tab, "y", "6 to review")
+    assert following.value.json()["left"]["strangers"] == 0
+    assert following.value.json()["sighting"]["verdict"] == "likely known"
     with reviewing(data) as aino:
         other = seen(aino, 16 if saved(data)[0][0] == 12 else 12)
     # What N sends from a page that still says "likely new".
