@@ -88,7 +88,8 @@ def test_counts_views_names_and_marked_seals_can_disagree_too(survey, lab):
         assert "5 disagreements" in server.fetch("/review")[1]
         assert server.fetch("/history")[1].count(" decided ") == 5
         (sighting,) = survey.column("SELECT DISTINCT sighting_id FROM seals WHERE photo_id = 6")
-        assert "'right'" in server.api(f"/sightings/{sighting}")[1]["disagreements"][0]
+        shown = server.api(f"/sightings/{sighting}")[1]["sighting"]
+        assert "'right'" in shown["disagreements"][0]
     with reviewing(survey) as aino:
         photos.correct_count(aino, 2, 3, seen=1)
         individuals.rename(aino, individual(aino, "Kivi"), "Paasi", "Luoto")

@@ -65,7 +65,7 @@ def main(folder, photos=1_000_000):
     with edge.serving("serve") as server:
         for page in PAGES:
             assert timed(page, lambda: server.fetch(page))[0] == 200
-        seen = server.api("/sightings/next")[1]["seen"]
+        seen = server.api("/sightings/next")[1]["sighting"]["seen"]
         for action, more in (("not_a_seal", {}), ("confirm", {"individual": 6007})):
             made = timed(
                 action, lambda: server.api(f"/sightings/{action}", {"seen": seen} | more), 1
