@@ -54,23 +54,26 @@ class Queue:
     def sheets(self, kind: SheetKind | None, left_out: Collection[int]) -> Iterator[list[Group]]:
         """Small groups share a sheet. Strangers never do, since two groups may be one seal."""
         sheet, room = list[Group](), 0
-        for group in self._false_seals(left_out) if kind == SheetKind.FALSE else self.groups:
-            members = [member for member in group.members if member.id not in left_out]
-            if kind not in (None, group.kind) or (
-                group.kind == SheetKind.STRANGERS and members != group.members
-            ):
-                continue
-            for start in range(0, len(members), SHEET):
-                part = Group(group.kind, group.proposal, members[start : start + SHEET])
-                cells = _cells(len(part.members))
-                if sheet and (cells > room or part.kind != sheet[0].kind):
-                    yield sheet
-                    sheet = []
-                room = (room if sheet else _cells(SHEET)) - cells
-                room *= part.kind != SheetKind.STRANGERS
-                sheet.append(part)
+        # Largest first, which deciding a sheet does not change. The next can so be fetched ahead.
+        for part in sorted(self._parts(kind, left_out), key=_precedence):
+            cells = _cells(len(part.members))
+            if sheet and (cells > room or part.kind != sheet[0].kind):
+                yield sheet
+                sheet = []
+            room = (room if sheet else _cells(SHEET)) - cells
+            room = 0 if part.kind == SheetKind.STRANGERS else room
+            sheet.append(part)
         if sheet:
             yield sheet
+
+    def _parts(self, kind: SheetKind | None, left_out: Collection[int]) -> Iterator[Group]:
+        """No larger than a sheet. A group of strangers is one reviewer's to name."""
+        for group in self._false_seals(left_out) if kind == SheetKind.FALSE else self.groups:
+            members = [member for member in group.members if member.id not in left_out]
+            divided = group.kind == SheetKind.STRANGERS and members != group.members
+            if kind in (None, group.kind) and not divided:
+                for start in range(0, len(members), SHEET):
+                    yield Group(group.kind, group.proposal, members[start : start + SHEET])
 
     def _rank(self, sighting: Waiting) -> tuple[float, ...]:
         """Strangers, by how many sightings a name would settle. Then a view that its individual
@@ -108,9 +111,7 @@ class Queue:
         for group in groups:
             if group.kind == SheetKind.STRANGERS:
                 group.members.sort(key=lambda sighting: (-sighting.grade, sighting.id))
-        return sorted(
-            groups, key=lambda group: (list(SheetKind).index(group.kind), -len(group.members))
-        )
+        return groups
 
     def _false_seals(self, left_out: Collection[int]) -> list[Group]:
         most = 2 * SHEET + len(left_out)
@@ -120,6 +121,10 @@ class Queue:
             for sighting_id, score in unlikely
         ]
         return [Group(SheetKind.FALSE, FALSE_SEAL, members)]
+
+
+def _precedence(group: Group) -> tuple[int, int, int]:
+    return list(SheetKind).index(group.kind), -len(group.members), group.proposal
 
 
 def _cells(sightings: int) -> int:

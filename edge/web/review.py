@@ -2,9 +2,10 @@
 
 import time
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
-from flask import Blueprint, jsonify, render_template, url_for
+from flask import Blueprint, Response, jsonify, render_template, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
 
@@ -24,6 +25,7 @@ from edge.store import (
     staleness,
     tallies,
 )
+from edge.store.database import Store
 from edge.store.sightings import NamedMatch, Sighting
 from edge.vocabulary import View
 from edge.web.comparing import frame_of
@@ -120,16 +122,23 @@ def amend(action: str) -> ResponseReturnValue:
 
 def await_matching(sighting_id: int) -> None:
     """Nothing is called new before it has been tried against the seals named a moment ago."""
-    if not sightings.get_sighting(store(), sighting_id) or staleness.is_current(
-        store(), sighting_id, in_full=True
-    ):
-        return
-    staleness.mark_stale(store(), sighting_id)  # which puts it first
+    _match_in_full(store(), sighting_id)
     deadline = time.monotonic() + _MATCHING_SECONDS
     while staleness.has_changed(store(), sighting_id):
         if time.monotonic() > deadline:
             raise ConflictError("Not saved, since it is still being matched. Try again in a moment")
         time.sleep(0.02)
+
+
+def matching_ahead(response: Response, sighting_id: int) -> Response:
+    """A stranger is matched while the reviewer looks at it, so that naming it need not wait."""
+    response.call_on_close(partial(_match_in_full, store(), sighting_id))
+    return response
+
+
+def _match_in_full(store: Store, sighting_id: int) -> None:
+    if not staleness.is_current(store, sighting_id, in_full=True):
+        staleness.mark_stale(store, sighting_id)
 
 
 def require_stranger(sighting_id: int, likely_as_shown: int = 0) -> None:
@@ -147,11 +156,12 @@ def _answer(sighting_id: int | None) -> ResponseReturnValue:
             in_order = queue.one_by_one(skipped(), taken)
             ours += [sighting_id] if sighting_id else in_order[:1]
         upcoming = next((key for key in in_order if key not in ours), None)
-        return jsonify(
-            sighting=_shown(ours[0]) if ours else None,
-            upcoming=upcoming and _shown(upcoming),
-            left=what_is_left(queue),
+        shown = _shown(ours[0]) if ours else None
+        response = jsonify(
+            sighting=shown, upcoming=upcoming and _shown(upcoming), left=what_is_left(queue)
         )
+    is_new = shown and shown["verdict"] == MatchVerdict.LIKELY_NEW
+    return matching_ahead(response, ours[0]) if is_new else response
 
 
 def _shown(sighting_id: int) -> dict[str, Any]:

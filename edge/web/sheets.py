@@ -16,7 +16,7 @@ from edge.store.review_queue import Waiting
 from edge.web.comparing import frame_of
 from edge.web.deciding import Name, body_of, once, reviewer
 from edge.web.desks import asked_queue, skipped, taking, what_is_left
-from edge.web.review import await_matching, require_stranger
+from edge.web.review import await_matching, matching_ahead, require_stranger
 from edge.web.site import or_404, store
 
 pages = Blueprint("sheets", __name__)
@@ -44,12 +44,14 @@ def next_sheet() -> ResponseReturnValue:
             sheets = queue.sheets(kind, passed | taken)
             sheet = next(sheets, []) or next(queue.sheets(kind, passed), [])
             ours += (member.id for group in sheet for member in group.members)
-        return jsonify(
+        response = jsonify(
             kind=sheet[0].kind if sheet else None,
             groups=list(map(_group, sheet)),
             upcoming=list(map(_group, next(sheets, []))),
             left=what_is_left(queue),
         )
+    are_new = sheet and sheet[0].kind == SheetKind.STRANGERS
+    return matching_ahead(response, ours[0]) if are_new else response
 
 
 @pages.post("/api/sheets")
