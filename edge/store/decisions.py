@@ -15,7 +15,7 @@ class Statement:
     kind: str
     summary: str
     individual_id: int | None = None
-    into_id: int | None = None  # for a merge, or the individual that a split leaves
+    into_id: int | None = None  # for a merge
     value: str | int | bytes | None = None  # a name, a view, a count or a stone's thumbnails
 
 
@@ -167,9 +167,15 @@ def on_names(store: Store) -> list[Decision]:
 def history(
     store: Store, most: int, skip: int = 0, individual_id: int | None = None
 ) -> list[HistoryEntry]:
-    """Newest first."""
-    about = """EXISTS (SELECT 1 FROM individuals
-        WHERE individuals.id IN (individual_id, into_id) AND ?3 IN (individuals.id, same_as))"""
+    """Newest first. An individual's history has each naming of a seal that was ever its own, and
+    so also the splits that took seals away from it."""
+    ours = "(SELECT id FROM individuals WHERE ?3 IN (id, same_as))"
+    about = f"""individual_id IN {ours} OR into_id IN {ours} OR kind = 'identity' AND id IN (
+        SELECT decision_id FROM (
+            SELECT sha256, frame, outline FROM decisions JOIN anchors ON decision_id = decisions.id
+            WHERE individual_id IN {ours} AND undone_at IS NULL
+            UNION SELECT sha256, frame, outline FROM catalogue_photos WHERE enrolled_as IN {ours}
+        ) CROSS JOIN anchors USING (sha256, frame, outline))"""
     query = f"""{_HISTORY} WHERE {about if individual_id else "?3 IS NULL"}
         ORDER BY ordered_at DESC LIMIT ?1 OFFSET ?2"""
     return store.records(HistoryEntry, query, [most, skip, individual_id])

@@ -37,7 +37,11 @@ def individual(individual_id: int) -> ResponseReturnValue:
     fields = individuals.detail_fields(known.values())
     if not (seal := known.pop(individual_id, None)):
         successor = or_404(individuals.get_individual(store(), individual_id)).same_as
-        return redirect(url_for(".individual", individual_id=or_404(successor)))
+        # Without a successor, the split or the naming that made it has been undone.
+        page = (
+            url_for(".individual", individual_id=successor) if successor else url_for(".everyone")
+        )
+        return redirect(page)
     sightings = review.sightings_of(store(), individual_id)
     photos = catalogue.photos_of(store(), individual_id)
     return render_template(

@@ -37,8 +37,10 @@ def shows(page, selector, text):
 
 
 def ready(page):
-    """Decisions are held until the next sighting or sheet has been on the screen."""
-    page.wait_for_selector("#desk:not([disabled])", state="attached")
+    """Decisions are held until the next sighting or sheet has been on the screen, and again when
+    its candidates arrive."""
+    matched = "main:not(:has(#review:not([hidden]) .tag.matched))"
+    page.wait_for_selector(f"{matched} #desk:not([disabled])", state="attached")
 
 
 def press(page, key, then=None):

@@ -29,9 +29,12 @@ def test_individuals_are_renamed_merged_split_and_undone(page, survey):
     page.get_by_label("Name for the ticked ones").fill("Uusi")
     page.get_by_role("button", name="Split").click()
     expect(page.get_by_role("checkbox")).to_have_count(3)
-    page.goto("/history")
-    page.get_by_role("button", name="Undo").first.click()
-    expect(page.locator(".undone")).to_contain_text("Uusi is split from Lumi")
+    shows(page, ".history", "Uusi is split from Lumi")
+    page.locator(".history li").first.get_by_role("link", name="Individual").click()
+    shows(page, "h1", "Uusi")
+    page.locator(".history").get_by_role("button", name="Undo").first.click()
+    shows(page, "#toast", "Undone: Uusi is split from Lumi")
+    expect(page.locator("h1")).to_contain_text("Individuals")
     assert survey.count("individuals WHERE provisional = 0 AND name_key IS NOT NULL") == 5
 
 

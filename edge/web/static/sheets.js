@@ -11,22 +11,16 @@ const KINDS = {
   false: { ticked: false, verb: "Not seals:", title: "Least like a seal", advice: "Tick those that are not seals." },
 };
 const comparison = new Comparison($(".compare"));
-const desk = new Desk({ draw, next, again });
+// After a refusal, a second press must not confirm sightings that she has not ticked.
+const desk = new Desk({ draw, next: () => next(), again: (old) => next(!old.kind) });
 const members = () => desk.view.groups.flatMap((group) => group.members);
 const unseen = () => members().find((member) => !member.looked);
+const keyed = (groups) => groups.flatMap((group) => group.members.map((member) => [`${group.proposal}/${member.seen.sighting}`, member]));
+const sent = new Map(); // a sighting whose sheet was refused comes back as she had ticked it
 
-async function next() {
+async function next(tickNew = true) {
   const view = await desk.fetch("/api/sheets/next");
-  for (const member of view.groups.flatMap((group) => group.members)) member.ticked = KINDS[view.kind].ticked;
-  return view;
-}
-
-/** A sheet that was refused comes back with her ticks, so that a second press cannot override them. */
-async function again(old) {
-  const view = await next();
-  const keyed = ({ groups }) => groups.flatMap((group) => group.members.map((member) => [`${group.proposal}/${member.seen.sighting}`, member]));
-  const before = new Map(keyed(old));
-  for (const [key, member] of keyed(view)) member.ticked = before.get(key)?.ticked ?? (member.ticked && !before.size);
+  for (const [key, member] of keyed(view.groups)) member.ticked = sent.get(key) ?? (tickNew && KINDS[view.kind].ticked);
   return view;
 }
 
@@ -97,6 +91,7 @@ function decide(kind) {
     ticked: members.filter((member) => member.ticked).map((member) => member.seen),
     unticked: members.filter((member) => !member.ticked).map((member) => member.seen.sighting),
   }));
+  for (const [key, member] of keyed(desk.view.groups)) sent.set(key, member.ticked && kind === desk.view.kind);
   desk.view.name = $("#name").value;
   desk.decide("/api/sheets", { kind, groups, name: desk.view.name });
 }
