@@ -84,7 +84,7 @@ def enroll_from(
                 hold_back_if_strange(workspace, check, batch)
         _catch_up(workspace, workers)
     named_photos.close_batch(store, batch)
-    added = {_account_for(store, photo, reading) for photo in shelved}
+    added = {_account_for(store, photo, reading, batch) for photo in shelved}
     files = [line.outcome for line in reading.ledger if line.kind == "file"]
     return Enrolment(
         added=files.count(ENROLLED),
@@ -127,8 +127,8 @@ def _catch_up(workspace: Workspace, workers: Workers) -> None:
         work_off_queue(workspace, workers)
 
 
-def _account_for(store: Store, shelved: Shelved, reading: Reading) -> int | None:
-    """Returns its catalogue photo, if this enrolment has added that."""
+def _account_for(store: Store, shelved: Shelved, reading: Reading, batch: int) -> int | None:
+    """Returns its catalogue photo, if this enrolment added it, even before an interruption."""
     if not (named := named_photos.get_named(store, shelved.named_id)):
         return None
     photo = catalogue.get_photo(store, named_photos.catalogue_photo_of(store, named))
@@ -143,4 +143,4 @@ def _account_for(store: Store, shelved: Shelved, reading: Reading) -> int | None
     reading.note(
         "file", shelved.path, outcome, note, photo.individual if photo else named.individual
     )
-    return photo.id if photo and outcome == ENROLLED else None
+    return photo.id if photo and (outcome == ENROLLED or named.batch == batch) else None

@@ -2,7 +2,7 @@
 two things, the photo is left out: a wrong guess would pool several animals under one name."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -68,11 +68,13 @@ class _Places:
     def __init__(self, root: Path, paths: Sequence[Path], known: Collection[str]) -> None:
         self._root, self._known = root, known
         self._has_folders = any(map(self._folders, paths))
-        self._in_folder: dict[str, set[str]] = defaultdict(set)  # numbers, as in Phs001_R_2015
+        # By folder, the names that its files' names give, as Phs001_R_2015 and Lumi_left do.
+        self._in_folder: dict[str, set[str]] = {}
         for path in paths:
-            name, more = _name_in(path.stem)
-            if more and is_numbered(name) and not re.search(r"\d{4}", name):
-                self._in_folder["/".join(self._folders(path))].add(name_key(name))
+            names = self._in_folder.setdefault("/".join(self._folders(path)), set())
+            name, has_view_or_date = _name_in(path.stem)
+            if has_view_or_date and _looks_like_a_name(name):
+                names.add(name_key(name))
         counters = (_COUNTER.fullmatch(_name_in(path.stem)[0]) for path in paths)
         self._counted = Counter(name_key(match[2]) for match in counters if match and match[2])
 
@@ -81,10 +83,10 @@ class _Places:
         if not folders:
             return self._from_file_name(path)
         if unnamed := next(filter(is_no_name, folders[1:]), None):
-            folders = folders[:1] if self._is_sure(folders[0]) else [unnamed]
-        sure = [name for name in folders if name_key(name) in self._known] or list(
-            filter(is_numbered, folders)
-        )
+            # In Lumi/unknown it is the view that is unknown, and in Kolovesi/unknown the seal.
+            is_a_seal = self._is_sure(folders[0]) or folders[0] in self._in_folder
+            folders = folders[:1] if is_a_seal else [unnamed]
+        sure = list(filter(self._is_sure, folders))
         if len(set(map(name_key, sure or folders))) > 1:
             levels = ["*"] * len(path.relative_to(self._root).parent.parts)
             levels[path.relative_to(self._root).parts.index(folders[-1])] = "{individual}"
@@ -93,17 +95,15 @@ class _Places:
                 f" '{'/'.join(levels)}' or --layout '{{individual}}'"
             )
         name = (sure or folders)[0]
-        numbers = self._in_folder["/".join(folders)]
-        if len(numbers) > 1 and not is_no_name(name):
-            if not sure:
-                raise _UnclearError(
-                    f"its folder says {name}, but its files are named after several individuals."
-                    " Say which holds, as in --layout '*/{individual}_*' or --layout '{individual}'"
-                )
-            if name_key(name) in numbers and name_key(other := _name_in(path.stem)[0]) in (
-                numbers - {name_key(name)}
-            ):
-                raise _UnclearError(f"its folder says {name}, but its file name says {other}")
+        in_files = self._in_folder.get("/".join(folders), set())
+        others = in_files - {name_key(name)}
+        if others != in_files and name_key(other := _name_in(path.stem)[0]) in others:
+            raise _UnclearError(f"its folder says {name}, but its file name says {other}")
+        if others == in_files and len(others) > 1 and not (sure or is_no_name(name)):
+            raise _UnclearError(
+                f"its folder says {name}, but its files are named after several individuals."
+                " Say which holds, as in --layout '*/{individual}_*' or --layout '{individual}'"
+            )
         return name
 
     def gives_a_name(self, path: Path) -> bool:
@@ -153,6 +153,13 @@ class _Places:
         if is_from_a_camera(name) and not re.fullmatch(r"\d{1,3}", name):
             raise _UnclearError("its file name is a camera's, and names no individual")
         return name
+
+
+def _looks_like_a_name(text: str) -> bool:
+    """Four digits are more likely a camera's counter."""
+    if is_numbered(text):
+        return not re.search(r"\d{4}", text)
+    return len(text) > 2 and text.isalpha() and text.istitle() and could_be_a_name(text)
 
 
 def _name_in(stem: str) -> tuple[str, bool]:

@@ -41,6 +41,8 @@ def whose(root, known=(), **hints):
         {"Pihlajavesi/Lumi/a.jpg": "not taken", "Pihlajavesi/Usva/b.jpg": "not taken"},
         {"Lumi/cam001/a.jpg": "not taken", "Usva/cam001/b.jpg": "not taken"},
         {"Kolovesi/Phs001_R.jpg": "not taken", "Kolovesi/Phs002_L.jpg": "not taken"},
+        {"Kolovesi/2015/Lumi_R.jpg": "not taken", "Kolovesi/2016/Usva_L.jpg": "not taken"},
+        {"Lumi/left/a.jpg": "Lumi", "Lumi/unknown/b.jpg": "Lumi", "Lumi/Lumi-2024.jpg": "Lumi"},
         {"Phs001/Phs001_R.jpg": "Phs001", "Phs001/Phs002_L.jpg": "not taken"},
         {
             "Dado/harbour_018.jpg": "Dado",
@@ -81,6 +83,11 @@ def test_a_layout_or_a_known_name_settles_what_is_unclear(tmp_path):
     )
     with pytest.raises(EdgeError, match=r"needs {individual}"):
         whose(tmp_path, layout="{name}")
+
+
+def test_a_lake_that_was_once_enrolled_as_a_seal_does_not_pool_them_again(tmp_path):
+    folder(tmp_path, "Pihlajavesi/Phs001/a.jpg")
+    assert whose(tmp_path, known={"pihlajavesi"}) == {"Pihlajavesi/Phs001/a.jpg": "not taken"}
 
 
 def test_a_file_name_gives_the_view_and_the_date(tmp_path):
