@@ -141,12 +141,14 @@ def keep_methods(store: Store, method_ids: Collection[int]) -> None:
 
 
 def drop_spare(store: Store) -> None:
-    """The descriptors of poses that were not chosen, or whose sighting is decided."""
+    """Only the chosen poses of a waiting sighting keep their descriptors, and if it is likely
+    known, only the pose that matched."""
     newest = f"SELECT id FROM poses ORDER BY id DESC LIMIT {_NEWEST_KEPT}"
     query = f"""SELECT poses.id FROM poses INDEXED BY poses_with_features
         CROSS JOIN sightings ON sightings.id = sighting_id
-        WHERE fingerprint IS NOT NULL AND NOT (chosen AND needs_decision) AND matched_revision >= 0
-        AND poses.id NOT IN ({newest})"""
+        WHERE fingerprint IS NOT NULL AND matched_revision >= 0 AND poses.id NOT IN ({newest})
+        AND (NOT (chosen AND needs_decision) OR verdict = 'likely known' AND poses.id != (
+            SELECT pose_id FROM matches WHERE sighting_id = sightings.id AND rank = 1))"""
     if spare := store.column(query):
         query = f"UPDATE poses SET fingerprint = NULL, features = NULL WHERE id IN {LISTED}"
         store.change(query, [json.dumps(spare)])

@@ -124,6 +124,8 @@ def test_descriptors_are_dropped_once_decided_and_made_again_when_needed(
     decision = sightings.set_aside(aino, seen(aino, 6), "cannot tell")
     survey("retry")
     assert survey.count(kept) == 0
+    of_known = "SELECT count(features), count(*) FROM poses WHERE sighting_id = ?"
+    assert survey.sql(of_known, seen(aino, 2).sighting) == [(1, 3)]
     aino.undo(decision)
     survey("retry")
     assert (survey.count(kept), survey.results()) == (1, before)
