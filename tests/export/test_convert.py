@@ -76,10 +76,11 @@ def test_another_hardnet_rebuilds_the_catalogue(survey, demo, tmp_path):
     survey("use", tmp_path / "float")
     survey("reanalyse")
     query = (
-        "SELECT DISTINCT model FROM methods WHERE id IN (SELECT method_id FROM catalogue_photos"
+        "SELECT DISTINCT model FROM methods WHERE id IN (SELECT method_id FROM sightings"
         " UNION SELECT method_id FROM poses)"
     )
-    assert survey.column(query) == [open_any_model(tmp_path / "float").manifest.sha256]
+    (models,) = survey.column(query)
+    assert open_any_model(tmp_path / "float").manifest.sha256 in models.split("+")
     assert survey.results() == before
     said = survey(
         "export",
@@ -292,4 +293,4 @@ def test_norppa_uses_an_exported_pattern_network_and_affnet(edge, demo, tmp_path
         "identify", demo / "Demo-bay/DCIM/100MEDIA/IMG_0006.JPG", "--method", "norppa"
     )
     assert record["detections"][0]["candidates"][0]["individual"] == "Lumi"
-    assert edge.column("SELECT model FROM methods WHERE stage = 'describe'")[0].count("+") == 2
+    assert edge.column("SELECT model FROM methods WHERE stage = 'describe'")[0].count("+") == 3

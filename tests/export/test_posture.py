@@ -1,0 +1,18 @@
+import numpy as np
+
+from edge.render.card import save_photo
+from edge.render.portrait import render_portrait
+
+
+def test_a_posture_model_can_be_trained_further_and_put_to_use(edge, tmp_path):
+    for side in ("left", "right"):
+        seal = render_portrait(1, side == "left", 0, np.random.default_rng(0))
+        save_photo(tmp_path / f"sorted/{side}/seal.jpg", seal, None)
+    (tmp_path / "empty").mkdir()
+    arguments = ("--output", tmp_path / "run", "--steps", 2)
+    assert "left, right or part" in edge.fails("train", "posture", tmp_path / "empty", *arguments)
+    edge("train", "posture", tmp_path / "sorted", *arguments)
+    edge("use", tmp_path / "run/model")
+    edge("enroll", tmp_path / "sorted", "--cut-outs")
+    photos = edge.json("identify", tmp_path / "sorted", "--cut-outs")
+    assert [photo["detections"][0]["view"] for photo in photos] == ["left", "right"]
