@@ -57,7 +57,8 @@ FROM n, used WHERE step = 0;
 INSERT INTO poses (id, sighting_id, method_id, chosen, grade, body_view, fingerprint, features)
 SELECT i, sighting, describe, 1, 0.9, iif(side, 'left', 'right'),
     iif(spare, NULL, fingerprint(seal, side, i)), iif(spare, NULL, features(seal, side, i))
-FROM (SELECT *, decided OR step AND seal < {known} AS spare FROM n), used WHERE step IN (0, {frames} / 2);
+FROM (SELECT *, decided OR step AND seal < {known} AS spare FROM n), used
+WHERE step IN (0, {frames} / 2);
 INSERT INTO catalogue_photos (id, individual_id, enrolled_as, sha256, source_path, view, outline)
 SELECT i, 6000 + (i - 6000) % {known}, 6000 + (i - 6000) % {known}, sha256, source_path,
     iif((i - 6000) / {known} % 2, 'left', 'right'), outline

@@ -13,6 +13,7 @@ def test_a_posture_model_can_be_trained_further_and_put_to_use(edge, tmp_path):
     assert "left, right or part" in edge.fails("train", "posture", tmp_path / "empty", *arguments)
     edge("train", "posture", tmp_path / "sorted", *arguments)
     edge("use", tmp_path / "run/model")
-    edge("enroll", tmp_path / "sorted", "--cut-outs")
+    save_photo(tmp_path / "known/Aalto/seal.jpg", seal, None)
+    edge("enroll", tmp_path / "known", "--cut-outs")
     photos = edge.json("identify", tmp_path / "sorted", "--cut-outs")
     assert [photo["detections"][0]["view"] for photo in photos] == ["left", "right"]
