@@ -73,7 +73,7 @@ class Models:
             if self.method == "hotspotter"
             else pattern_patches
         )
-        return Describer(sample, models.get("hardnet"), models["posture"])
+        return Describer(sample, models.get("hardnet"), models["posture"], self.method == "default")
 
     def make_gallery(
         self, load: "Load", file: Path | None = None, of_waiting: bool = False

@@ -21,7 +21,7 @@ from edge.media.video import read_frames
 from edge.vocabulary import View
 
 KEYPOINTS = 300
-REVISION = 2  # stored with each result. Descriptors of different revisions are never compared
+REVISION = 3  # stored with each result. Descriptors of different revisions are never compared
 _ENOUGH = 0.75 * STANDARD_SIZE  # finer pixels add nothing that the patches can see
 _FEWEST_KEYPOINTS = 12
 _BATCH = 25  # patches; so few stay in the processor's cache from layer to layer
@@ -45,6 +45,7 @@ class Describer:
     sample: Sampler
     network: Network[HardNetManifest] | None  # None where `sample` gives descriptors
     posture: Network[PostureManifest]
+    compact: bool  # the methods that are there for comparison suffer from four bits a value
 
     def __call__(self, picture: Picture, outline: Floats) -> Description:
         """`outline` is in px of the full-size photo."""
@@ -63,7 +64,7 @@ class Describer:
             return Description(None, NO_PATTERN, 0, view)
         descriptors = embed(self.network, sampled) if self.network else sampled
         origin = (body.origin[0] / reduction, body.origin[1] / reduction)
-        features = Features.of(points, descriptors, body.scale * reduction, origin)
+        features = Features.of(points, descriptors, body.scale * reduction, origin, self.compact)
         return Description(features, flaw, grade, view)
 
     def measure(self, body: CutOut, size: float) -> tuple[dict[str, float], View]:

@@ -145,9 +145,11 @@ class Gallery(ABC):
 class IndexedGallery(Gallery):
     """For the methods that search by single keypoints."""
 
-    def __init__(self, load: Load, dimensions: int, keypoints: int, file: Path | None) -> None:
+    def __init__(
+        self, load: Load, dimensions: int, keypoints: int, file: Path | None, precise: bool = False
+    ) -> None:
         super().__init__(load, dimensions)
-        self._index = KeypointIndex(self._descriptors_of, dimensions, keypoints, file)
+        self._index = KeypointIndex(self._descriptors_of, dimensions, keypoints, file, precise)
 
     def save(self) -> None:
         self._index.save()

@@ -23,7 +23,7 @@ _LEAST_CHANCE = 0.15
 
 class HotSpotter(IndexedGallery):
     def __init__(self, load: Load, file: Path | None) -> None:
-        super().__init__(load, 128, KEYPOINTS, file)
+        super().__init__(load, 128, KEYPOINTS, file, precise=True)  # histograms differ little
 
     def _keypoints(self, features: Features) -> Keypoints:
         """Any two histograms are alike, so for verification their common part is taken off."""

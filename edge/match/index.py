@@ -34,7 +34,10 @@ class KeypointIndex:
         dimensions: int,
         keypoints_a_photo: int,
         file: Path | None = None,
+        precise: bool = False,
     ) -> None:
+        """A `precise` index keeps eight bits of each value, not four, and is slower."""
+        self._precise = precise
         self._descriptors_of = descriptors_of
         self._dimensions = dimensions
         self._keypoints_a_photo = keypoints_a_photo
@@ -115,10 +118,10 @@ class KeypointIndex:
         sample = sample[:: max(1, len(sample) // (cells * _SAMPLES_A_CELL))]
         if len(sample) < _SAMPLES_A_CELL * 4:  # they have just been withdrawn
             return
-        # Four bits a value, in the layout that faiss scans fastest.
-        recipe = f"IVF{min(cells, len(sample) // 4)},PQ{self._dimensions}x4fs"
+        encoding = "SQ8" if self._precise else f"PQ{self._dimensions}x4fs"
+        recipe = f"IVF{min(cells, len(sample) // 4)},{encoding}"
         self._index = faiss.index_factory(self._dimensions, recipe, faiss.METRIC_INNER_PRODUCT)
-        for clustering in (self._index.cp, self._index.pq.cp):
+        for clustering in [self._index.cp] + ([] if self._precise else [self._index.pq.cp]):
             clustering.niter, clustering.min_points_per_centroid = 5, 1
         self._index.train(sample)
         self._room, self._held = 4 * keypoints, set()

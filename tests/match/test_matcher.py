@@ -108,6 +108,14 @@ def test_alike_spots_in_another_layout_are_no_match():
     assert len(compare(query, shuffled, np.full(200, 0.5)).here) < 20
 
 
+@pytest.mark.parametrize(("compact", "least"), [(True, 0.97), (False, 0.995)])
+def test_stored_descriptors_stay_close_to_the_originals(compact, least):
+    descriptors = np.random.default_rng(0).standard_normal((300, 64), np.float32)
+    descriptors /= np.linalg.norm(descriptors, axis=1, keepdims=True)
+    stored = Features.of(np.zeros((300, 2)), descriptors, 1, (0, 0), compact).to_bytes()
+    assert (Features.from_bytes(stored).descriptors * descriptors).sum(1).min() > least
+
+
 def test_features_come_back_from_their_stored_form():
     stored = Features.from_bytes(fur(0).to_bytes())
     assert (stored.points == fur(0).points).all()
