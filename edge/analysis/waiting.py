@@ -65,6 +65,8 @@ class WaitingSightings:
         if staleness.is_announced(store):
             return False
         photo_ids = staleness.unannounced(store, methods.describe)
+        if staleness.catalogue_revision(store) != known.revision:
+            return True  # some of these photos may be newer than the matcher
         few, done = _FEW + _FEW_FOR_A_PHOTO * len(photo_ids), True
         affected = staleness.outdated(store, methods.match, known.revision, few + 1)
         if len(affected) > few:
