@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
@@ -57,10 +58,12 @@ class CardFinder:
         """The cards in `path`. The last is `path` itself, for the files that belong to no other."""
         folder = card_folder(path if path.is_dir() else path.parent)
         above = Card(folder, boat_survey=self.boat_survey)
-        dated = folder
-        while is_dated(dated.name) and not os.path.ismount(dated):
-            dated = dated.parent
-            above = self._declared(dated, above) or above
+        for below, parent in pairwise((folder, *folder.parents)):
+            if not is_generic(below.name) or os.path.ismount(below):
+                break
+            if declared := self._declared(parent, above):
+                above = declared
+                break
         whole = self._card(folder, above)
         if watched and not self._declared(folder, above):
             passed_down, undivided = above, False  # an inbox's name says nothing of its cards

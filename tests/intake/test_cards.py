@@ -80,3 +80,9 @@ def test_a_marker_that_is_not_text_names_no_station(edge, tmp_path, marker, caus
     (make_card(tmp_path / "Kivi", 1) / "station.txt").write_bytes(marker)
     assert f"station.txt {cause}" in edge("run", tmp_path / "Kivi").stdout
     assert edge.column("SELECT station FROM photos") == [None]
+
+
+@pytest.mark.parametrize("below", ["2026/20.5.2026", "card 1", "May/SD_A"])
+def test_a_loaded_station_reaches_a_nameless_folder_that_is_given_alone(tmp_path, below):
+    found = stations_in(tmp_path / "Kivi" / below, {"a.jpg": b"x"}, ["Kivi"], watched=False)
+    assert found == {"a.jpg": "Kivi"}
