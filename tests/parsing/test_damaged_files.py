@@ -208,12 +208,16 @@ def test_a_mistyped_value_gives_a_result_or_is_quoted(parse, text, data):
 
 
 @given(st.data(), st.sampled_from(["utf-8-sig", "utf-16", "cp1252"]))
-def test_a_damaged_marker_gives_a_tidy_name(tmp_path_factory, data, encoding):
+def test_a_damaged_marker_gives_a_tidy_name_or_names_the_cause(tmp_path_factory, data, encoding):
     (card := tmp_path_factory.getbasetemp() / "Kivi").mkdir(exist_ok=True)
     content = spliced(data, "Station: Ä\r\nsurvey".encode(encoding), BYTES | st.binary(max_size=3))
     (card / "station.txt").write_bytes(content)
     (found,) = CardFinder({}).find(card)
-    assert found.station == tidy_name(found.station) != ""
+    if found.question:
+        assert (found.station, "station.txt is not" in found.question) == (None, True)
+    else:
+        assert found.station == tidy_name(found.station) != ""
+        assert found.station.isprintable()
 
 
 def jpeg_with(tag, value):
