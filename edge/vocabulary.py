@@ -11,5 +11,4 @@ KNOWN_VIEWS: tuple[KnownView, ...] = get_args(KnownView)
 VIEWS: tuple[View, ...] = get_args(View)
 # How well a seal can be identified, best first. Only a good one is ever called likely new.
 Quality = Literal["good", "fair", "unidentifiable"]
-QUALITIES: tuple[Quality, ...] = get_args(Quality)
 GOOD_GRADE = 0.8

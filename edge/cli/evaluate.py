@@ -50,6 +50,13 @@ _MEASURES = {
     "empty_photos_with_false_seal": "  with a false seal",
     "best_threshold": "Recommended threshold",
 }
+_TOPS = {"top1": "Top-1", "top3": "Top-3", "top5": "Top-5"}
+_REID_HEADINGS = ("Method", "Photos", "Queries", "Declined", *_TOPS.values(), "Top-1 by individual")
+_OPEN_SET = """
+{method}, {photos}, with a third of the individuals left out:
+  Strangers: {strangers_called_known} called known, {strangers_called_new} new
+  Known: {known_called_known} rightly called known, {known_misnamed} misnamed, \
+{known_called_new} called new"""
 
 
 @click.group("eval")
@@ -164,31 +171,12 @@ def reid(config: Config, paths: tuple[Path, ...], as_json: bool, **options: Any)
         for row in rows:
             say_json(row)
         return
-    headings = (
-        "Method",
-        "Photos",
-        "Queries",
-        "Declined",
-        "Top-1",
-        "Top-3",
-        "Top-5",
-        "Top-1 by individual",
-    )
-    say_table(headings, map(_reid_cells, rows))
+    say_table(_REID_HEADINGS, map(_reid_cells, rows))
     for row in rows:
-        if found := row.get("open_set"):
-            strangers, known = (
-                partial(_share, of=found["strangers"]),
-                partial(_share, of=found["known"]),
-            )
-            say(
-                f"\n{row['method']}, {row['photos']}, with a third of the individuals left out:\n "
-                f" Strangers: {strangers(found['strangers_called_known'])} called known,"
-                f" {strangers(found['strangers_called_new'])} new\n  Known:"
-                f" {known(found['known_called_known'])} rightly called known,"
-                f" {known(found['known_misnamed'])} misnamed, {known(found['known_called_new'])}"
-                " called new"
-            )
+        if counts := row.get("open_set"):
+            # Each count's name starts with that of its total: strangers, or known.
+            shares = {key: _share(counts[key], counts[key.partition("_")[0]]) for key in counts}
+            say(_OPEN_SET.format_map(row | shares))
 
 
 def _reid_rows(
@@ -204,20 +192,15 @@ def _reid_rows(
     with Workers.of(config) as workers:
         for method in methods or METHODS:
             models = replace(Models.of(config), method=method)
-            for one in sets:
-                database = _described(workers, models, one.preparation, one.database)
-                queries = _described(workers, models, one.preparation, one.queries, turn, scale)
-                rankings = list(
-                    tracked(rank_queries(models, database, queries), "Matching", len(queries))
-                )
-                row = {"method": method, "photos": one.name} | asdict(
-                    score_ranks([name for name, _ in queries], rankings)
-                )
-                yield (
-                    row | {"open_set": asdict(score_open_set(models, database, queries))}
-                    if open_set
-                    else row
-                )
+            for photos in sets:
+                describe = partial(_described, workers, models, photos.preparation)
+                database, queries = describe(photos.database), describe(photos.queries, turn, scale)
+                ranked = tracked(rank_queries(models, database, queries), "Matching", len(queries))
+                scores = score_ranks([name for name, _ in queries], list(ranked))
+                row = {"method": method, "photos": photos.name} | asdict(scores)
+                if open_set:
+                    row["open_set"] = asdict(score_open_set(models, database, queries))
+                yield row
 
 
 def _described(
@@ -238,15 +221,9 @@ def _described(
 
 
 def _reid_cells(row: dict[str, Any]) -> tuple[object, ...]:
-    tops = (_share(row[top], row["queries"]) for top in ("top1", "top3", "top5"))
-    return (
-        row["method"],
-        row["photos"],
-        row["queries"],
-        row["declined"],
-        *tops,
-        f"{row['top1_by_individual']:.1%}",
-    )
+    plain = (row[key] for key in ("method", "photos", "queries", "declined"))
+    tops = (_share(row[top], row["queries"]) for top in _TOPS)
+    return *plain, *tops, f"{row['top1_by_individual']:.1%}"
 
 
 def _share(count: int, of: int) -> str:
