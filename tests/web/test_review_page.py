@@ -115,9 +115,12 @@ def test_an_open_sighting_follows_the_catalogue(tab, data):
 def test_a_network_cut_neither_doubles_a_decision_nor_undoes_another(tab, data):
     tab.goto(KNOWN)
     press(tab, "y", "4 to review")
+    ready(tab)
     lose_answers(tab, "**/not_a_seal")
+    tab.route("**/sighting?*", lambda route: route.abort())  # or the page would find out by itself
     press(tab, "x", "does not answer")
     press(tab, "x", "3 to review")
+    tab.unroute("**/sighting?*")
     both = saved(data)
     assert len(both) == 2
     tab.route("**/undo", lambda route: route.abort(), times=1)
