@@ -63,7 +63,7 @@ class Config(Strict):
     pattern: Place | None = None  # these two serve the norppa method alone
     affnet: Place | None = None
     threshold: Decimal | None = Field(None, ge=0, le=1)  # the one in the segmenter's manifest
-    every_frame: bool = False  # segment even the frames in which nothing has changed
+    every_frame: bool = False  # judge even the things that have not changed
     workers: int = Field(default_factory=_cores, ge=1, le=256)
     photo_seconds: int = Field(120, ge=1)  # a photo that takes longer is set aside
 

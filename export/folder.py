@@ -11,14 +11,15 @@ from safetensors.torch import save_file
 from torch import Tensor
 
 from edge.errors import EdgeError
-from edge.inference.manifest import MANIFEST_FILE, MODEL_FILE, TRAINABLE_FILE, Manifest
+from edge.inference.manifest import JUDGE_FILE, MANIFEST_FILE, MODEL_FILE, TRAINABLE_FILE, Manifest
 
 
 def write_model(folder: Path, manifest: Manifest, graph: bytes) -> None:
     folder.mkdir(exist_ok=True)
     (folder / MODEL_FILE).write_bytes(graph)
     complete = manifest.model_copy(update={"sha256": hashlib.sha256(graph).hexdigest()})
-    (folder / MANIFEST_FILE).write_text(complete.model_dump_json(indent=2) + "\n", "utf-8")
+    content = complete.model_dump_json(indent=2, exclude_none=True)
+    (folder / MANIFEST_FILE).write_text(content + "\n", "utf-8")
 
 
 def write_trainable(folder: Path, weights: Mapping[str, Tensor]) -> None:
@@ -43,6 +44,7 @@ def staged(output: Path) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix=".exporting-", dir=output.parent) as scratch:
         yield Path(scratch)
         output.mkdir(exist_ok=True)
-        (output / TRAINABLE_FILE).unlink(missing_ok=True)
+        for optional in (TRAINABLE_FILE, JUDGE_FILE):
+            (output / optional).unlink(missing_ok=True)
         for file in sorted(Path(scratch).iterdir(), key=lambda one: one.name == MANIFEST_FILE):
             shutil.move(file, output / file.name)

@@ -19,25 +19,25 @@ _DECAY = 0.6  # the last share of the steps, over which the rate falls to nothin
 
 
 class Trainer(Generic[Network]):
-    """Muon moves the weight matrices, since it learns most from few steps; AdamW moves the rest."""
+    """Unless an optimiser is given, Muon moves the weight matrices, since it learns most from few
+    steps, and AdamW moves the rest. A group of parameters may name its `share` of the rate."""
 
-    def __init__(self, network: Network, folder: Path, steps: int, rate: float) -> None:
+    def __init__(
+        self,
+        network: Network,
+        folder: Path,
+        steps: int,
+        rate: float,
+        optimiser: torch.optim.Optimizer | None = None,
+    ) -> None:
         self.network = network.to(memory_format=torch.channels_last).train()
         self.steps = steps
         self.step = 0
         self.checkpoint = folder / CHECKPOINT_FILE
         self._folder = folder
         self._rate = rate
-        parameters = list(network.parameters())
-        self._matrices = [(p, _as_matrix(p.detach())) for p in parameters if _is_matrix(p)]
-        self._optimisers = [
-            torch.optim.Muon(
-                [matrix for _, matrix in self._matrices],
-                weight_decay=0.1,
-                adjust_lr_fn="match_rms_adamw",
-            ),
-            torch.optim.AdamW([p for p in parameters if not _is_matrix(p)], weight_decay=0),
-        ]
+        self._matrices: list[tuple[Tensor, Tensor]] = []
+        self._optimisers = [optimiser] if optimiser else self._muon_and_adam()
         folder.mkdir(parents=True, exist_ok=True)
         if (folder / _STATE_FILE).exists():
             self._resume()
@@ -51,14 +51,26 @@ class Trainer(Generic[Network]):
         for parameter, matrix in self._matrices:
             matrix.grad = None if parameter.grad is None else _as_matrix(parameter.grad)
         done = (self.step + 0.5) / self.steps
+        rate = self._rate * min(1, done / _WARM_UP, (1 - done) / _DECAY)
         for optimiser in self._optimisers:
-            optimiser.param_groups[0]["lr"] = self._rate * min(
-                1, done / _WARM_UP, (1 - done) / _DECAY
-            )
+            for group in optimiser.param_groups:
+                group["lr"] = rate * group.get("share", 1)
             optimiser.step()
         self.step += 1
         if self.step % _SAVE_EVERY == 0 or self.step == self.steps:
             self._save()
+
+    def _muon_and_adam(self) -> list[torch.optim.Optimizer]:
+        parameters = list(self.network.parameters())
+        self._matrices = [(p, _as_matrix(p.detach())) for p in parameters if _is_matrix(p)]
+        return [
+            torch.optim.Muon(
+                [matrix for _, matrix in self._matrices],
+                weight_decay=0.1,
+                adjust_lr_fn="match_rms_adamw",
+            ),
+            torch.optim.AdamW([p for p in parameters if not _is_matrix(p)], weight_decay=0),
+        ]
 
     def _save(self) -> None:
         weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}

@@ -15,7 +15,7 @@ from edge.errors import UnreadableError
 from edge.media.cut_outs import outline_on_black
 from edge.media.pixels import Picture, read_picture
 from edge.segment.detection import Detection
-from edge.segment.runs import Finding, Run, Segmented, Shot
+from edge.segment.runs import Finding, Segmented, Shot, segment_run
 from edge.vocabulary import SEAL
 
 loaded_segmenter = lru_cache(maxsize=1)(Models.make_segmenter)
@@ -32,8 +32,12 @@ def warm_up(models: Models) -> None:
     loaded_segmenter(models)(Picture.of(np.zeros((3, 4, 3), np.uint8)))
 
 
-def segment(models: Models, shots: Sequence[Shot]) -> list[Segmented]:
-    return Run(loaded_segmenter(models), shots, still_working).segment(models.every_frame)
+def segment(
+    models: Models, shots: Sequence[Shot], least_score: float | None = None
+) -> list[Segmented]:
+    return segment_run(
+        loaded_segmenter(models), shots, still_working, models.every_frame, least_score
+    )
 
 
 def describe(models: Models, path: Path, wanted: Sequence[Wanted]) -> list[Description]:

@@ -41,4 +41,4 @@ class Methods:
             "threshold": self._segmenter.threshold,
             "every_frame": self.models.every_frame,
         } | asdict(framing)
-        return self._store.method_id("segment", self._segmenter.manifest.sha256, settings)
+        return self._store.method_id("segment", self._segmenter.manifest.checksum, settings)

@@ -18,7 +18,7 @@ from edge.inference.manifest import (
     SegmenterManifest,
 )
 from edge.inference.model import Model
-from edge.segment.segmenter import Segmenter
+from edge.segment.segmenter import Segmenter, open_segmenter
 
 if TYPE_CHECKING:
     from edge.match.gallery import Gallery, Load
@@ -49,7 +49,7 @@ class Models:
 
     def require(self) -> None:
         for model in self.in_use().values():
-            model.verified_bytes()
+            model.verify()
 
     def description_key(self) -> tuple[str, dict[str, Any]]:
         """The model and settings that descriptors depend on."""
@@ -61,7 +61,7 @@ class Models:
         return data / INDEX_FOLDER / f"{name}-{self.method}-{key:08x}.npz"
 
     def make_segmenter(self) -> Segmenter:
-        return Segmenter(Model(self.segmenter, SegmenterManifest), self.threshold)
+        return open_segmenter(self.segmenter, self.threshold)
 
     def make_describer(self) -> Describer:
         models = self._describing()

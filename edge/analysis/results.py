@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from edge.analysis.static_objects import affected_by
 from edge.intake.workspace import Workspace
 from edge.segment.runs import Segmented
 from edge.store import detections, photos, poses, sightings
@@ -24,12 +25,12 @@ def save_run(
         pose_ids, thumbnails = dict[int, int | None](), {}
         for saved, result in zip(ids, results, strict=True):
             for detection_id, finding in zip(saved, result.findings, strict=False):
-                pose_ids[detection_id], thumbnails[detection_id] = None, finding.look
+                pose_ids[detection_id], thumbnails[detection_id] = None, finding.appearance
                 if finding.pose and ids[finding.pose[0]]:  # unless that photo has gone meanwhile
                     pose_ids[detection_id] = ids[finding.pose[0]][finding.pose[1]]
         poses.save_poses(store, pose_ids, thumbnails)
         poses.adopt_orphans(store)
-        workspace.apply_decisions(store, checksums)
+        workspace.apply_decisions(store, affected_by(store, checksums))
         sightings.sum_up(store, touched)
 
 

@@ -48,6 +48,7 @@ _MEASURES = {
     "pearson_r": "Pearson's r",
     "empty_photos": "Photos without seals",
     "empty_photos_with_false_seal": "  with a false seal",
+    "false_seals_per_1000_frames": "  false seals in 1,000 of them",
     "best_threshold": "Recommended threshold",
 }
 _TOPS = {"top1": "Top-1", "top3": "Top-3", "top5": "Top-5"}
@@ -79,6 +80,7 @@ def evaluate() -> None:
     help="A segmenter to compare with the one in use.",
 )
 @photos_option
+@click.option("--survey", is_flag=True, help="Judge each photo alone, as for a boat survey.")
 @click.option("--plots", type=NEW_FOLDER, help="Save the F1 and count plots here.")
 @json_option
 @with_config("segmenter", "threshold", "workers")
@@ -87,13 +89,15 @@ def segmentation(
     labels: tuple[Path, ...],
     folders: tuple[Path, ...],
     photos: Path | None,
+    survey: bool,
     plots: Path | None,
     as_json: bool,
 ) -> None:
     """Score outlines and counts.
 
     LABELS are COCO or VIA files, or folders: YOLO's, one with `masks`, or SealID's. A folder of
-    photos without labels counts as having no seals.
+    photos without labels counts as having no seals. The dated photos of a folder are taken as one
+    fixed camera's, as `edge run` takes them.
 
     \b
     Example:
@@ -101,7 +105,7 @@ def segmentation(
     """
     labelled = [photo for path in labels for photo in read_labels(path, photos)]
     named = {"in use": config.segmenter} | {str(folder): folder for folder in folders}
-    results = compare_segmenters(config, named, labelled)
+    results = compare_segmenters(config, named, labelled, survey)
     if as_json:
         for name, (_, scores) in results.items():
             say_json({"model": name} | asdict(scores))
@@ -114,13 +118,15 @@ def segmentation(
 
 
 def compare_segmenters(
-    config: Config, folders: dict[str, Path], photos: Sequence[LabelledPhoto]
+    config: Config, folders: dict[str, Path], photos: Sequence[LabelledPhoto], survey: bool = False
 ) -> dict[str, tuple[list[Comparison], SegmentationScores]]:
     results = {}
     with Workers.of(config) as workers:
         for name, folder in folders.items():
             models = replace(Models.of(config), segmenter=folder)
-            found = list(tracked(compare_with_labels(workers, models, photos), name, len(photos)))
+            found = list(
+                tracked(compare_with_labels(workers, models, photos, survey), name, len(photos))
+            )
             results[name] = found, score_segmentation(found, models.make_segmenter().threshold)
     return results
 

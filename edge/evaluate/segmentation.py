@@ -84,6 +84,7 @@ class SegmentationScores:
     pearson_r: float | None
     empty_photos: int
     empty_photos_with_false_seal: int
+    false_seals_per_1000_frames: float | None  # of those without a seal
     best_threshold: float | None
 
 
@@ -104,6 +105,7 @@ def score_segmentation(comparisons: Sequence[Comparison], threshold: float) -> S
         pearson_r=float(np.corrcoef(true, found)[0, 1]) if true.std() and found.std() else None,
         empty_photos=int((true == 0).sum()),
         empty_photos_with_false_seal=int(((true == 0) & (found > 0)).sum()),
+        false_seals_per_1000_frames=None if true.all() else float(1000 * found[true == 0].mean()),
         best_threshold=_best_threshold(comparisons) if true.any() else None,
     )
 

@@ -1,36 +1,55 @@
-"""Run a segmenter on labelled photos."""
+"""Run a segmenter on labelled photos, as `edge run` would."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from edge.analysis.jobs import loaded_segmenter
+from edge.analysis import jobs
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
 from edge.errors import EdgeError, UnreadableError
 from edge.evaluate.segmentation import LOWEST_SCORE, Comparison
-from edge.media.pixels import read_picture
+from edge.media.capture import read_capture
 from edge.parsing.labels.photo import LabelledPhoto
+from edge.segment.runs import Segmented, Shot
+from edge.store.photos import RUN_HOURS
 
 
 def compare_with_labels(
-    workers: Workers, models: Models, photos: Sequence[LabelledPhoto]
+    workers: Workers, models: Models, photos: Sequence[LabelledPhoto], survey: bool = False
 ) -> Iterator[Comparison]:
-    for photo, outcome in workers.each(partial(_compare, models), photos):
+    """Unless they are from a `survey`, the dated photos of a folder are one camera's sequence."""
+    runs = [[photo] for photo in photos] if survey else _runs_of(photos)
+    for run, outcome in workers.each(partial(_compare, models), runs):
         if isinstance(outcome, UnreadableError):
-            raise EdgeError(f"{photo.path}: {outcome}")
-        yield outcome
+            raise EdgeError(f"{run[0].path}: {outcome}")
+        yield from outcome
 
 
-def _compare(models: Models, photo: LabelledPhoto) -> Comparison:
-    segmenter = loaded_segmenter(models)
-    picture = read_picture(photo.path, segmenter.manifest.resize.longest)
-    found = segmenter(picture, min(LOWEST_SCORE, segmenter.threshold))
-    size = picture.width, picture.height
-    if other := next(
-        (one.rle["size"] for one in photo.instances if tuple(one.rle["size"][::-1]) != size), None
-    ):
-        raise UnreadableError(
-            f"it is {size[0]} x {size[1]} px upright, but its labels are for {other[1]} x"
-            f" {other[0]}"
-        )
-    return Comparison.of(photo, found, size)
+def _runs_of(photos: Sequence[LabelledPhoto]) -> list[list[LabelledPhoto]]:
+    runs: dict[object, list[LabelledPhoto]] = defaultdict(list)
+    times = [read_capture(photo.path).taken_at or "" for photo in photos]
+    for place in sorted(range(len(photos)), key=lambda place: (times[place], photos[place].path)):
+        day, _, hour = times[place].partition("T")
+        run = (photos[place].path.parent, day, int(hour[:2]) // RUN_HOURS) if hour else place
+        runs[run].append(photos[place])
+    return list(runs.values())
+
+
+def _compare(models: Models, run: list[LabelledPhoto]) -> list[Comparison]:
+    least_score = min(LOWEST_SCORE, jobs.loaded_segmenter(models).threshold)
+    results = jobs.segment(models, [Shot(photo.path) for photo in run], least_score)
+    return list(map(_comparison, run, results))
+
+
+def _comparison(photo: LabelledPhoto, result: Segmented) -> Comparison:
+    if result.error:
+        raise EdgeError(f"{photo.path}: {result.error}")
+    size = result.width or 0, result.height or 0
+    for instance in photo.instances:
+        if (labelled := tuple(instance.rle["size"][::-1])) != size:
+            raise EdgeError(
+                f"{photo.path}: it is {size[0]} x {size[1]} px upright, but its labels are for"
+                f" {labelled[0]} x {labelled[1]}"
+            )
+    return Comparison.of(photo, [finding.detection for finding in result.findings], size)

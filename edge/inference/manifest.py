@@ -1,13 +1,15 @@
 """`manifest.json`: all that the runtime needs to know about a model folder."""
 
-from typing import Literal
+import hashlib
+from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat
+from pydantic import Field, PositiveFloat, model_validator
 
 from edge.parsing.documents import Strict
 
 MANIFEST_FILE = "manifest.json"
 MODEL_FILE = "model.onnx"
+JUDGE_FILE = "judge.onnx"
 TRAINABLE_FILE = "trainable.safetensors"
 
 
@@ -42,8 +44,27 @@ class CloserLook(Strict):
     sure_score: float  # that it must then reach, since most such things are stones
 
 
+class Judge(Strict):
+    """In: `crops`, N x 4 x S x S, S being `side` or `quick_side`: the colours as for `image`, then
+    1 inside the box of the thing that is meant. edge.segment.windows says what a crop shows.
+
+    Out: `logits` N x (classes + 1), the last for anything else; `masks` N x M x M (probabilities,
+    over the crop); `fits` N (each mask's expected IoU with one whole animal); `embeddings`, of
+    which `logits` are a linear function; and `appearances`, unit vectors that are alike for one
+    thing in any light.
+    """
+
+    inputs: tuple[str] = ("crops",)
+    outputs: tuple[str, ...] = ("logits", "masks", "fits", "embeddings", "appearances")
+    sha256: str = ""  # of judge.onnx
+    side: int = Field(gt=0)
+    quick_side: int = Field(gt=0)  # of the crop for a first look, which needs no outline
+    least_proposal: float = Field(gt=0, le=1)  # the score from which a proposal is judged
+    same_appearance: float = Field(gt=0, le=1)  # the least cosine between views of one thing
+
+
 class Manifest(Strict):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 1  # 2 has a judge
     kind: str
     origin: Origin
     inputs: tuple[str]
@@ -51,8 +72,19 @@ class Manifest(Strict):
     sha256: str = ""  # of model.onnx
 
     @property
+    def checksums(self) -> dict[str, str]:
+        """By file."""
+        return {MODEL_FILE: self.sha256}
+
+    @property
+    def checksum(self) -> str:
+        """Of all its networks together."""
+        first, *others = self.checksums.values()
+        return hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
+
+    @property
     def version(self) -> str:
-        return self.sha256[:12]
+        return self.checksum[:12]
 
 
 class SegmenterManifest(Manifest):
@@ -60,18 +92,31 @@ class SegmenterManifest(Manifest):
 
     Out: `boxes` N x 4 (left, top, right, bottom in px of the input), `scores` N, `classes` N
     (places in `classes`), and `masks` N x M x M (probabilities, each stretched over its box).
+
+    A model with a `judge` only proposes. It gives `boxes`, and `scores` N x classes.
     """
 
     kind: Literal["segmenter"] = "segmenter"
     inputs: tuple[str] = ("image",)
-    outputs: tuple[str, str, str, str] = ("boxes", "scores", "classes", "masks")
+    outputs: tuple[str, ...] = ("boxes", "scores", "classes", "masks")
     colour_order: Literal["RGB", "BGR"] = "RGB"
     mean: tuple[float, float, float] = (0, 0, 0)
     std: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = (1, 1, 1)
     resize: Resize
     closer_look: CloserLook | None = None
+    judge: Judge | None = None
     classes: tuple[str, ...]
     threshold: float = Field(ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _has_its_outputs(self) -> Self:
+        if len(self.outputs) != (wanted := 2 if self.judge else 4):
+            raise ValueError(f"outputs must be {wanted} names, not {len(self.outputs)}")
+        return self
+
+    @property
+    def checksums(self) -> dict[str, str]:
+        return super().checksums | ({JUDGE_FILE: self.judge.sha256} if self.judge else {})
 
 
 class HardNetManifest(Manifest):

@@ -1,7 +1,7 @@
 """Open a model folder and run it."""
 
 import hashlib
-from functools import cached_property
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Generic, Protocol, TypeVar
@@ -51,25 +51,29 @@ class Model(Generic[Kind]):
         self.folder = folder
         self.manifest = read_json(folder / MANIFEST_FILE, kind)
         self._threads = threads
+        self._sessions: dict[str, Any] = {}
 
-    def verified_bytes(self) -> bytes:
-        path = self.folder / MODEL_FILE
+    def verify(self) -> None:
+        for name in self.manifest.checksums:
+            self._verified_bytes(name)
+
+    def run(self, batch: Floats) -> list[Floats]:
+        return self.run_file(MODEL_FILE, self.manifest.inputs[0], self.manifest.outputs, batch)
+
+    def run_file(self, name: str, feed: str, outputs: Sequence[str], batch: Floats) -> list[Floats]:
+        if name not in self._sessions:
+            self._sessions[name] = open_session(self._verified_bytes(name), self._threads)
+        return list(self._sessions[name].run(list(outputs), {feed: batch}))
+
+    def _verified_bytes(self, name: str) -> bytes:
+        path = self.folder / name
         content = path.read_bytes() if path.is_file() else b""
-        if hashlib.sha256(content).hexdigest() != self.manifest.sha256:
+        if hashlib.sha256(content).hexdigest() != self.manifest.checksums[name]:
             raise EdgeError(
                 f"{path} is missing or damaged: it does not match the checksum in {MANIFEST_FILE}. "
                 "Install or export the model again"
             )
         return content
-
-    @cached_property
-    def _session(self) -> Any:
-        return open_session(self.verified_bytes(), self._threads)
-
-    def run(self, batch: Floats) -> list[Floats]:
-        return list(
-            self._session.run(list(self.manifest.outputs), {self.manifest.inputs[0]: batch})
-        )
 
 
 def open_any_model(folder: Path) -> Model[Manifest]:
@@ -77,5 +81,5 @@ def open_any_model(folder: Path) -> Model[Manifest]:
     content = parse_json(folder / MANIFEST_FILE) if (folder / MANIFEST_FILE).is_file() else {}
     kind = content.get("kind") if isinstance(content, dict) else None
     model: Model[Manifest] = Model(folder, KINDS.get(str(kind), SegmenterManifest))
-    model.verified_bytes()
+    model.verify()
     return model

@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import permutations
 from typing import TypeVar
 
-from edge.analysis.static_objects import shows
+from edge.analysis.static_objects import shows, stones_in_force
 from edge.review.agreement import Agreement
 from edge.review.counts import Outline, count_of
 from edge.review.exemplars import choose_exemplars
 from edge.segment.detection import Detection, box_overlap
-from edge.store import catalogue, decisions, detections, photos, poses, sightings, static_objects
+from edge.store import catalogue, decisions, detections, photos, poses, sightings
 from edge.store.catalogue import CataloguePhoto
 from edge.store.database import Store
 from edge.store.decisions import AnchoredDecision
@@ -41,7 +41,7 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
     """To the photos and catalogue photos with these checksums."""
     with store.writing():
         stations, stones = Stations(store), defaultdict(list)
-        for stone in static_objects.dismissed_stones(store):
+        for stone in stones_in_force(store):
             stones[stations.deployment_key(stone)].append(stone)
         touched: set[int | None] = set()
         named: set[int | None] = set()

@@ -13,10 +13,20 @@ Box = tuple[int, int, int, int]  # x, y, width, height
 
 
 @dataclass(frozen=True, eq=False)
+class Signature:
+    """A thing's appearance as a judge has learned to see it, whatever the light."""
+
+    judge: bytes  # the start of its checksum. Signatures of different judges are never compared
+    vector: Floats  # of unit length
+    least_cosine: float  # with another view of the same thing
+
+
+@dataclass(frozen=True, eq=False)
 class Detection:
     label: str
     score: float
     outline: Floats  # N x 2: x, y in px of the upright, full-size photo
+    signature: Signature | None = None
 
     @property
     def bbox(self) -> Box:
@@ -35,6 +45,14 @@ def box_of(outline: Floats) -> Box:
 
 def count_seals(detections: Iterable[Detection]) -> int:
     return sum(detection.label == SEAL for detection in detections)
+
+
+def corner_overlaps(box: Floats, others: Floats) -> Floats:
+    """Intersection over union with each of N x 4. These boxes are left, top, right, bottom."""
+    common = np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])
+    shared = common.clip(0).prod(1)
+    areas = (box[2:] - box[:2]).prod() + (others[:, 2:] - others[:, :2]).prod(1)
+    return np.asarray(shared / np.maximum(areas - shared, 1e-6))
 
 
 def box_overlap(one: Box, other: Box) -> float:

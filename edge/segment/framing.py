@@ -32,40 +32,47 @@ class Framing:
         return 1 / (max(right - left, bottom - top) * self.tile_side)
 
 
+@dataclass(frozen=True)
+class Tile:
+    """The region of interest, or a part of it."""
+
+    picture: Picture
+    corner: Floats  # in px of the whole photo's pixels, as decoded
+    reduction: Floats  # of those pixels
+    bounds: Floats  # two corners in px of the photo. What reaches them may be cut by the tile
+
+    def in_photo(self, points: Floats) -> Floats:
+        return np.asarray((points + self.corner) / self.reduction)
+
+    def holds(self, points: Floats) -> bool:
+        return bool((points > self.bounds[0]).all() and (points < self.bounds[1]).all())
+
+
+def tiles_of(picture: Picture, framing: Framing) -> Iterator[Tile]:
+    """The whole region comes first."""
+    region = np.reshape(framing.region, (2, 2)) * (picture.width, picture.height)
+    side = (region[1] - region[0]) * framing.tile_side
+    places = np.ndindex(framing.tiles, framing.tiles) if framing.tiles > 1 else ()
+    corners = (region[0] + side * (1 - _OVERLAP) * np.array(place) for place in places)
+    for window in (region, *(np.array([corner, corner + side]) for corner in corners)):
+        margin = _CUT * (window[1] - window[0]) * np.array([[1], [-1]])
+        bounds = np.where(np.isclose(window, region), [[-np.inf], [np.inf]], window + margin)
+        (left, top), (right, bottom) = in_pixels = (window * picture.reduction).round().astype(int)
+        if right > left and bottom > top:
+            part = Picture.of(picture.pixels[top:bottom, left:right])
+            yield Tile(part, in_pixels[0], picture.reduction, bounds)
+
+
 def segment_framed(segment: Segment, picture: Picture, framing: Framing) -> list[Detection]:
     if framing == Framing():
         return segment(picture)
-    region = np.reshape(framing.region, (2, 2)) * (picture.width, picture.height)
-    found = _within(segment, picture, region)
-    for tile in _tiles(region, framing) if framing.tiles > 1 else ():
-        margin = _CUT * (tile[1] - tile[0]) * np.array([[1], [-1]])
-        inner = np.where(np.isclose(tile, region), [[-np.inf], [np.inf]], tile + margin)
-        whole = (one for one in _within(segment, picture, tile) if _inside(one.outline, inner))
-        found += whole
-    return _distinct(found, picture) if framing.tiles > 1 else found
-
-
-def _tiles(region: Floats, framing: Framing) -> Iterator[Floats]:
-    side = (region[1] - region[0]) * framing.tile_side
-    for place in np.ndindex(framing.tiles, framing.tiles):
-        corner = region[0] + side * (1 - _OVERLAP) * np.array(place)
-        yield np.array([corner, corner + side])
-
-
-def _within(segment: Segment, picture: Picture, window: Floats) -> list[Detection]:
-    corners = (window * picture.reduction).round().astype(int)
-    (left, top), (right, bottom) = corners
-    if right <= left or bottom <= top:
-        return []
-    found = segment(Picture.of(picture.pixels[top:bottom, left:right]))
-    return [
-        replace(one, outline=((one.outline + corners[0]) / picture.reduction).round(1))
-        for one in found
+    found = [
+        replace(detection, outline=outline)
+        for tile in tiles_of(picture, framing)
+        for detection in segment(tile.picture)
+        if tile.holds(outline := tile.in_photo(detection.outline).round(1))
     ]
-
-
-def _inside(outline: Floats, bounds: Floats) -> bool:
-    return bool((outline > bounds[0]).all() and (outline < bounds[1]).all())
+    return _distinct(found, picture) if framing.tiles > 1 else found
 
 
 def _distinct(found: list[Detection], picture: Picture) -> list[Detection]:

@@ -10,6 +10,7 @@ from edge.arrays import Floats
 _DETAIL = 2  # canvas px for each px of the network's input
 _REPEAT = 0.5  # a mask that lies this far inside surer ones shows the same animal again
 _FEWEST_PIXELS = 24
+_SCRAP = 0.08  # of a body's area
 
 
 def trace_outlines(
@@ -41,6 +42,15 @@ def trace_outlines(
         window |= inside
         cv2.fillPoly(window, [body], (1,))
         yield place, (_smoothed(body) + np.array([left, top]) + 0.5) / _DETAIL
+
+
+def is_scrap_of(outline: Floats, body: Floats) -> bool:
+    """A raised hind flipper can seem a small seal of its own. Even a newborn pup is larger."""
+    outline, body = outline.astype(np.float32), body.astype(np.float32)
+    if cv2.contourArea(outline) > _SCRAP * cv2.contourArea(body):
+        return False
+    gap = -max(cv2.pointPolygonTest(body, point, True) for point in outline.tolist())
+    return bool(gap < np.ptp(outline, axis=0).max() / 2)
 
 
 def _stretched(mask: Floats, box: Floats, shape: tuple[int, ...]) -> Floats:

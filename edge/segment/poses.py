@@ -4,7 +4,7 @@ Frames share a pose only when the fur itself lies the same in them. Place and sh
 enough, since another seal may have taken the same stone.
 """
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -13,8 +13,8 @@ import numpy as np
 
 from edge.arrays import Floats, Mask
 from edge.media.pixels import Picture
+from edge.segment.appearance import thumbnail_of
 from edge.segment.detection import Box, Detection, box_overlap
-from edge.segment.looks import look_of
 from edge.segment.prepare import resized
 
 Key = TypeVar("Key", bound=Hashable)
@@ -24,55 +24,58 @@ _SAME_FUR = 0.75
 _SWAY = 3  # px of the thumbnail by which a seal may breathe, or a camera shake
 
 
-@dataclass
-class Pose(Generic[Key]):
+@dataclass(frozen=True, eq=False)
+class Pose:
     box: Box
     fur: Floats
     mask: Mask
-    best: Key
-    sharpness: float
 
 
 class Poses(Generic[Key]):
     def __init__(self) -> None:
-        self._recent: list[Pose[Key]] = []
-        self._of: dict[Key, Pose[Key]] = {}
+        self._recent: list[Pose] = []
+        self._seen: dict[Key, tuple[bytes, int, float]] = {}  # thumbnail, pose and sharpness
+        self._numbers: dict[Pose, int] = {}
 
-    def see(self, picture: Picture, seals: dict[Key, Detection]) -> None:
-        """Frames come in order, but for a few steps back."""
+    def see(self, picture: Picture, candidates: dict[Key, Detection]) -> None:
+        """Frames come mostly in order. Which candidates are seals is settled later."""
         free = self._recent[::-1]
-        for key, seal in seals.items():
-            pose = next((one for one in free if _carries_on(one, picture, seal, key)), None)
-            if pose is None:
-                fur, mask = _fur(picture, seal.bbox), _inner_mask(seal)
-                pose = Pose(seal.bbox, fur, mask, key, _sharpness(fur, mask))
-            free = [one for one in free if one is not pose]
-            self._recent = [*(one for one in self._recent if one is not pose), pose][
-                -2 * len(seals) - 2 :
-            ]
-            self._of[key] = pose
+        for key, seal in candidates.items():
+            carried_on = ((pose, _fur_if_same(pose, picture, seal)) for pose in free)
+            pose, fur = next((pair for pair in carried_on if pair[1] is not None), (None, None))
+            if pose is None or fur is None:
+                fur = _fur(picture, seal.bbox)
+                pose = Pose(seal.bbox, fur, _inner_mask(seal))
+                self._numbers[pose] = len(self._seen)
+            free = [other for other in free if other is not pose]
+            self._recent = [*(other for other in self._recent if other is not pose), pose]
+            thumbnail = thumbnail_of(fur, pose.mask)
+            self._seen[key] = thumbnail, self._numbers[pose], _sharpness(fur, pose.mask)
+        if candidates:
+            self._recent = self._recent[-2 * len(candidates) - 2 :]
+            self._numbers = {pose: self._numbers[pose] for pose in self._recent}
 
-    def best_of(self, key: Key) -> Key | None:
-        return self._of[key].best if key in self._of else None
+    def sharpest(self, seals: Collection[Key]) -> dict[Key, Key]:
+        """For each of these, in order, the one of them that shows its pose best."""
+        best: dict[int, Key] = {}
+        for key in seals:
+            _, pose, sharpness = self._seen[key]
+            if pose not in best or sharpness > 1.1 * self._seen[best[pose]][2]:
+                best[pose] = key
+        return {key: best[self._seen[key][1]] for key in seals}
 
-    def look_of(self, key: Key) -> bytes | None:
-        """Only for the best of a pose."""
-        pose = self._of.get(key)
-        return look_of(pose.fur, pose.mask) if pose and pose.best == key else None
+    def thumbnail(self, key: Key) -> bytes:
+        return self._seen[key][0]
 
 
-def _carries_on(pose: Pose[Key], picture: Picture, seal: Detection, key: Key) -> bool:
+def _fur_if_same(pose: Pose, picture: Picture, seal: Detection) -> Floats | None:
     if box_overlap(pose.box, seal.bbox) < _SAME_PLACE or pose.mask.sum() < 200:
-        return False
+        return None
     fur = _fur(picture, pose.box)
     weight = pose.mask.astype(np.float32)
-    padded = np.pad(fur, _SWAY)
-    common = cv2.matchTemplate(padded, pose.fur * weight, cv2.TM_CCORR).max()
-    if common <= _SAME_FUR * np.linalg.norm(pose.fur * weight) * np.linalg.norm(fur * weight):
-        return False
-    if (sharpness := _sharpness(fur, pose.mask)) > 1.1 * pose.sharpness:
-        pose.best, pose.sharpness = key, sharpness
-    return True
+    common = cv2.matchTemplate(np.pad(fur, _SWAY), pose.fur * weight, cv2.TM_CCORR).max()
+    lengths = np.linalg.norm(pose.fur * weight) * np.linalg.norm(fur * weight)
+    return fur if common > _SAME_FUR * lengths else None
 
 
 def _size_of(box: Box) -> tuple[int, int]:

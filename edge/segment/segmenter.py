@@ -1,136 +1,51 @@
-"""Run any segmenter's model folder on a photo."""
+"""What every segmenter offers, and which one a model folder holds."""
 
-from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Protocol
 
-import numpy as np
-
-from edge.arrays import Floats
-from edge.inference.manifest import CloserLook, SegmenterManifest
-from edge.inference.model import Network
+from edge.inference.manifest import JUDGE_FILE, SegmenterManifest
+from edge.inference.model import Model
 from edge.media.pixels import Picture
 from edge.segment.detection import Detection
-from edge.segment.outlines import trace_outlines
-from edge.segment.prepare import normalised, resized
-from edge.vocabulary import SEAL
-
-_MOST_CLOSER_LOOKS = 8
-_MOST_IN_VAIN = 2
-_CONTEXT = 1.35  # times the length of a small thing's box, which tends to be too long
-_LEAST_CONTEXT = 50  # px of the input
-_SPECK = 18  # px of the input. Most things so short are stones or leaves
-_SURE_SPECK = 0.85
+from edge.segment.framing import Framing
+from edge.segment.judging import Judge
+from edge.segment.things import JudgingSegmenter
+from edge.segment.whole_frame import WholeFrameSegmenter
 
 
-class Segmenter:
-    def __init__(self, network: Network[SegmenterManifest], threshold: float | None = None) -> None:
-        self._network = network
-        self.manifest = network.manifest
-        self.threshold = self.manifest.threshold if threshold is None else threshold
+class Watch(Protocol):
+    """One camera's frames, in order."""
+
+    carried: bool  # whether something in the last frame was known, and not judged again
+
+    def see(self, picture: Picture, framing: Framing) -> list[Detection]:
+        """The candidates in this frame. Only their outlines are final."""
+
+    def wants_again(self, step: int) -> bool:
+        """Whether the frame after this one has an animal that may have been missed in this one."""
+
+    def see_again(self, step: int, picture: Picture) -> list[Detection] | None:
+        """The frame's candidates, if it has gained one."""
+
+    def settle(self) -> list[list[Detection]]:
+        """The same candidates, frame by frame, in the light of all the frames."""
+
+
+class Segmenter(Protocol):
+    manifest: SegmenterManifest
+    threshold: float
+    longest: int  # px of a photo's longer side that it can make use of
 
     def __call__(self, picture: Picture, least_score: float | None = None) -> list[Detection]:
-        """Surest first. `least_score` also lets through some that are below the threshold."""
-        outputs = self._network.run(self.prepare(picture))
-        found = self.trace(outputs, picture, self.threshold if least_score is None else least_score)
-        look = self.manifest.closer_look
-        # A thumbnail has no more to show.
-        if look and max(picture.width, picture.height) >= self.manifest.resize.longest:
-            found = self._with_closer_looks(found, outputs, picture, look)
-        return found
+        """For a photo on its own, surest first. `least_score` stands in for the threshold."""
 
-    def prepare(self, picture: Picture) -> Floats:
-        return normalised(resized(picture.pixels, self._size_for(picture)), self.manifest)
-
-    def trace(
-        self,
-        outputs: list[Floats],
-        picture: Picture,
-        threshold: float,
-        size: tuple[int, int] | None = None,
-    ) -> list[Detection]:
-        size = size or self._size_for(picture)
-        boxes, scores, classes, masks = outputs
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
-        return [
-            Detection(
-                self.manifest.classes[int(classes[order[place]])],
-                float(scores[order[place]]),
-                (outline * (picture.width, picture.height) / size).round(1),
-            )
-            for place, outline in trace_outlines(boxes[order], masks[order], size)
-        ]
-
-    def _size_for(self, picture: Picture) -> tuple[int, int]:
-        return self.manifest.resize.size_for(picture.width, picture.height)
-
-    def _with_closer_looks(
-        self, found: list[Detection], outputs: list[Floats], picture: Picture, look: CloserLook
-    ) -> list[Detection]:
-        boxes, scores, *_ = outputs
-        to_photo = np.divide((picture.width, picture.height), self._size_for(picture))
-        lengths = (boxes[:, 2:] - boxes[:, :2]).max(1, initial=0)
-        doubtful = (
-            (scores >= look.least_score) & (scores < self.threshold) & (lengths < look.largest)
-        )
-        in_vain = 0
-        for place in sorted(np.flatnonzero(doubtful), key=lambda one: -scores[one])[
-            :_MOST_CLOSER_LOOKS
-        ]:
-            centre = (boxes[place, :2] + boxes[place, 2:]) / 2 * to_photo
-            if any(_holds(one, centre) for one in found if one.score >= self.threshold):
-                continue
-            reach = max(_LEAST_CONTEXT, _CONTEXT * lengths[place]) * to_photo / 2
-            seal = self._seal_at(picture, centre, reach, look)
-            middle = seal.outline.mean(0) if seal else centre
-            if seal and not any(
-                _holds(one, middle) for one in found if one.score >= self.threshold
-            ):
-                found = [
-                    seal,
-                    *(
-                        one
-                        for one in found
-                        if one.score >= self.threshold or not _holds(one, middle)
-                    ),
-                ]
-            elif (in_vain := in_vain + 1) == _MOST_IN_VAIN:
-                break
-        speck = _SPECK * to_photo.mean()
-        kept = (
-            one
-            for one in found
-            if one.label != SEAL or one.score >= _SURE_SPECK or max(one.bbox[2:]) >= speck
-        )
-        return sorted(kept, key=lambda one: -one.score)
-
-    def _seal_at(
-        self, picture: Picture, centre: Floats, reach: Floats, look: CloserLook
-    ) -> Detection | None:
-        corner = (centre - reach).clip(
-            0, np.maximum(0, (picture.width, picture.height) - 2 * reach)
-        )
-        (left, top), (right, bottom) = window = (
-            np.array([corner, corner + 2 * reach]) * picture.reduction
-        ).astype(int)
-        crop, size = (
-            Picture.of(picture.pixels[top : bottom + 1, left : right + 1]),
-            (look.side, look.side),
-        )
-        outputs = self._network.run(normalised(resized(crop.pixels, size), self.manifest))
-        for one in self.trace(outputs, crop, max(look.sure_score, self.threshold), size):
-            whole = (one.outline > 1).all() and (
-                one.outline < (crop.width - 1, crop.height - 1)
-            ).all()
-            seal = replace(one, outline=((one.outline + window[0]) / picture.reduction).round(1))
-            if (
-                one.label == SEAL
-                and whole
-                and (np.abs(seal.outline.mean(0) - centre) < reach / 2).all()
-            ):
-                return seal
-        return None
+    def watch(self, least_score: float, every_frame: bool = False) -> Watch: ...
 
 
-def _holds(detection: Detection, point: Floats) -> bool:
-    return bool(
-        (detection.outline.min(0) <= point).all() and (point <= detection.outline.max(0)).all()
-    )
+def open_segmenter(folder: Path, threshold: float | None = None) -> Segmenter:
+    model = Model(folder, SegmenterManifest)
+    if not (judge := model.manifest.judge):
+        return WholeFrameSegmenter(model, threshold)
+    run_judge = partial(model.run_file, JUDGE_FILE, judge.inputs[0], judge.outputs)
+    return JudgingSegmenter(model, Judge(model.manifest, run_judge), threshold)

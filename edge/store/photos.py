@@ -106,8 +106,7 @@ def save_result(store: Store, photo_id: int, result: Segmented, method_id: int |
     query = """UPDATE photos SET status = ?, reason = ?, width = ?, height = ?, model_count = ?5,
         seal_count = ?5, carried = ?, method_id = ? WHERE id = ?"""
     outcome = status, result.error or result.unusable, result.width, result.height, result.count
-    carried = result.carried_from is not None
-    return bool(store.change(query, [*outcome, carried, method_id, photo_id]))
+    return bool(store.change(query, [*outcome, result.carried, method_id, photo_id]))
 
 
 def count_crash(store: Store, photo_id: int) -> None:

@@ -9,7 +9,7 @@ from edge.store.photos import PHOTOS, Photo
 from edge.store.records import LISTED
 from edge.store.staleness import count_stale
 
-MOST_IN_A_RUN = 80
+MOST_IN_A_RUN = 500
 
 
 def next_run(
@@ -32,9 +32,23 @@ def next_run(
         return [first] if first else []
     query = f"{PHOTOS} WHERE run = ? ORDER BY taken_at, source_path, sha256"
     whole = store.records(Photo, query, [first.run])
-    start = [photo.id for photo in whole].index(first.id) // MOST_IN_A_RUN * MOST_IN_A_RUN
-    part = whole[start : start + MOST_IN_A_RUN]
+    part = _part_with(first, whole)
     return [photo for photo in part if photo.status != "failed" and not photo.crashes]
+
+
+def _part_with(first: Photo, run: list[Photo]) -> list[Photo]:
+    """A run that is too long is halved by the clock, again and again, and within one second by
+    checksum. So a late photo may divide its own part, but shifts the bounds of none."""
+
+    def position(photo: Photo) -> int:
+        hours, minutes, seconds = map(int, str(photo.taken_at)[11:19].split(":"))
+        return (3600 * hours + 60 * minutes + seconds) << 256 | int(photo.sha256, 16)
+
+    if len(run) <= MOST_IN_A_RUN:
+        return run
+    distances = [(position(photo) ^ position(first)).bit_length() for photo in run]
+    too_far = sorted(distances)[MOST_IN_A_RUN]
+    return [photo for photo, distance in zip(run, distances, strict=True) if distance < too_far]
 
 
 def depths(store: Store) -> dict[str, int]:

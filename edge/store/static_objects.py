@@ -16,7 +16,7 @@ class StaticObject:
     y: int
     width: int
     height: int
-    thumbnails: bytes
+    thumbnails: bytes  # see edge.segment.appearance
     first_day: str
     last_day: str
 
@@ -88,3 +88,11 @@ def checksums_near(store: Store, seen: StaticObject) -> list[str]:
             SELECT id FROM static_objects WHERE deployment = :deployment
             AND abs(x - :x) <= :width / 2 AND abs(y - :y) <= :height / 2)"""
     return store.column(query, asdict(seen))
+
+
+def checksums_at(store: Store, stone: DismissedStone) -> list[str]:
+    """Its station's photos with a detection at about its place, linked to an object or not yet."""
+    x, y, width, height = stone.box
+    query = """SELECT DISTINCT sha256 FROM detections JOIN photos ON photos.id = photo_id
+        WHERE abs(x - ?) <= ? AND abs(y - ?) <= ? AND station IS ?"""
+    return store.column(query, [x, width // 2, y, height // 2, stone.station])

@@ -72,11 +72,20 @@ def segmenter(
       edge export segmenter model_final.pth --photos seals --output our-rcnn
     """
     with _converting(checkpoint, options) as path:
+        from ..convert.own_segmenter import export_own
         from ..convert.parity import SegmenterCheck
         from ..convert.segmenters import convert_segmenter
 
         names = classes.split(",") if classes else []
         conversion = convert_segmenter(path, trust, names, size, config, form)
+        if isinstance(conversion, dict):
+            paths = _photos_in(options["photos"])
+            output, int8 = options["output"], options["int8"]
+            for line in export_own(
+                conversion, _name_of(checkpoint), output, paths, int8, threshold
+            ):
+                say(line)
+            return
         if threshold is not None:
             conversion = conversion.amended(threshold=threshold)
         say(f"Classes: {', '.join(conversion.manifest.classes)}")
@@ -159,9 +168,17 @@ def _finish(
 ) -> None:
     from ..convert.finish import finish
 
-    name = Path(checkpoint).name if Path(checkpoint).exists() else checkpoint
-    paths = list(find_photos([photos])) if photos else []
-    if photos and len(paths) < 2:
-        raise EdgeError(f"{photos} must hold at least two photos")
-    for line in finish(conversion.with_origin(checkpoint=name), check, output, paths, int8):
+    conversion = conversion.with_origin(checkpoint=_name_of(checkpoint))
+    for line in finish(conversion, check, output, _photos_in(photos), int8):
         say(line)
+
+
+def _name_of(checkpoint: str) -> str:
+    return Path(checkpoint).name if Path(checkpoint).exists() else checkpoint
+
+
+def _photos_in(folder: Path | None) -> list[Path]:
+    paths = list(find_photos([folder])) if folder else []
+    if folder and len(paths) < 2:
+        raise EdgeError(f"{folder} must hold at least two photos")
+    return paths

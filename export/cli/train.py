@@ -47,11 +47,11 @@ def train() -> None:
 
 @train.command()
 @click.argument("labels", type=EXISTING)
-@output_option("Folder for the cached frames, the checkpoint and the new model.")
+@output_option("Folder for the checkpoint and the new model.")
 @photos_option
 @click.option("--val", type=EXISTING, help="Labels to score on.  [default: a fifth of LABELS]")
-@click.option("--frames", type=click.IntRange(4), help="Training frames to make, at 1.5 MB each.")
-@click.option("--steps", type=click.IntRange(1), help="Batches of four frames.")
+@click.option("--frames", type=int, hidden=True)
+@click.option("--steps", type=click.IntRange(1), help="Batches to learn from.  [default: 600]")
 @click.option("--rate", type=_RATE, help="Peak learning rate.")
 @with_config("segmenter")
 def segmenter(
@@ -66,42 +66,29 @@ def segmenter(
       edge train segmenter via_project.json --photos photos --output runs/ours
     """
     with export_extra():
-        import torch
-
         from ..convert.checkpoint import with_trainable
-        from ..convert.finish import finish
-        from ..convert.own_segmenter import convert_own
-        from ..convert.parity import SegmenterCheck
+        from ..convert.own_segmenter import export_own
         from ..precision import best_device
-        from ..segmenter.cache import fill_cache
-        from ..segmenter.compose import Composer
         from ..segmenter.fitting import claim_folder, plan_training
-        from ..segmenter.frame import CLASSES
-        from ..segmenter.heads import Heads
-        from ..segmenter.train import fit_heads
-        from ..trainer import Trainer
+        from ..segmenter.manifest import ARCHITECTURE
+        from ..segmenter.network import SealSegmenter
+        from ..segmenter.shelving import composer_for
+        from ..segmenter.train import fit_segmenter, make_trainer
 
-    collection = plan_training(
-        labels, photos, val, **{name: one for name, one in given.items() if one}
-    )
-    plan = collection.recipe
+    if given.pop("frames"):
+        warn("--frames is no longer needed: frames are now made as the training goes")
+    overrides = {name: value for name, value in given.items() if value}
+    collection = plan_training(labels, photos, val, **overrides)
+    plan, model = collection.recipe, output / "model"
     start = config.segmenter if plan.continues else None
-    heads = with_trainable(lambda: Heads(len(CLASSES)), start, "our segmenter")
+    network = with_trainable(lambda: SealSegmenter(afresh=not start), start, f"a {ARCHITECTURE}")
     claim_folder(output, collection)
-    cache, model = output / "frames", output / "model"
-    filling = fill_cache(cache, Composer(collection), plan.frames, torch.get_num_threads())
-    for _ in tracked(filling, "Making frames", plan.frames):
-        pass
-    trainer = Trainer(heads.to(best_device()), output, plan.steps, plan.rate)
-    _follow(trainer, fit_heads(trainer, cache, plan.frames))
+    trainer = make_trainer(network.to(best_device()), output, plan.steps, plan.rate)
+    _follow(trainer, fit_segmenter(trainer, composer_for(collection), plan.batch, plan.seed))
 
-    conversion = convert_own(trainer.network.cpu().state_dict()).with_origin(
-        checkpoint=trainer.checkpoint.name
-    )
     with_seals = [one.photo.path for one in collection.training[0] if one.photo.instances]
-    report = list(
-        finish(conversion, SegmenterCheck(), model, with_seals, len(with_seals) >= _FEWEST_FOR_INT8)
-    )
+    weights, int8 = trainer.network.cpu().state_dict(), len(with_seals) >= _FEWEST_FOR_INT8
+    report = list(export_own(weights, trainer.checkpoint.name, model, with_seals, int8))
     if held_out := collection.held_out:
         folders = {"before": config.segmenter, "after": model}
         results = compare_segmenters(

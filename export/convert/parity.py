@@ -17,7 +17,7 @@ from edge.media.cut_outs import outline_on_black
 from edge.media.masks import fill_polygons, overlaps
 from edge.media.pixels import Picture
 from edge.segment.detection import Detection
-from edge.segment.segmenter import Segmenter
+from edge.segment.whole_frame import WholeFrameSegmenter
 
 from .conversion import InMemory
 
@@ -52,7 +52,7 @@ class Check(Protocol[Checked]):
 
 class SegmenterCheck:
     def inputs(self, manifest: SegmenterManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
-        return map(Segmenter(InMemory(manifest, list)).prepare, pictures)
+        return map(WholeFrameSegmenter(InMemory(manifest, list)).prepare, pictures)
 
     def compare(
         self,
@@ -63,28 +63,36 @@ class SegmenterCheck:
     ) -> Parity:
         manifest = reference.manifest
         outputs, seconds = _timed(reference, candidate, list(self.inputs(manifest, pictures)))
-        ious: list[float] = []
-        counts = []
-        for picture, (wanted, given) in zip(pictures, outputs, strict=True):
+        trace = WholeFrameSegmenter(reference).trace
+        pairs = [
+            (picture, trace(wanted, picture, threshold), trace(given, picture, threshold))
+            for picture, (wanted, given) in zip(pictures, outputs, strict=True)
             for threshold in (
                 _thresholds(wanted[1], manifest.threshold) if exact else [manifest.threshold]
-            ):
-                first, second = (
-                    Segmenter(reference).trace(one, picture, threshold) for one in (wanted, given)
-                )
-                ious += _paired(first, second, picture)
-                counts.append(len(first))
-        if not any(counts):
-            advice = "it detected nothing, which proves nothing. Give --photos with seals in them"
-            return Parity(advice, False, seconds)
-        same = [iou for iou in ious if iou >= 0.5] or [0.0]
-        summary = (
-            f"{np.count_nonzero(same)} of {len(ious)} detections the same in {len(pictures)} photos"
-            f" ({min(counts)} to {max(counts)} at a time), mask IoU {np.mean(same):.4f} on average"
-            f" and {min(same):.4f} at least"
-        )
-        close = len(same) >= 0.9 * len(ious) and np.mean(same) >= 0.93
-        return Parity(summary, bool(min(ious) >= 0.98 if exact else close), seconds)
+            )
+        ]
+        return detections_parity(pairs, len(pictures), exact, seconds)
+
+
+def detections_parity(
+    pairs: Sequence[tuple[Picture, list[Detection], list[Detection]]],
+    photos: int,
+    exact: bool,
+    seconds: tuple[float, float],
+) -> Parity:
+    ious = [iou for picture, first, second in pairs for iou in _paired(first, second, picture)]
+    counts = [len(first) for _, first, _ in pairs]
+    if not any(counts):
+        advice = "it detected nothing, which proves nothing. Give --photos with seals in them"
+        return Parity(advice, False, seconds)
+    same = [iou for iou in ious if iou >= 0.5] or [0.0]
+    summary = (
+        f"{np.count_nonzero(same)} of {len(ious)} detections the same in {photos} photos"
+        f" ({min(counts)} to {max(counts)} at a time), mask IoU {np.mean(same):.4f} on average"
+        f" and {min(same):.4f} at least"
+    )
+    close = len(same) >= 0.9 * len(ious) and np.mean(same) >= 0.93
+    return Parity(summary, bool(min(ious) >= 0.98 if exact else close), seconds)
 
 
 class PatchCheck:

@@ -6,10 +6,10 @@ from pathlib import Path
 from edge.errors import EdgeError
 from edge.inference.manifest import SegmenterManifest
 
-from .checkpoint import read_weights
+from .checkpoint import Weights, read_weights
 from .conversion import Conversion
 from .detectron import convert_detectron, is_detectron
-from .own_segmenter import convert_own, is_own
+from .own_segmenter import is_own
 from .torchvision_rcnn import convert_torchvision, is_torchvision
 from .yolo import convert_yolo
 
@@ -21,12 +21,13 @@ def convert_segmenter(
     size: int | None = None,
     config: Path | None = None,
     form: str | None = None,
-) -> Conversion[SegmenterManifest]:
+) -> Conversion[SegmenterManifest] | Weights:
+    """Our own segmenter comes back as its weights, for `export_own`."""
     if path.suffix.lower() == ".onnx":
         return convert_yolo(path, classes, size)
     weights = read_weights(path, trusted)
     if is_own(weights):
-        return convert_own(weights)
+        return weights
     if is_torchvision(weights):
         return convert_torchvision(weights, classes, size)
     if is_detectron(weights):

@@ -16,10 +16,10 @@ from edge.inference.manifest import Origin, Resize, SegmenterManifest
 from edge.parsing.labels.photo import class_named
 from edge.vocabulary import SEAL
 
-from ..segmenter.heads import MASK_SIZE, image_size, sample, window_grid
 from .conversion import Conversion
 from .int8 import with_int8_convolutions
 from .rcnn import LEAST_SCORE, name_classes
+from .sampling import MASK_SIZE, image_size, sample, window_grid
 from .wrapping import Foreign, wrap
 
 _GREY = 114 / 255  # these three are YOLO's own defaults

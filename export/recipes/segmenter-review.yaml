@@ -14,11 +14,12 @@ left_out: [
   "d8eff3cf7a15", "dbc8f30ba3ec", "dce2d8f05c7e", "e199ff6aa512", "e1bad8227b99", "e3631162396a",
   "e3a1e5c5a799", "e3e53e2c3368", "e848f60de926", "f18e85999d47", "f1a66f7a4d7e", "fcebc83b08f1",
   "fd3478cf098d", "fd437fe7535e", "fd4b7d4c5b20", "fdd11e0fedcf", "fed22e4036aa",
-  # Real seals or otters among the mined coasts.
+  # Real seals or otters among the mined coasts and landscapes.
   "04076971ef64", "0fb8ae495aa8", "0fe23fb2ec29", "148d2e5f43cc", "190aee1aadbc", "1c98bd3459e1",
   "37f27302b1f6", "388809947e5c", "55fa2a49cd78", "5748699889d9", "5edcc2acca83", "81294c5f001a",
   "881a2d142322", "8a4cc9b9b716", "90cbb9664d88", "a8d2acfe2731", "b0fd63252318", "baa5ec7b9bc4",
-  "d98cc383e418", "da5a7dbdfe7b", "eb56898fab85", "fbbd4da39729", "fef3fdc5b983"
+  "d98cc383e418", "da5a7dbdfe7b", "eb56898fab85", "fbbd4da39729", "fef3fdc5b983",
+  "234342cb12ee", "5b70f2f852ce", "7eadb5aff125", "e75f7e433802"
 ]
 
 # The outlines are right, but other seals in the photo have none.

@@ -37,7 +37,7 @@ def plan_training(
 
 
 def claim_folder(output: Path, collection: Collection) -> None:
-    """Frames and a checkpoint from other labels must not be taken for this training's own."""
+    """A checkpoint from other labels must not be taken for this training's own."""
     own = [
         (one.photo.path.name, one.photo.instances)
         for photos in collection.training

@@ -1,150 +1,163 @@
-"""The training objective of both heads, for one batch of frames."""
+"""The training objective of both networks, for one batch of frames.
 
-from collections.abc import Sequence
+The judge learns from the proposer's own proposals, and most from those that it takes for seals in
+error. So false seals are mined anew at every step.
+"""
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torchvision.ops import generalized_box_iou_loss
 
-from edge.segment.prepare import normalised
-
 from ..precision import fast_precision
-from .cache import Example
-from .heads import (
-    MASK_SIZE,
-    STRIDE,
-    Heads,
-    Proposals,
-    image_size,
-    sample,
-    window_grid,
-    windows_round,
+from .backbone import PATCH
+from .crops import (
+    NOTHING,
+    Picks,
+    Truths,
+    crops_of,
+    in_frame,
+    jittered,
+    joined,
+    masks_of,
+    overlaps,
+    true_picks,
+    truths_of,
+    weathered,
 )
-from .manifest import MANIFEST
-from .targets import Targets, targets_for
+from .judge import Judge, Verdicts
+from .layers import levelled
+from .network import SealSegmenter
+from .proposer import Cells, best_cells
+from .targets import Example
+from .weather import relit
 
-# For each frame of the batch. A fixed total keeps oneDNN from compiling new kernels at each step.
-_TRUE_WINDOWS = 2.5
-_WINDOWS = 3.75
-
-
-def batch_losses(
-    heads: Heads, examples: Sequence[Example], rng: np.random.Generator
-) -> dict[str, Tensor]:
-    device = next(heads.parameters()).device
-    targets = [targets_for(example) for example in examples]
-    images = torch.tensor(np.concatenate([normalised(one.pixels, MANIFEST) for one in examples]))
-    tokens = torch.from_numpy(np.stack([one.tokens for one in examples])).float()
-    images, tokens = images.to(device, memory_format=torch.channels_last), tokens.to(device)
-    with fast_precision(device):
-        proposals = heads.proposer(tokens, functional.avg_pool2d(images, 2))
-    losses = _proposal_losses(proposals, targets)
-
-    picks = _true_picks(proposals, targets, rng)
-    picks += _proposed_picks(proposals, targets, int(len(targets) * _WINDOWS) - len(picks), rng)
-    gathered, truths, shares = [], [], []
-    for index, (example, target) in enumerate(zip(examples, targets, strict=True)):
-        own = [pick for pick in picks if pick[0] == index]
-        if not own:
-            continue
-        image = images[index : index + 1]
-        size = image_size(image)
-        seeds = torch.tensor([(column, row) for _, row, column, _ in own], device=device)
-        windows = windows_round(torch.stack([pick[3] for pick in own]), size)
-        cells = proposals.cells[index : index + 1]
-        gathered.append(heads.outliner.gather(cells, image, windows, (seeds + 0.5) * STRIDE))
-        numbers = [target.owners[row, column] for _, row, column, _ in own]
-        owners = torch.tensor(example.owners, device=device)[None, None].float()
-        seen = sample(owners, window_grid(windows, MASK_SIZE) / size, "nearest")[:, 0]
-        wanted = torch.tensor([number or -1 for number in numbers], device=device)
-        truths.append((seen == wanted[:, None, None]).float())
-        window_areas = (windows[:, 2:] - windows[:, :2]).prod(1)
-        shares.append(torch.tensor(target.areas[numbers], device=device) / window_areas)
-    with fast_precision(device):
-        masks, quality = heads.outliner(*map(torch.cat, zip(*gathered, strict=True)))
-    return losses | _outline_losses(masks, quality, torch.cat(truths), torch.cat(shares))
+_PEAKS = 24  # of each frame, to draw the judge's crops from
+_SAME_APPEARANCE = 0.6  # the cosine that parts two views of one thing from two things
 
 
-def _proposal_losses(proposals: Proposals, targets: Sequence[Targets]) -> dict[str, Tensor]:
-    scores, weights, pull, true_boxes = (
-        torch.tensor(np.stack(arrays), device=proposals.logits.device)
-        for arrays in zip(
-            *((one.scores, one.weights, one.pull, one.boxes[one.owners]) for one in targets),
-            strict=True,
-        )
-    )
+def batch_losses(network: SealSegmenter, batch: Example) -> dict[str, Tensor]:
+    images = (batch.pixels.permute(0, 3, 1, 2) / 255).contiguous()
+    lit = relit(images).contiguous(memory_format=torch.channels_last)
+    with fast_precision(images.device):
+        cells = network.proposer.cells(lit)
+        mimicry = _mimicry_loss(network, cells, lit)
+    proposed = _proposed_picks(network.judge, batch, images, cells)
+    return {
+        **_proposal_losses(cells, batch),
+        "mimicry": mimicry,
+        **_judge_losses(network.judge, batch, images, proposed),
+    }
+
+
+def _proposal_losses(cells: Cells, batch: Example) -> dict[str, Tensor]:
     entropy = functional.binary_cross_entropy_with_logits(
-        proposals.logits, scores, reduction="none"
+        cells.logits, batch.scores, reduction="none"
     )
-    focal = (proposals.logits.sigmoid() - scores).square() * entropy * weights
-    inside = pull > 0
-    boxes = proposals.boxes.permute(0, 2, 3, 1)[inside]
-    misfit = generalized_box_iou_loss(boxes, true_boxes[inside]) * pull[inside]
-    instances = 0.5 * pull.sum() + len(targets)
-    return {"class": 0.5 * focal.sum() / instances, "box": 2 * misfit.sum() / instances}
+    focal = (cells.logits.sigmoid() - batch.scores).square() * entropy * batch.weights
+    wanted = batch.boxes.gather(1, batch.cell_owners.flatten(1)[..., None].expand(-1, -1, 4))
+    misfit = generalized_box_iou_loss(cells.boxes.flatten(2).mT, wanted) * batch.pull.flatten(1)
+    instances = 0.5 * batch.pull.sum() + len(focal)
+    return {"proposal": focal.sum() / instances, "box": 3 * misfit.sum() / instances}
 
 
-Pick = tuple[int, int, int, Tensor]  # frame, row and column of the seed, and the box to outline
+def _mimicry_loss(network: SealSegmenter, cells: Cells, images: Tensor) -> Tensor:
+    """DINOv2 teaches the proposer what things are, far beyond what our few labels can."""
+    count = max(1, len(images) // 4)
+    size = [PATCH * side for side in cells.middle.shape[2:]]
+    with torch.no_grad():
+        smaller = functional.interpolate(levelled(images[:count]), size, mode="bilinear")
+        taught = network.judge.backbone(smaller)[-1][:, 1:].float()
+    given = network.proposer.mimic(cells.middle[:count]).flatten(2).mT.float()
+    return 1 - functional.cosine_similarity(given, taught - taught.mean((0, 1)), dim=2).mean()
 
 
-def _true_picks(
-    proposals: Proposals, targets: Sequence[Targets], rng: np.random.Generator
-) -> list[Pick]:
-    """Seeds inside true instances, with boxes between the true and the proposed one."""
-    # Seals count most, and a crowd counts for less than its number.
-    chances = np.stack(
-        [
-            one.pull * np.where(one.scores[0] > 0, 1, 0.3) / np.sqrt(one.pull.sum() + 1)
-            for one in targets
-        ]
-    ).astype(np.float64)
-    if not chances.any():
-        return []
-    count = int(_TRUE_WINDOWS * len(targets))
-    drawn = rng.choice(chances.size, count, p=chances.ravel() / chances.sum())
-    picks = []
-    for index, row, column in zip(*np.unravel_index(drawn, chances.shape), strict=True):
-        proposed = proposals.boxes[index, :, row, column].detach()
-        true = targets[index].boxes[targets[index].owners[row, column]]
-        jitter = rng.normal(0, 0.04, 4) * np.tile(true[2:] - true[:2], 2)
-        box = torch.lerp(proposed.new_tensor(true + jitter), proposed, min(1, rng.uniform(0, 1.5)))
-        picks.append((int(index), int(row), int(column), box))
-    return picks
+@torch.no_grad()
+def _proposed_picks(judge: Judge, batch: Example, images: Tensor, cells: Cells) -> Picks:
+    """Two for each frame: first the judge's likeliest false seals, then proposals as they come."""
+    count = len(images)
+    boxes, scores = best_cells(cells, _PEAKS)
+    frames = torch.arange(count, device=images.device).repeat_interleave(_PEAKS)
+    picks = Picks(frames, in_frame(boxes.flatten(0, 1)))
+    truths = truths_of(batch, picks)
+    scores = scores.flatten(0, 1)
+    no_seal = truths.known & ~truths.allowed[:, 0]
+    suspects = picks.take(torch.multinomial((scores[:, 0] + 0.01) * no_seal + 1e-9, 5 * count))
+    with fast_precision(images.device):
+        as_seals = judge.logits(crops_of(images, suspects)).softmax(1)[:, 0]
+    # The cap keeps a real seal that the labels missed from being drawn every time.
+    hardest = torch.multinomial(as_seals.clamp(max=0.3) + 1e-3, count)
+    chances = scores.amax(1).square() * truths.known * torch.where(truths.owners > 0, 0.3, 1)
+    return joined(suspects.take(hardest), picks.take(torch.multinomial(chances + 1e-9, count)))
 
 
-def _proposed_picks(
-    proposals: Proposals, targets: Sequence[Targets], count: int, rng: np.random.Generator
-) -> list[Pick]:
-    """The proposer's own peaks, above all those that it should not have made."""
-    scores, classes = proposals.logits.detach().sigmoid().max(1)
-    peaks = (scores * (scores == functional.max_pool2d(scores, 3, 1, 1))).cpu().numpy()
-    wanted = np.stack([one.scores.max(0) for one in targets])
-    # A peak is a sure mistake only where its own class would have had an outline.
-    weights = np.stack([one.weights for one in targets])
-    known = np.take_along_axis(weights, classes.cpu().numpy()[:, None], 1)[:, 0] > 0.09
-    chances = (peaks**3 * (1.05 - wanted) * known).astype(np.float64) + 1e-12
-    drawn = rng.choice(chances.size, count, replace=False, p=chances.ravel() / chances.sum())
-    return [
-        (int(index), int(row), int(column), proposals.boxes[index, :, row, column].detach())
-        for index, row, column in zip(*np.unravel_index(drawn, chances.shape), strict=True)
-    ]
+def _judge_losses(
+    judge: Judge, batch: Example, images: Tensor, proposed: Picks
+) -> dict[str, Tensor]:
+    count = len(images)
+    picks = joined(proposed, true_picks(batch, 3 * count // 2))
+    truths = truths_of(batch, picks)
+    crops = crops_of(images, picks)
+    masks, areas = masks_of(batch, picks, truths.owners)
+
+    # Some things are seen a second time, and a third time with an animal lying on them.
+    twice = torch.cat([torch.arange(count // 2), torch.arange(count // 4) + 2 * count])
+    twice = twice.to(images.device, non_blocking=True)
+    again = crops_of(images, jittered(picks.take(twice), 0.05))
+    lying = slice(len(crops) - len(twice), None)
+    covered = torch.lerp(again, crops[lying], masks[lying, None])
+    seen = weathered(torch.cat([crops, again, covered]))
+    with fast_precision(images.device):
+        verdicts = judge.verdicts(seen)
+    first = Verdicts(*(part[: len(crops)] for part in verdicts))
+    seen_again, seen_covered = verdicts.appearances[len(crops) :].chunk(2)
+    same_place = (picks.frames[twice, None] == picks.frames) & (
+        overlaps(picks.boxes[twice, None], picks.boxes) > 0.1
+    )
+    likeness = seen_again @ first.appearances.T
+    hidden = (masks[lying].mean((1, 2)) > 0.1).float()
+    appearance = (
+        _hinge((seen_again * first.appearances[twice]).sum(1) - _SAME_APPEARANCE).mean()
+        + _hinge(_SAME_APPEARANCE - likeness.masked_fill(same_place, -1).amax(1)).mean() / 2
+        + (
+            _hinge(_SAME_APPEARANCE - (seen_covered * first.appearances[twice]).sum(1)) * hidden
+        ).mean()
+    )
+    return {
+        "class": _class_loss(first.logits, truths),
+        "appearance": 0.15 * appearance,
+        **_outline_losses(first, masks, areas, truths),
+    }
+
+
+def _hinge(margins: Tensor) -> Tensor:
+    return functional.softplus(1 - 10 * margins)
+
+
+def _class_loss(logits: Tensor, truths: Truths) -> Tensor:
+    chances = logits.log_softmax(1)
+    any_allowed = -chances.masked_fill(~truths.allowed, -1e4).logsumexp(1)
+    # Most of what may be an unlabelled person or bird is in truth nothing.
+    as_labelled = functional.cross_entropy(
+        logits, truths.classes, reduction="none", label_smoothing=0.02
+    )
+    trusted = (truths.classes != NOTHING) | ~truths.allowed[:, 0]
+    return ((0.75 * any_allowed + 0.25 * as_labelled * trusted) * truths.known).mean()
 
 
 def _outline_losses(
-    masks: Tensor, quality: Tensor, truths: Tensor, shares: Tensor
+    verdicts: Verdicts, masks: Tensor, areas: Tensor, truths: Truths
 ) -> dict[str, Tensor]:
-    """`shares` is each true instance's whole area, as a share of its window's."""
-    real = (truths.sum((1, 2)) > 0).float()
-    entropy = functional.binary_cross_entropy_with_logits(masks, truths, reduction="none")
-    soft = masks.sigmoid()
-    dice = 1 - (2 * (soft * truths).sum((1, 2)) + 1) / ((soft + truths).sum((1, 2)) + 1)
-    hard = (masks.detach() > 0).float()
-    common = (hard * truths).mean((1, 2))
-    overlap = common / (hard.mean((1, 2)) + shares - common).clamp(min=1e-6)
-    goodness = ((overlap - 0.3) / 0.6).clamp(0, 1) * real
+    real = truths.classes != NOTHING
+    weights = real * torch.where(truths.classes == 0, 1, 0.3)
+    entropy = functional.binary_cross_entropy_with_logits(verdicts.masks, masks, reduction="none")
+    soft = verdicts.masks.sigmoid()
+    dice = 1 - (2 * (soft * masks).sum((1, 2)) + 1) / ((soft + masks).sum((1, 2)) + 1)
+    hard = (verdicts.masks.detach() > 0).float()
+    common = (hard * masks).mean((1, 2))
+    overlap = (common / (hard.mean((1, 2)) + areas - common).clamp(min=1e-6)).clamp(0, 1)
+    misfit = functional.binary_cross_entropy_with_logits(verdicts.fits, overlap, reduction="none")
     return {
-        "mask": 2 * ((entropy.mean((1, 2)) + dice) * real).sum() / real.sum().clamp(min=1),
-        "quality": 0.7 * functional.binary_cross_entropy_with_logits(quality, goodness),
+        "mask": 2 * ((entropy.mean((1, 2)) + dice) * weights).sum() / weights.sum().clamp(min=1),
+        "fit": (misfit * real).sum() / real.sum().clamp(min=1),
     }

@@ -1,17 +1,20 @@
 """How the runtime is to feed our own segmenter."""
 
-from edge.inference.manifest import CloserLook, Origin, Resize, SegmenterManifest
+from edge.inference.manifest import Judge, Origin, Resize, SegmenterManifest
 
-from .backbone import HUB_NAME, PATCH
+from .backbone import HUB_NAME
 from .frame import CLASSES
+from .judge import QUICK_SIDE, SIDE
 
-ARCHITECTURE = "seal-edge DINOv2 segmenter"
+ARCHITECTURE = "seal-edge proposer and judge"
+JUDGE = Judge(side=SIDE, quick_side=QUICK_SIDE, least_proposal=0.35, same_appearance=0.62)
 MANIFEST = SegmenterManifest(
+    format=2,
     origin=Origin(architecture=ARCHITECTURE, checkpoint="", backbone=HUB_NAME),
-    mean=(123.675, 116.28, 103.53),
-    std=(58.395, 57.12, 57.375),
-    resize=Resize(longest=784, multiple=2 * PATCH),
-    closer_look=CloserLook(least_score=0.12, largest=84, side=280, sure_score=0.7),
+    outputs=("boxes", "scores"),
+    std=(255, 255, 255),
+    resize=Resize(longest=640, multiple=32),
+    judge=JUDGE,
     classes=CLASSES,
-    threshold=0.7,
+    threshold=0.5,
 )

@@ -17,6 +17,7 @@ class Source(Strict):
     weight: float = Field(1, gt=0)  # how often it is drawn, against the other sources
     unlabelled: tuple[str, ...] = ()  # classes that may be in the photos without an outline
     backdrop: float = Field(0, ge=0)  # how often seals are pasted onto it
+    held_out: float | None = Field(None, ge=0, le=1)  # if not the recipe's. 1 for a whole camera
 
 
 class Sheet(Strict):
@@ -40,16 +41,16 @@ class Recipe(Strict):
     review: Path | None = None  # beside the recipe
     continues: bool = False  # from the segmenter in use, rather than from nothing
     held_out: float = Field(0.1, ge=0, lt=1)
-    frames: int = Field(1200, ge=4)
-    steps: int = Field(1800, ge=1)
-    rate: float = Field(1.5e-3, gt=0)
+    steps: int = Field(600, ge=1)
+    batch: int = Field(4, ge=4)  # frames
+    rate: float = Field(3e-4, gt=0)
+    seed: int = Field(0, ge=0)
     pasted: float = Field(0, ge=0, le=1)  # share of the frames with pasted seals
-    distant: float = Field(0, ge=0, le=1)  # share of the frames with only tiny pasted seals
     rendered: float = Field(0, ge=0, le=1)  # share of the frames that are wholly rendered
 
 
 @dataclass(frozen=True)
-class TrainingPhoto:
+class SourcePhoto:
     photo: LabelledPhoto
     unlabelled: tuple[str, ...]
 
@@ -60,7 +61,7 @@ class Collection:
 
     recipe: Recipe
     root: Path
-    training: list[list[TrainingPhoto]] = field(default_factory=list)  # by source
+    training: list[list[SourcePhoto]] = field(default_factory=list)  # by source
     held_out: list[LabelledPhoto] = field(default_factory=list)
 
 
@@ -76,15 +77,16 @@ def collect(recipe: Recipe, root: Path) -> Collection:
         path = root / source.path
         photos = read_labels(path, source.photos and root / source.photos, "training")
         training = []
+        share = recipe.held_out if source.held_out is None else source.held_out
         for photo in photos:
             checksum = hashlib.sha256(photo.path.read_bytes()).hexdigest()[:12]
             if checksum in review.left_out:
                 continue
             if checksum in review.seals_missed:
-                training.append(TrainingPhoto(photo, ("seal", *source.unlabelled)))
-            elif int(checksum, 16) / 16**12 < recipe.held_out:
+                training.append(SourcePhoto(photo, ("seal", *source.unlabelled)))
+            elif int(checksum, 16) / 16**12 < share:
                 collection.held_out.append(photo)
             else:
-                training.append(TrainingPhoto(photo, source.unlabelled))
+                training.append(SourcePhoto(photo, source.unlabelled))
         collection.training.append(training)
     return collection

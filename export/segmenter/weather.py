@@ -2,9 +2,11 @@
 
 import cv2
 import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
 
 from edge.arrays import Floats, Pixels
-from edge.render.noise import smooth_noise
 
 from .frame import Frame
 
@@ -13,19 +15,19 @@ def add_reeds(frame: Frame, rng: np.random.Generator) -> None:
     """Thin stalks in front of everything. An outline runs straight through them."""
     height, width = frame.owners.shape
     stalks = np.zeros((height, width), np.uint8)
-    clump, spread = rng.uniform(0, width), rng.uniform(40, 300)
+    clump, spread = rng.uniform(0, width), rng.uniform(30, 220)
     for _ in range(rng.integers(5, 45)):
         rise = np.linspace(0, 1, 6)
         x = rng.normal(clump, spread) + rng.normal(0, 70) * rise**2
         y = height * (1 - rng.uniform(0.3, 1) * rise)
         points = np.stack([x, y], 1).astype(np.int32)
-        cv2.polylines(stalks, [points], False, (255,), int(rng.integers(1, 4)), cv2.LINE_AA)
+        cv2.polylines(stalks, [points], False, (255,), int(rng.integers(1, 3)), cv2.LINE_AA)
     straw = rng.uniform(0.3, 0.85) * np.array([rng.uniform(0.6, 1), 0.85, 0.5], np.float32)
     frame.colour += cv2.blur(stalks, (2, 2))[..., None] / np.float32(255) * (straw - frame.colour)
 
 
 def add_banner(frame: Frame, rng: np.random.Generator) -> None:
-    rows = int(rng.integers(14, 34))
+    rows = int(rng.integers(10, 24))
     paper = float(rng.integers(2))
     strip = np.full((rows, frame.owners.shape[1]), 255 * paper, np.uint8)
     text = f"CAM{rng.integers(99)}   {rng.integers(25)}C   {rng.integers(10**8)}  12:{rows}:00"
@@ -35,27 +37,41 @@ def add_banner(frame: Frame, rng: np.random.Generator) -> None:
 
 
 def photographed(colour: Floats, rng: np.random.Generator) -> Pixels:
-    shape = colour.shape[:2]
-    cast = np.exp(rng.normal(0, 0.05, 3) + rng.normal(0, 0.12)).astype(np.float32)
-    colour = (colour.clip(0, 1) * cast) ** np.float32(np.exp(rng.normal(0, 0.2)))
-    condition = rng.random()
-    if condition < 0.14:  # grey, with the fall-off of an infrared flash
-        light = np.exp(rng.uniform(0, 0.4) * smooth_noise(rng, shape, 400))
-        grey = colour @ rng.dirichlet((3, 3, 1)).astype(np.float32) * light
-        colour = np.dstack([grey] * 3)
-    elif condition < 0.24:  # dusk
-        colour = colour * rng.uniform(0.2, 0.55) * np.exp(rng.normal(0, 0.1, 3)).astype(np.float32)
-    elif condition < 0.31:  # fog
-        density = rng.uniform(0.25, 0.6) + 0.08 * smooth_noise(rng, shape, 300)
-        colour = colour + density[..., None] * (rng.uniform(0.5, 0.9) - colour)
+    """Through a lens that may be soft, and into a JPEG."""
+    pixels = cv2.convertScaleAbs(colour, alpha=255)
+    if rng.random() < 0.2:
+        pixels = cv2.GaussianBlur(pixels, (0, 0), rng.uniform(0.5, 1.6))
+    if rng.random() < 0.5:
+        return pixels
+    _, jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 96))))
+    return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR))
 
-    sharpness = rng.random()
-    if sharpness < 0.2:
-        shrink = rng.uniform(0.2, 0.6)
-        colour = cv2.resize(colour, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-    elif sharpness < 0.3:
-        colour = cv2.GaussianBlur(colour, (0, 0), rng.uniform(0.8, 2.8))
-    noise = rng.exponential(0.007) * rng.standard_normal((*colour.shape[:2], 1), dtype=np.float32)
-    pixels = ((colour + noise).clip(0, 1) * 255).astype(np.uint8)
-    _, jpeg = cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96))))
-    return cv2.resize(np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR)), shape[::-1])
+
+def relit(images: Tensor) -> Tensor:
+    """B x 3 x H x W from 0 to 1, each in another light. On a GPU, where there is one."""
+
+    def normal(spread: float, channels: int = 1) -> Tensor:
+        return spread * torch.randn(len(images), channels, 1, 1, device=images.device)
+
+    def uniform(low: float, high: float, channels: int = 1) -> Tensor:
+        return low + (high - low) * torch.rand(len(images), channels, 1, 1, device=images.device)
+
+    def sometimes(share: float) -> Tensor:
+        return (uniform(0, 1) < share).float()
+
+    def field(cells: int) -> Tensor:
+        coarse = torch.randn(len(images), 1, cells, cells, device=images.device)
+        return functional.interpolate(coarse, images.shape[2:], mode="bilinear")
+
+    shadows = 1 - sometimes(0.15) * uniform(0.2, 0.6) * (4 * field(7)).clamp(0, 1)
+    light = (uniform(0, 0.25) * field(3)).exp() * shadows
+    images = (images * light * (normal(0.06, 3) + normal(0.15)).exp()).clamp(1e-4, 1)
+    images = images ** normal(0.22).exp()
+    mix = uniform(0.1, 1, 3)
+    grey = (images * mix / mix.sum(1, keepdim=True)).sum(1, keepdim=True)
+    infrared = sometimes(0.17)
+    images = grey + (images - grey) * uniform(0.5, 1.4) * (1 - infrared)
+    images = torch.lerp(images, uniform(0.5, 0.9), sometimes(0.08) * uniform(0.25, 0.65))  # fog
+    dusk = sometimes(0.15) * (uniform(-2, -0.5) + normal(0.12, 3) * (1 - infrared))
+    noise = uniform(0, 1).square() * 0.02 * torch.randn_like(grey)
+    return (images * dusk.exp() + noise).clamp(0, 1)

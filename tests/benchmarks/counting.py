@@ -1,136 +1,103 @@
-"""The segmenter by kind of photo, and on spoilt, small and crowded seals.
+"""The segmenter's figures: by kind of photo, on real cameras, on pasted visits and on people.
 
-python -m tests.benchmarks.counting PHOTOS
+    python -m tests.benchmarks.counting PHOTOS [CARDS]
+
+CARDS is the folder of compose_cards.py.
 """
 
+import json
 import sys
+from collections import Counter
 from pathlib import Path
 
 import cv2
 import numpy as np
 from edge_export.segmenter.recipe import Recipe, Source, collect
-from edge_export.segmenter.sprites import posed
 
 from edge.analysis.models import Models
+from edge.analysis.workers import Workers, use_one_thread
 from edge.config import Config
-from edge.evaluate.segmentation import LOWEST_SCORE, Comparison, score_segmentation
+from edge.evaluate.segmentation import Comparison, score_segmentation
+from edge.evaluate.segmenters import compare_with_labels
 from edge.media.pixels import Picture, read_picture
 from edge.parsing.labels.formats import read_labels
-from edge.render.scene import paste
-from edge.segment.detection import box_of, box_overlap
-from edge.segment.usability import why_unusable
-from edge.vocabulary import SEAL
-from tests.benchmarks.compose_cards import lying_seals
+from edge.parsing.labels.photo import LabelledPhoto
+from edge.segment.runs import Shot, segment_run
 
-SEGMENTER = Models.of(Config()).make_segmenter()
+MODELS = Models.of(Config())
+SEGMENTER = MODELS.make_segmenter()
 SPOILERS = {
     "as it is": lambda pixels: pixels,
     "grey": lambda pixels: np.dstack([cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)] * 3),
     "dusk": lambda pixels: (pixels * (0.3, 0.27, 0.33)).astype(np.uint8),
     "blurred": lambda pixels: cv2.GaussianBlur(pixels, (0, 0), pixels.shape[1] / 300),
     "160 px": lambda pixels: cv2.resize(
-        pixels,
-        None,
-        fx=160 / pixels.shape[1],
-        fy=160 / pixels.shape[1],
-        interpolation=cv2.INTER_AREA,
+        pixels, (160, 160 * len(pixels) // pixels.shape[1]), interpolation=cv2.INTER_AREA
     ),
 }
 
 
-def compared(photo, spoil=SPOILERS["as it is"]):
-    whole = read_picture(photo.path, SEGMENTER.manifest.resize.longest)
-    found = SEGMENTER(Picture(spoil(whole.pixels), whole.width, whole.height), LOWEST_SCORE)
-    return Comparison.of(photo, found, (whole.width, whole.height))
+def compared(photos):
+    with Workers.of(Config()) as workers:
+        return list(compare_with_labels(workers, MODELS, photos))
 
 
-def found_among(shore, seals, feet):
-    """How many of these pasted seals are found, and how many are counted."""
-    picture = cv2.resize(shore, (1280, 960)).astype(np.float32) / 255
-    owners = np.zeros((960, 1280), np.uint8)
-    for number, (seal, foot) in enumerate(zip(seals, feet, strict=True), 1):
-        owners[paste(picture, seal, foot)] = number
-    found = [
-        one.bbox
-        for one in SEGMENTER(Picture.of((picture.clip(0, 1) * 255).astype(np.uint8)))
-        if one.label == SEAL
-    ]
-    boxes = [box_of(np.argwhere(owners == number)[:, ::-1]) for number in np.unique(owners)[1:]]
-    return sum(any(box_overlap(box, one) > 0.4 for one in found) for box in boxes), len(found)
+def count_of(comparison):
+    return len(comparison.counted(SEGMENTER.threshold))
 
 
-def main(photos):
-    labelled, threshold = read_labels(photos / "seals/field/val.json"), SEGMENTER.threshold
-    comparisons = [compared(one) for one in labelled]
+def single_photos(photos):
+    labelled = read_labels(photos / "seals/field/val.json")
+    comparisons = compared(labelled)
     for kind in ("", "harbour", "ringed", "group"):
-        print(
-            kind or "all",
-            score_segmentation(
-                [one for one in comparisons if one.photo.path.name.startswith(kind)], threshold
-            ),
-        )
+        of_kind = [found for found in comparisons if found.photo.path.name.startswith(kind)]
+        print(kind or "all", score_segmentation(of_kind, SEGMENTER.threshold))
     for name, spoil in SPOILERS.items():
-        ious = [
-            compared(one, spoil).iou(threshold)
-            for one in labelled
-            if one.path.name.startswith("ringed")
-        ]
-        print(f"ringed seals, {name}: IoU {np.mean(ious):.3f}", np.round(ious, 2))
+        ious = []
+        for photo in (photo for photo in labelled if photo.path.name.startswith("ringed")):
+            whole = read_picture(photo.path, SEGMENTER.longest)
+            found = SEGMENTER(Picture(spoil(whole.pixels), whole.width, whole.height))
+            comparison = Comparison.of(photo, found, (whole.width, whole.height))
+            ious.append(comparison.iou(SEGMENTER.threshold))
+        print(f"ringed seals, {name}: IoU", np.round(ious, 2))
 
-    empty = {path: read_picture(path) for path in sorted(photos.glob("no-seals/val/*.jpg"))}
-    print(
-        "false seals:",
-        [
-            path.stem
-            for path, picture in empty.items()
-            if any(one.label == SEAL for one in SEGMENTER(picture))
-        ],
-    )
-    print(
-        "unusable:", [path.stem for path, picture in empty.items() if why_unusable(picture.pixels)]
-    )
 
-    rng, seals = np.random.default_rng(0), list(lying_seals(photos / "seals/field/val.json"))
-    shores = [picture.pixels for path, picture in empty.items() if path.name.startswith("shores")]
-    for share in (0.03, 0.05, 0.08):
-        hits = sum(
-            found_among(
-                shore,
-                [posed(rng.choice(seals), 1280 * share, rng)],
-                [(int(rng.uniform(100, 1180)), 800)],
-            )[0]
-            for shore in shores
-        )
-        print(f"a pasted seal of {share:.0%} of the width: found in {hits} of {len(shores)}")
-    rows = [
-        (250 + 165 * (place % 5) + 60 * (place // 5 % 2), 660 + 42 * (place // 5))
-        for place in range(19)
+def real_cameras(photos):
+    paths = [*photos.glob("fixed-cameras/val/*/*.jpg"), *photos.glob("no-seals/val/*.jpg")]
+    wrong = [found for found in compared(list(map(LabelledPhoto, paths))) if count_of(found)]
+    names = [f"{found.photo.path.parent.name}/{found.photo.path.stem}" for found in wrong]
+    print(f"frames with a false seal: {len(wrong)} of {len(paths)}", names)
+    shots = list(map(Shot, sorted(photos.glob("cards/shore-time-lapse/*.jpg"))))
+    counts = Counter(result.count for result in segment_run(SEGMENTER, shots))
+    print("shore-time-lapse, frames by their count:", dict(counts))
+
+
+def people(photos):
+    source = Source(path=Path("no-seals/people-boats-animals/annotations.json"), held_out=0.2)
+    flagged = [
+        any(found.label == "person" for found in SEGMENTER(read_picture(photo.path)))
+        for photo in collect(Recipe(sources=[source]), photos).held_out
+        if any(seen.label == "person" and seen.mask.mean() >= 0.01 for seen in photo.instances)
     ]
-    crowds = [
-        found_among(shore, [posed(rng.choice(seals), 200, rng) for _ in rows], rows)
-        for shore in shores[:10]
-    ]
-    print("19 pasted seals that touch: found and counted, on average", np.mean(crowds, 0))
+    print(f"a person of 1% of the photo or more, held out: {sum(flagged)} of {len(flagged)}")
 
-    people = collect(
-        Recipe(sources=[Source(path=Path("no-seals/people-boats-animals/annotations.json"))]),
-        photos,
-    )
-    for name, own in (
-        ("held out", people.held_out),
-        ("trained on", [one.photo for one in people.training[0]]),
-    ):
-        prominent = [
-            one
-            for one in own
-            if any(each.label == "person" and each.mask.mean() > 0.02 for each in one.instances)
-        ]
-        flagged = sum(
-            any(each.label == "person" for each in SEGMENTER(read_picture(one.path)))
-            for one in prominent
-        )
-        print(f"a person over 2% of the photo, {name}: flagged in {flagged} of {len(prominent)}")
+
+def pasted_visits(cards):
+    truth = json.loads((cards / "season.json").read_text())
+    errors = Counter()
+    for found in compared([LabelledPhoto(cards / "season" / name) for name in truth]):
+        name = found.photo.path.relative_to(cards / "season")
+        true = truth[str(name)]
+        kinds = {"all": True, "pasted": true["pasted"], "pasted at 5%": true["pasted"] == 0.05}
+        for kind in (name.parts[0][:-2], *(kind for kind, holds in kinds.items() if holds)):
+            errors[kind, int(np.sign(count_of(found) - true["count"]))] += 1
+    for kind in sorted({kind for kind, _ in errors}):
+        print(f"{kind}: {errors[kind, 0]} right, {errors[kind, -1]} under, {errors[kind, 1]} over")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    use_one_thread()
+    for measure in (single_photos, real_cameras, people):
+        measure(Path(sys.argv[1]))
+    if sys.argv[2:]:
+        pasted_visits(Path(sys.argv[2]))

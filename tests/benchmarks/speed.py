@@ -3,7 +3,7 @@
     python -m tests.benchmarks.speed CARDS CATALOGUE [--every-frame]
 
 CATALOGUE is the `database` of rendered_reid.py. It needs `pip install ultralytics`, and times
-Detectron2 too if `make detectron2` has been run. With --every-frame it also checks the fast path.
+Detectron2 too if `make detectron2` has been run. With --every-frame it also checks the carrying.
 """
 
 import json
@@ -117,7 +117,8 @@ def main(cards, catalogue):
             figures["carried"] = edge.count("photos WHERE carried")
             fast, truth = counts(edge), json.loads((cards / "season.json").read_text())
             figures["true_counts"] = sum(
-                fast[str((cards / name / path).resolve())] == count for path, count in truth.items()
+                fast[str((cards / name / path).resolve())] == true["count"]
+                for path, true in truth.items()
             )
             figures["watch"] = timed_watch(fresh(enrolled, "data"), cards / name, len(paths))
             if DETECTRON.exists():

@@ -1,21 +1,58 @@
 """The least that the installed models must do on real photos."""
 
+import hashlib
+from datetime import timedelta
+
 import numpy as np
 
+from edge.media.pixels import read_picture
 from edge.parsing.labels.formats import read_labels
+from edge.render.card import save_photo
 from edge.segment.detection import box_of, box_overlap
-from tests.kit import real
+from edge.segment.usability import why_unusable
+from tests.kit import START, real
 
 
-def test_seals_are_outlined_and_counted_and_stones_are_not(edge):
+def test_seals_are_outlined_and_counted(edge):
     (seals,) = edge.json("eval", "segmentation", real("seals/field/val.json"))
-    assert (seals["mask_ap50"] >= 0.8, seals["exact_counts"] >= 0.7 * seals["photos"]) == (
-        True,
-        True,
-    ), seals
-    records = edge.json("detect", real("no-seals/val"))
-    assert sum(bool(one["count"]) for one in records) <= 3
-    assert sum(one["status"] == "unusable" for one in records) <= 2
+    assert seals["mask_map"] >= 0.79
+    assert seals["mask_ap50"] >= 0.9
+    assert seals["exact_counts"] >= 38
+
+
+def test_real_cameras_and_stony_shores_give_few_false_seals(edge):
+    (empty,) = edge.json("eval", "segmentation", real("fixed-cameras/val"), real("no-seals/val"))
+    assert (empty["empty_photos"], empty["empty_photos_with_false_seal"] <= 5) == (315, True), empty
+    assert (
+        empty["false_seals_per_1000_frames"] >= 1000 * empty["empty_photos_with_false_seal"] // 315
+    )
+    assert (
+        sum(
+            bool(why_unusable(read_picture(path).pixels)) for path in real("no-seals/val").iterdir()
+        )
+        <= 2
+    )
+
+
+def test_an_animal_that_lies_still_all_day_is_counted_all_day(edge, tmp_path):
+    for step, path in enumerate(sorted(real("cards/shore-time-lapse").iterdir())):
+        taken_at = START + timedelta(minutes=7 * step)
+        save_photo(tmp_path / "Shore" / path.name, read_picture(path).pixels, taken_at, 95)
+    edge("run", tmp_path / "Shore")
+    assert edge.count("photos WHERE seal_count = 1") >= 50
+
+
+def test_people_are_seen_in_photos_that_training_held_out(edge):
+    paths = [
+        photo.path
+        for photo in read_labels(real("no-seals/people-boats-animals/annotations.json"))
+        if hashlib.sha256(photo.path.read_bytes()).hexdigest() < "1"
+        and any(seen.label == "person" and seen.mask.mean() >= 0.01 for seen in photo.instances)
+    ]
+    labels = [
+        {seen["label"] for seen in photo["detections"]} for photo in edge.json("detect", *paths)
+    ]
+    assert sum("person" in seen for seen in labels) >= 0.9 * len(paths) > 0
 
 
 def test_harbour_seals_are_known_from_cut_outs(edge):

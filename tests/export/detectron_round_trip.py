@@ -11,7 +11,7 @@ from edge.cli.main import edge
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Model
 from edge.media.pixels import Picture
-from edge.segment.segmenter import Segmenter
+from edge.segment.whole_frame import WholeFrameSegmenter
 from tests.export.checkpoints import picture, save_detectron
 
 form, folder = sys.argv[1], Path(sys.argv[2])
@@ -30,7 +30,7 @@ edge(
 )
 pixels = cv2.resize(picture().pixels, (224, 160))  # of a size that neither side changes
 theirs = DefaultPredictor(config)(pixels[..., ::-1])["instances"]
-segmenter = Segmenter(model := Model(folder / "model", SegmenterManifest))
+segmenter = WholeFrameSegmenter(model := Model(folder / "model", SegmenterManifest))
 boxes, scores, _, _ = model.run(segmenter.prepare(Picture.of(pixels)))
 sides = ((theirs.pred_boxes.tensor, theirs.scores), (boxes, scores))
 print(

@@ -23,7 +23,7 @@ from edge.errors import EdgeError
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Model, default_folder, open_any_model
 from edge.media.pixels import Picture
-from edge.segment.segmenter import Segmenter
+from edge.segment.whole_frame import WholeFrameSegmenter
 from tests.export.checkpoints import picture, settle, torchvision_model
 from tests.kit import DETECTRON, ROOT
 
@@ -195,7 +195,9 @@ def test_torchvisions_mask_rcnn_gives_its_own_boxes(edge, tmp_path, build, class
     pixels = cv2.resize(picture().pixels, (224, 160))
     with torch.no_grad():
         (theirs,) = model([torch.tensor(pixels).permute(2, 0, 1) / 255])
-    boxes, scores, labels, _ = exported.run(Segmenter(exported).prepare(Picture.of(pixels)))
+    boxes, scores, labels, _ = exported.run(
+        WholeFrameSegmenter(exported).prepare(Picture.of(pixels))
+    )
     assert len(scores) == len(theirs["scores"]) > 2
     np.testing.assert_allclose(boxes, theirs["boxes"], atol=0.05)
     np.testing.assert_array_equal(labels + 1, theirs["labels"])
@@ -257,7 +259,7 @@ def test_a_yolo_file_is_wrapped_with_its_boxes_in_place(edge, tmp_path):
     )
     pixels = np.zeros((640, 1280, 3), np.uint8)
     pixels[160:320, 800:960] = 255
-    (seal,) = Segmenter(Model(tmp_path / "out", SegmenterManifest))(Picture.of(pixels))
+    (seal,) = WholeFrameSegmenter(Model(tmp_path / "out", SegmenterManifest))(Picture.of(pixels))
     assert (seal.label, seal.bbox) == ("seal", pytest.approx((800, 160, 160, 160), abs=8))
 
 

@@ -1,37 +1,71 @@
+import json
+
 import numpy as np
 import pytest
-from edge_export.trainer import CHECKPOINT_FILE
-from safetensors.torch import load_file
+from edge_export.trainer import CHECKPOINT_FILE, Trainer
 
 from edge.describe.steering import turned
 from edge.inference.model import default_folder, open_any_model
+from edge.media.pixels import read_picture
 from edge.render.noise import smooth_noise
+from edge.segment.segmenter import open_segmenter
 
 
-def test_fine_tuning_resumes_and_ends_with_a_model_and_both_scores(survey, tmp_path):
-    survey("report", "--format", "coco", "--output", tmp_path / "labels.json")
-    arguments = [
-        "train",
-        "segmenter",
-        tmp_path / "labels.json",
-        "--photos",
-        survey.data / "archive",
-        "--output",
-        tmp_path / "run",
-        "--frames",
-        4,
-    ]
-    said = survey(*arguments, "--steps", 2).stdout
-    assert said.split()[:3] == ["Measure", "before", "after"]
-    weights = [
-        load_file(folder / "trainable.safetensors")["proposer.predict.weight"]
-        for folder in (default_folder("segmenter"), tmp_path / "run/model")
-    ]
-    assert 0 < (weights[0] - weights[1]).abs().max() < 0.02
-    saved = (tmp_path / "run" / CHECKPOINT_FILE).stat().st_mtime_ns
-    survey(*arguments, "--steps", 2)
-    assert (tmp_path / "run" / CHECKPOINT_FILE).stat().st_mtime_ns == saved
-    assert "other labels" in survey.fails(*arguments, "--val", tmp_path / "labels.json")
+class InterruptionError(Exception):
+    pass
+
+
+def test_fine_tuning_learns_resumes_and_ends_with_a_model(demo, edge, tmp_path, monkeypatch):
+    """The labels call one of the demo's seals a boat, which no shipped model believes."""
+    photo = demo / "Demo-bay/DCIM/100MEDIA/IMG_0006.JPG"
+    pair = photo.with_name("IMG_0002.JPG")
+    found = [edge.json("detect", path)[0]["detections"][0] for path in (photo, pair)]
+    labels = {
+        "images": [
+            {"id": place, "file_name": str(path), "width": 1280, "height": 960}
+            for place, path in enumerate((photo, pair))
+        ],
+        "categories": [{"id": 0, "name": "boat"}, {"id": 1, "name": "seal"}],
+        "annotations": [
+            {
+                "id": place,
+                "image_id": place,
+                "category_id": place,
+                "segmentation": [np.ravel(detection["outline"]).tolist()],
+            }
+            for place, detection in enumerate(found)
+        ],
+    }
+    (tmp_path / "labels.json").write_text(json.dumps(labels))
+    arguments = ["train", "segmenter", tmp_path / "labels.json"]
+    arguments += ["--output", tmp_path / "run", "--steps", 8, "--rate", 0.002]
+    scored = [*arguments, "--val", tmp_path / "labels.json"]
+
+    steps, descend = [], Trainer.descend
+
+    def interrupted_once(trainer, loss):
+        steps.append(trainer.step)
+        if steps == [0, 1, 2, 3, 4]:
+            raise InterruptionError
+        descend(trainer, loss)
+
+    monkeypatch.setattr("edge_export.trainer._SAVE_EVERY", 4)
+    monkeypatch.setattr(Trainer, "descend", interrupted_once)
+    with pytest.raises(InterruptionError):
+        edge(*scored)
+    assert edge(*scored).stdout.split()[:3] == ["Measure", "before", "after"]
+    assert steps == [0, 1, 2, 3, 4, 4, 5, 6, 7]
+
+    def odds_of_a_boat(folder):
+        x, y, width, height = found[0]["bbox"]
+        box = np.array([x, y, x + width, y + height], float)
+        seal, _, boat, *_ = open_segmenter(folder).judge(read_picture(photo), box).logits
+        return boat - seal
+
+    assert odds_of_a_boat(tmp_path / "run/model") > odds_of_a_boat(default_folder("segmenter")) + 2
+    labels["annotations"].pop(0)
+    (tmp_path / "labels.json").write_text(json.dumps(labels))
+    assert "other labels" in edge.fails(*scored)
 
 
 def test_hardnet_training_gives_a_checkpoint_that_exports(edge, demo, tmp_path, monkeypatch):

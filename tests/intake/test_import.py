@@ -33,7 +33,7 @@ def test_real_cameras_files_get_their_true_times(edge):
         "DCIM/103MEDIA/cut short.jpg"
     ]
     assert edge.count("photos WHERE time_source = 'MakerNote'") == 3
-    assert edge.count("photos WHERE seal_count > 0") <= 1  # a known miss: see the model card
+    assert edge.count("photos WHERE seal_count > 0") == 0
 
 
 def test_every_file_is_accounted_for_and_archived_by_station_and_date(edge, tmp_path):

@@ -1,0 +1,88 @@
+"""The rules for following things, with a judge whose answers the test decides."""
+
+import numpy as np
+import pytest
+from edge_export.convert.conversion import InMemory
+from edge_export.segmenter.manifest import MANIFEST
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.media.pixels import Picture
+from edge.segment.appearance import Appearance, is_same_thing, thumbnail_of, with_appearance
+from edge.segment.detection import Signature
+from edge.segment.framing import Framing
+from edge.segment.judging import Judge
+from edge.segment.things import JudgingSegmenter
+from tests.kit import ground
+
+BOX = 10, 10, 100, 60
+
+
+def watch(frames):
+    """Each frame is a seed for its pixels, the proposer's score, the judge's odds of a seal, and
+    which thing the judge sees. Returns each frame's seal score, and the frames that were judged."""
+    judged = []
+
+    def propose(_):
+        return [np.array([[200.0, 150, 360, 220]]), np.array([[proposed, 0, 0, 0]])]
+
+    def judge(crop):
+        judged.append(step)
+        logits = np.array([[odds, -20, -20, -20, 0]], float)
+        return [logits, crop[:, 3], np.ones(1), np.zeros((1, 1)), np.eye(4)[[thing]]]
+
+    watching = JudgingSegmenter(InMemory(MANIFEST, propose), Judge(MANIFEST, judge)).watch(0.5)
+    for step, (seed, proposed, odds, thing) in enumerate(frames):  # noqa: B007 - read above
+        watching.see(Picture.of(ground(seed, (384, 512))), Framing())
+    for step in reversed(range(len(frames) - 1)):
+        seed, _, odds, thing = frames[step]
+        if watching.wants_again(step):
+            watching.see_again(step, Picture.of(ground(seed, (384, 512))))
+    scores = [max((seen.score for seen in frame), default=0) for frame in watching.settle()]
+    return np.array(scores), sorted(set(judged))
+
+
+def test_a_still_seal_is_judged_now_and_then_and_stays_a_seal():
+    scores, judged = watch([(0, 0.8, 5, 0)] * 70)
+    assert (judged, scores.min() > 0.99) == ([0, 30, 60], True)
+
+
+@pytest.mark.parametrize("odds", [5, -5])
+def test_one_odd_judgement_is_outweighed_by_the_others_of_that_thing(odds):
+    scores, _ = watch([(seed, 0.8, -odds / 3 if seed == 2 else odds, 0) for seed in range(6)])
+    assert list(scores > 0.5) == [odds > 0] * 6
+
+
+def test_a_seal_in_a_stones_place_shares_nothing_with_it():
+    scores, _ = watch([(0, 0.4, -5, 0)] * 5 + [(1, 0.4, 5, 1)])
+    assert list(scores > 0.9) == [False] * 5 + [True]
+
+
+def test_a_thing_is_judged_again_when_the_proposer_grows_much_surer():
+    assert watch([(0, 0.4, -5, 0)] * 3 + [(0, 0.9, -5, 0)])[1] == [0, 3]
+
+
+def test_a_seal_that_is_proposed_once_is_followed_back_to_its_coming_and_on_to_its_going():
+    rock, seal = (0, -5, 1), (0, 5, 0)
+    frames = [rock, rock, seal, (0, -3, 0), (0.8, 5, 0), seal, seal, rock, rock]
+    scores, judged = watch([(seed, *frame) for seed, frame in enumerate(frames)])
+    assert list(scores > 0.9) == [False] * 2 + [True] * 5 + [False] * 2
+    assert judged == [1, 2, 3, 4, 5, 6, 7]
+
+
+def appearance(surface, thing=None, judge=b"judge1"):
+    detail = np.random.default_rng(surface).normal(size=(24, 40))
+    signature = None if thing is None else Signature(judge, np.eye(64)[thing], 0.7)
+    return Appearance(thumbnail_of(detail, np.ones((24, 40), bool)), signature).to_bytes()
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=6))
+def test_stored_appearances_with_and_without_signatures_are_all_known_again(signed):
+    known = b""
+    for seed, has_signature in enumerate(signed):
+        known = with_appearance(known, appearance(seed, seed if has_signature else None))
+    for seed, has_signature in enumerate(signed):
+        assert is_same_thing(BOX, appearance(seed, 50, b"judge2"), BOX, known)
+        assert is_same_thing(BOX, appearance(99, seed), BOX, known) == has_signature
+        assert not is_same_thing(BOX, appearance(99, seed, b"judge2"), BOX, known)
+        assert not is_same_thing((90, 10, 100, 60), appearance(seed, seed), BOX, known)
