@@ -28,9 +28,8 @@ def write_trainable(folder: Path, weights: Mapping[str, Tensor]) -> None:
         for name, value in weights.items()
     }
     save_file(halved, folder / TRAINABLE_FILE)
-    shutil.copymode(
-        folder / MODEL_FILE, folder / TRAINABLE_FILE
-    )  # it is written for its owner alone
+    # safetensors writes the file for its owner alone.
+    shutil.copymode(folder / MODEL_FILE, folder / TRAINABLE_FILE)
 
 
 @contextmanager
@@ -46,5 +45,5 @@ def staged(output: Path) -> Iterator[Path]:
         output.mkdir(exist_ok=True)
         for optional in (TRAINABLE_FILE, JUDGE_FILE):
             (output / optional).unlink(missing_ok=True)
-        for file in sorted(Path(scratch).iterdir(), key=lambda one: one.name == MANIFEST_FILE):
+        for file in sorted(Path(scratch).iterdir(), key=lambda path: path.name == MANIFEST_FILE):
             shutil.move(file, output / file.name)

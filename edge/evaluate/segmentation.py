@@ -32,13 +32,13 @@ class Comparison:
     def of(
         photo: LabelledPhoto, detections: list[Detection], size: tuple[int, int]
     ) -> "Comparison":
-        seals = [one for one in detections if one.label == SEAL]
-        masks = [fill_polygons([one.outline], *size) for one in seals]
-        return Comparison(photo, [one.score for one in seals], masks)
+        seals = [detection for detection in detections if detection.label == SEAL]
+        masks = [fill_polygons([seal.outline], *size) for seal in seals]
+        return Comparison(photo, [seal.score for seal in seals], masks)
 
     def truths(self, ignored: bool = False) -> list[Rle]:
-        seals = (one for one in self.photo.instances if one.label == SEAL)
-        return [one.rle for one in seals if one.ignored == ignored]
+        seals = (instance for instance in self.photo.instances if instance.label == SEAL)
+        return [seal.rle for seal in seals if seal.ignored == ignored]
 
     def counted(self, threshold: float) -> list[Rle]:
         """The detections that pass, less those that lie mostly in an ignored region."""
@@ -88,58 +88,55 @@ class SegmentationScores:
     best_threshold: float | None
 
 
-def score_segmentation(comparisons: Sequence[Comparison], threshold: float) -> SegmentationScores:
-    true = np.array([len(one.truths()) for one in comparisons])
-    found = np.array([len(one.counted(threshold)) for one in comparisons])
-    ious = [one.iou(threshold) for one in comparisons if one.truths()]
+def score_segmentation(photos: Sequence[Comparison], threshold: float) -> SegmentationScores:
+    true = np.array([len(photo.truths()) for photo in photos])
+    found = np.array([len(photo.counted(threshold)) for photo in photos])
+    ious = [photo.iou(threshold) for photo in photos if photo.truths()]
     return SegmentationScores(
-        len(comparisons),
+        len(photos),
         int(true.sum()),
         threshold,
-        *_average_precision(comparisons, "segm"),
-        *_average_precision(comparisons, "bbox"),
+        *_average_precision(photos, "segm"),
+        *_average_precision(photos, "bbox"),
         iou=float(np.mean(ious)) if ious else None,
-        f1=f1_score(comparisons, threshold),
+        f1=f1_score(photos, threshold),
         exact_counts=int((true == found).sum()),
         mean_count_error=float(np.abs(true - found).mean()),
         pearson_r=float(np.corrcoef(true, found)[0, 1]) if true.std() and found.std() else None,
         empty_photos=int((true == 0).sum()),
         empty_photos_with_false_seal=int(((true == 0) & (found > 0)).sum()),
         false_seals_per_1000_frames=None if true.all() else float(1000 * found[true == 0].mean()),
-        best_threshold=_best_threshold(comparisons) if true.any() else None,
+        best_threshold=_best_threshold(photos) if true.any() else None,
     )
 
 
-def f1_score(comparisons: Sequence[Comparison], threshold: float) -> float | None:
-    true = sum(len(one.truths()) for one in comparisons)
-    found = sum(len(one.counted(threshold)) for one in comparisons)
-    return 2 * sum(one.hits(threshold) for one in comparisons) / (true + found) if true else None
+def f1_score(photos: Sequence[Comparison], threshold: float) -> float | None:
+    true = sum(len(photo.truths()) for photo in photos)
+    found = sum(len(photo.counted(threshold)) for photo in photos)
+    return 2 * sum(photo.hits(threshold) for photo in photos) / (true + found) if true else None
 
 
-def _best_threshold(comparisons: Sequence[Comparison]) -> float:
+def _best_threshold(photos: Sequence[Comparison]) -> float:
     """The middle of those within a point of the best F1, since its very peak is partly luck."""
-    scores = np.array([f1_score(comparisons, one) for one in THRESHOLDS])
+    scores = np.array([f1_score(photos, threshold) for threshold in THRESHOLDS])
     good = np.flatnonzero(scores >= scores.max() - 0.01)
     return THRESHOLDS[int(good[len(good) // 2])]
 
 
 def _average_precision(
-    comparisons: Sequence[Comparison], kind: Any
+    photos: Sequence[Comparison], kind: Any
 ) -> tuple[float | None, float | None]:
     """COCO's mean over IoU 0.5 to 0.95, and its value at 0.5."""
-    if not any(one.truths() for one in comparisons):
+    if not any(photo.truths() for photo in photos):
         return None, None
-    truths: list[dict[str, Any]] = []
-    found: list[dict[str, Any]] = []
-    for image, one in enumerate(comparisons):
+    truths, found = [], []
+    for image, photo in enumerate(photos):
         for crowd in (False, True):
-            truths += [_annotation(image, rle, iscrowd=crowd) for rle in one.truths(crowd)]
-        for rle, score in zip(one.found, one.scores, strict=True):
+            truths += [_annotation(image, rle, iscrowd=crowd) for rle in photo.truths(crowd)]
+        for rle, score in zip(photo.found, photo.scores, strict=True):
             found.append(_annotation(image, rle, iscrowd=False, score=score))
     with contextlib.redirect_stdout(io.StringIO()):
-        evaluation = COCOeval(
-            _dataset(truths, len(comparisons)), _dataset(found, len(comparisons)), kind
-        )
+        evaluation = COCOeval(_dataset(truths, len(photos)), _dataset(found, len(photos)), kind)
         evaluation.evaluate()
         evaluation.accumulate()
         evaluation.summarize()
@@ -156,7 +153,7 @@ def _dataset(annotations: list[dict[str, Any]], images: int) -> COCO:
         # The sizes are only used to fill polygons, and these masks are filled already.
         "images": [{"id": image, "width": 0, "height": 0} for image in range(images)],
         "categories": [{"id": 1}],
-        "annotations": [one | {"id": number} for number, one in enumerate(annotations, 1)],
+        "annotations": [entry | {"id": place} for place, entry in enumerate(annotations, 1)],
     }
     dataset = COCO()
     dataset.dataset = content
