@@ -77,7 +77,7 @@ def evaluate() -> None:
     "folders",
     multiple=True,
     type=FOLDER,
-    help="A segmenter to compare with the one in use.",
+    help="A segmenter to compare with the segmenter in use.",
 )
 @photos_option
 @click.option("--survey", is_flag=True, help="Judge each photo alone, as for a boat survey.")
@@ -124,10 +124,9 @@ def compare_segmenters(
     with Workers.of(config) as workers:
         for name, folder in folders.items():
             models = replace(Models.of(config), segmenter=folder)
-            found = list(
-                tracked(compare_with_labels(workers, models, photos, survey), name, len(photos))
-            )
-            results[name] = found, score_segmentation(found, models.make_segmenter().threshold)
+            comparing = compare_with_labels(workers, models, photos, survey)
+            scored = list(tracked(comparing, name, len(photos)))
+            results[name] = scored, score_segmentation(scored, models.make_segmenter().threshold)
     return results
 
 
@@ -136,7 +135,7 @@ def say_scores(scores: dict[str, SegmentationScores]) -> None:
         return f"{value:.3f}" if isinstance(value, float) else value
 
     rows = (
-        (title, *(shown(getattr(one, key)) for one in scores.values()))
+        (title, *(shown(getattr(model, key)) for model in scores.values()))
         for key, title in _MEASURES.items()
     )
     say_table(("Measure", *scores), rows)
@@ -158,10 +157,12 @@ def say_scores(scores: dict[str, SegmentationScores]) -> None:
 @json_option
 @with_config("segmenter", "hardnet", "workers")
 def reid(config: Config, paths: tuple[Path, ...], as_json: bool, **options: Any) -> None:
-    """Score identification: top-1, top-3 and top-5. Declining to identify counts as a miss.
+    """Score identification: how often the right seal is among the first 1, 3 and 5 candidates.
 
-    PATHS are a database and its queries, each as `edge enroll` takes them; or one folder that
-    holds `database` and `query`; or SealID's folder.
+    A seal that cannot be identified counts as a miss.
+
+    PATHS are the known seals and then the photos to test, each as `edge enroll` takes them. You
+    can also give one folder that holds `database` and `query`, or SealID's folder.
 
     \b
     Example:

@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 def _export_options(command: Command) -> Command:
     for decorate in (
         click.option("--trust", is_flag=True, help="Let the file run its own code as it loads."),
-        click.option("--int8", is_flag=True, help="Calibrate 8-bit arithmetic on --photos."),
-        click.option("--photos", type=FOLDER, help="Your own photos, with seals, to check it on."),
+        click.option("--int8", is_flag=True, help="Use faster 8-bit numbers. Needs --photos."),
+        click.option("--photos", type=FOLDER, help="Photos with seals, to check the model on."),
         output_option("The model folder to write."),
         click.argument("checkpoint"),
     ):
@@ -49,7 +49,7 @@ def export() -> None:
 @click.option(
     "--classes", default="", help="The classes in order, without the background: seal,person"
 )
-@click.option("--threshold", type=click.FloatRange(0, 1), help="Least score of a detection.")
+@click.option("--threshold", type=click.FloatRange(0, 1), help="The lowest score that counts.")
 @click.option(
     "--size", type=click.IntRange(32, 4000), help="Shorter side in px, if not the library's."
 )

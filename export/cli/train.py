@@ -100,12 +100,12 @@ def segmenter(
 
 @train.command()
 @click.argument("folder", type=FOLDER)
-@click.option("--label", required=True, type=click.Choice(MINED), help="What the finds really are.")
+@click.option("--label", required=True, type=click.Choice(MINED), help="What the photos show.")
 @with_config("segmenter", "workers")
 def mine(config: Config, folder: Path, label: str) -> None:
     """Outline what the segmenter finds in photos of one kind, as labels to train on.
 
-    In photos without seals these are its mistakes. They go into FOLDER.json.
+    In photos without seals, these are the segmenter's mistakes. The labels go into FOLDER.json.
 
     \b
     Example:
