@@ -66,7 +66,7 @@ def test_a_folder_without_permission_is_named_and_taken_once_it_has_it(edge, tmp
 def test_a_watched_folder_may_hold_the_data_folder_and_a_link_loop(edge, tmp_path):
     card = make_card(tmp_path / "Kivi", 2)
     (card / "DCIM/loop").symlink_to(card)
-    edge.configure(rescan_seconds=0.5)
+    edge.configure(rescan_seconds=0.5, quiet_seconds=1)
     with edge.serving("watch", tmp_path):
         wait_for(lambda: edge.count("photos WHERE status = 'done'") == 2)
         time.sleep(2)  # several rescans, now that the archive has photos
