@@ -149,7 +149,10 @@ class _Places:
             return name
         stray = self._has_folders and not (more or is_numbered(name))
         if stray or not could_be_a_name(name) or (is_from_a_camera(name) and not more):
-            raise _UnclearError("neither a folder, its file name nor a keyword names an individual")
+            raise _UnclearError(
+                "neither a folder, its file name nor a keyword names an individual. If a folder"
+                " that looks like a year or a view does, give --layout '{individual}'"
+            )
         if is_from_a_camera(name) and not re.fullmatch(r"\d{1,3}", name):
             raise _UnclearError("its file name is a camera's, and names no individual")
         return name

@@ -90,8 +90,9 @@ def photos_of(store: Store, import_id: int) -> list[Photo]:
 
 
 def analysed_photos(store: Store, import_id: int | None, station: str | None) -> list[BriefPhoto]:
+    of_import = "import_id = ?1" if import_id else "?1 IS NULL"  # so that an index can be used
     query = f"""{select(BriefPhoto)} FROM photos WHERE status IN ('done', 'unusable')
-        AND import_id = coalesce(?1, import_id) AND (?2 IS NULL OR station = ?2)"""
+        AND {of_import} AND (?2 IS NULL OR station = ?2)"""
     return store.records(BriefPhoto, query, [import_id, station])
 
 

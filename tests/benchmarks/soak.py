@@ -17,6 +17,7 @@ from subprocess import DEVNULL
 import psutil
 from PIL import Image
 
+from edge.config import Config
 from tests.benchmarks.million import timed
 from tests.deploy.test_monitoring import scraping
 from tests.kit import START, Edge, wait_for
@@ -75,6 +76,7 @@ def main(folder, photos=50_000):
                 f" {megabytes(process):.0f} MB",
                 flush=True,
             )
+        time.sleep(Config().quiet_seconds + 1)  # a watched folder is not safe any sooner
         cards = edge.cards()
         print(
             sum(one["files"]["stored"] for one in cards),
