@@ -1,5 +1,6 @@
 """Count, outline and identify ringed seals in trail-camera photos. See docs/python.md."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,9 @@ from edge.errors import EdgeError
 
 if TYPE_CHECKING:
     from edge.api import DataFolder, Sighting, compare, detect, open
+
+# onnxruntime would otherwise store an identifier for this machine, and report its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = ["DataFolder", "EdgeError", "Sighting", "compare", "detect", "open"]
 

@@ -223,3 +223,11 @@ def test_another_method_describes_anew_and_finds_the_same_seals(survey, demo, me
         "SELECT DISTINCT individual FROM candidates JOIN seals USING (detection_id) WHERE rank = 1"
         " AND taken_at < '2026-05-18T11'"
     ) == ["Kaisla", "Lumi"]
+
+
+def test_onnxruntime_keeps_no_identifier_of_the_machine(edge, tmp_path):
+    """Its telemetry, which is on by default outside CI, would write one into the home folder."""
+    (home := tmp_path / "empty-home").mkdir()
+    photo = make_card(tmp_path / "card", 1)
+    assert edge.start("detect", photo, env={"HOME": str(home)}).wait() == 0
+    assert list(home.rglob("*")) == []
