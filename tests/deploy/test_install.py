@@ -98,7 +98,7 @@ def test_the_service_the_biologist_and_grafana_share_what_they_should(as_user):
     (root / "etc/group").write_text(f"root:x:0:\nseal-edge:x:{GROUP}:\n")
     subprocess.run([program("systemd-tmpfiles"), "--create", f"--root={root}"], check=True)
     config = root / "etc/seal-edge/config.yaml"
-    config.write_text(config.read_text().replace(" /", f" {root}/"))
+    config.write_text(config.read_text().replace(" /", f" {root}/") + "quiet_seconds: 0\n")
     data, edge = Edge(root / "var/lib/seal-edge"), ("-m", "edge", "--config", config)
     environment = {"PATH": os.environ["PATH"], "HOME": "/nonexistent"}
 

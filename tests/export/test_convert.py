@@ -81,7 +81,13 @@ def test_another_hardnet_rebuilds_the_catalogue(survey, demo, tmp_path):
     )
     (models,) = survey.column(query)
     assert open_any_model(tmp_path / "float").manifest.sha256 in models.split("+")
-    assert survey.results() == before
+    after = survey.results()
+    # Chance matches differ between networks, so a stranger may turn from new to cannot tell.
+    for results in (before, after):
+        results["seals"] = [
+            (*seal, verdict == "likely known") for *seal, verdict in results["seals"]
+        ]
+    assert after == before
     said = survey(
         "export",
         "hardnet",

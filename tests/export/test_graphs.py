@@ -43,9 +43,8 @@ def test_layers_with_equal_weights_all_run_in_8_bits(tmp_path):
 
 
 def test_the_installed_models_run_fused_in_8_bits(tmp_path):
-    hardnet, segmenter = (
-        operators_run((default_folder(kind) / "model.onnx").read_bytes(), tmp_path)
-        for kind in ("hardnet", "segmenter")
-    )
+    hardnet = operators_run((default_folder("hardnet") / "model.onnx").read_bytes(), tmp_path)
+    judge = operators_run((default_folder("segmenter") / "judge.onnx").read_bytes(), tmp_path)
     assert (hardnet.count("QLinearConv"), hardnet.count("Conv")) == (7, 0)
-    assert (segmenter.count("QLinearConv"), segmenter.count("MatMul")) == (22, 0)
+    fused = judge.count("MatMulIntegerToFloat") + judge.count("DynamicQuantizeMatMul")
+    assert (fused, judge.count("MatMul")) == (12 * 6, 0)  # six products in each block

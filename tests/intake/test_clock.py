@@ -92,7 +92,7 @@ SHUFFLED = random.Random(0).sample(range(1, 61), 60)
 NAMINGS = {
     "bushnell": lambda place, time: f"{100 + place // 9}EK113/{time:%m%d}{place % 9 + 1:04}.JPG",
     "bushnell restarting": lambda place, time: (
-        f"{time:%m%d}{place + 1 - 7 * (place > 6 and time > NEW_YEAR):04}.JPG"
+        f"{time:%m%d}{place + 1 - 7 * (place > 6 and time >= NEW_YEAR):04}.JPG"
     ),
     "counter going round": lambda place, time: f"IMG_{(place + 9993) % 9999 + 1:04}.JPG",
     "no padding": lambda place, time: f"seal {place}.jpg",
@@ -113,6 +113,8 @@ def test_a_sound_time_is_never_doubted_however_the_files_are_named(card, naming)
         moments = [start + MINUTE * minutes for minutes in accumulate(gap + 1 for gap in gaps)]
         files = {NAMINGS[naming](place, time): time for place, time in enumerate(moments)}
         assume(len(files) == len(moments))
+        # A counter that restarts within one day cannot be told from a clock that was set back.
+        assume(naming != "bushnell restarting" or moments[6] < NEW_YEAR)
         assert not any(card(files)("clock_flag"))
 
     check()

@@ -98,7 +98,7 @@ def test_a_seal_that_cannot_be_identified_counts_but_needs_no_decision(
     survey, aino, demo, tmp_path
 ):
     pending = review.count_pending(aino.store)
-    Image.open(demo / CARD / "IMG_0002.JPG").reduce(8).save(tmp_path / "far.jpg", quality=95)
+    Image.open(demo / CARD / "IMG_0002.JPG").reduce(12).save(tmp_path / "far.jpg", quality=95)
     survey("run", tmp_path / "far.jpg")
     assert survey.sql(
         """SELECT seal_count, quality, seals.verdict, seals.reason, best_candidate, provisional

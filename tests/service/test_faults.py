@@ -25,6 +25,11 @@ from tests.review.helpers import individual, reviewing, seen
 COUNT = "SELECT seal_count FROM photos WHERE id = 1"
 
 
+@pytest.fixture(autouse=True)
+def _short_wait_for_watched_folders(edge):
+    edge.configure(quiet_seconds=1)
+
+
 def is_safe(edge, count):
     return edge.count("photos WHERE status = 'done'") == count and all(
         one["safe_to_wipe"] for one in edge.cards()
@@ -66,7 +71,7 @@ def test_a_folder_without_permission_is_named_and_taken_once_it_has_it(edge, tmp
 def test_a_watched_folder_may_hold_the_data_folder_and_a_link_loop(edge, tmp_path):
     card = make_card(tmp_path / "Kivi", 2)
     (card / "DCIM/loop").symlink_to(card)
-    edge.configure(rescan_seconds=0.5, quiet_seconds=1)
+    edge.configure(rescan_seconds=0.5)
     with edge.serving("watch", tmp_path):
         wait_for(lambda: edge.count("photos WHERE status = 'done'") == 2)
         time.sleep(2)  # several rescans, now that the archive has photos

@@ -213,15 +213,16 @@ def test_a_name_is_asked_for_before_the_first_decision(browser, shared_server, d
 def test_sheets_confirm_the_ticked_at_once_with_one_undo(tab, data):
     tab.goto("/review/sheets")
     expect(tab.locator(".member input:checked")).to_have_count(5)
-    lumi = tab.locator(".group", has_text="Lumi")
-    lumi.get_by_label("Enlarge").click()
+    # Pisara's new frame resembles the stranger a little, which would make it a possible match.
+    pisara = tab.locator(".group", has_text="Pisara")
+    pisara.get_by_label("Enlarge").click()
     expect(tab.locator("#candidate-caption")).to_contain_text("matched keypoints")
     tab.keyboard.press("y")  # not while the sheet is covered
     tab.keyboard.press("Escape")
-    lumi.locator(".member label").click()
+    pisara.locator(".member label").click()
     expect(tab.locator("#confirm")).to_contain_text("Confirm 4 sightings")
     press(tab, "y", "Strangers that match each other")
-    assert {name for _, name in saved(data)} == {"Kaisla", "Aalto", "Pisara", "Usva"}
+    assert {name for _, name in saved(data)} == {"Kaisla", "Aalto", "Lumi", "Usva"}
     press(tab, "z", "Undone: 4 decisions")
     assert not saved(data)
     expect(tab.locator(".member input:checked")).to_have_count(4)
