@@ -104,7 +104,7 @@ def counts(edge):
 
 def main(cards, catalogue):
     enrolled = Edge(cards / "enrolled")
-    enrolled("enroll", catalogue, "--cut-outs")
+    enrolled("enroll", catalogue, "--cut-outs", "--layout", "{individual}")  # named like years
     for name in (one for one in ("season", "survey") if (cards / one).exists()):
         paths = sorted((cards / name).rglob("*.JPG"))
         arguments = [cards / name, *["--survey"] * (name == "survey")]
