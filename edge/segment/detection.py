@@ -22,11 +22,20 @@ class Signature:
 
 
 @dataclass(frozen=True, eq=False)
+class Evidence:
+    """What a judge's last step took in and gave out, as the mean of all its looks at a thing."""
+
+    embedding: Floats
+    logits: Floats  # for each class, and last for anything else
+
+
+@dataclass(frozen=True, eq=False)
 class Detection:
     label: str
     score: float
     outline: Floats  # N x 2: x, y in px of the upright, full-size photo
     signature: Signature | None = None
+    evidence: Evidence | None = None
 
     @property
     def bbox(self) -> Box:

@@ -28,6 +28,7 @@ class Judgement:
     """Boxes are left, top, right, bottom, in px of the photo."""
 
     logits: Floats  # for each class, and last for anything else
+    embedding: Floats  # from which the judge's last step made the logits
     signature: Signature
     box: Floats
     window: Floats
@@ -77,7 +78,8 @@ class Judge:
         logits = np.mean([look.logits for look in looks], 0)
         share = (best.box[2:] - best.box[:2]).max() / max(picture.width, picture.height)
         logits[-1] += np.log2(_SMALL / share).clip(0, _MOST_HALVINGS)
-        return replace(best, logits=logits, signature=looks[0].signature)
+        embedding = np.mean([look.embedding for look in looks], 0)
+        return replace(best, logits=logits, embedding=embedding, signature=looks[0].signature)
 
     def _look(self, picture: Picture, box: Floats, side: int, mirrored: bool) -> Judgement:
         to_pixels = np.tile(picture.reduction, 2)
@@ -94,12 +96,12 @@ class Judge:
         in_box[..., top:bottom, left:right] = 1
         way = -1 if mirrored else 1
         crop = np.ascontiguousarray(np.concatenate([colours, in_box], 1)[..., ::way])
-        logits, mask, fit, _, appearance = (output[0] for output in self._run(crop))
+        logits, mask, fit, embedding, appearance = (output[0] for output in self._run(crop))
         mask = cv2.resize((255 * mask[:, ::way]).astype(np.uint8), (side, side))
         signature = Signature(self._name, appearance, self.settings.same_appearance)
         body = _largest_part(mask)
         box = box if body is None else corner + body * step
-        return Judgement(logits, signature, box, window, mask, float(fit))
+        return Judgement(logits, embedding, signature, box, window, mask, float(fit))
 
 
 def _largest_part(mask: Pixels) -> Floats | None:

@@ -18,7 +18,7 @@ from edge.arrays import Floats, Pixels
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Network
 from edge.media.pixels import Picture
-from edge.segment.detection import Detection, corner_overlaps
+from edge.segment.detection import Detection, Evidence, corner_overlaps
 from edge.segment.framing import Framing
 from edge.segment.judging import CONCEIVABLE, SURE, Judge, Judgement
 from edge.segment.outlines import is_scrap_of, trace_outlines
@@ -127,6 +127,7 @@ class _Watch:
         boxes = np.reshape([judgement.box for judgement in judgements], (-1, 4))
         vectors = np.array([judgement.signature.vector for judgement in judgements])
         logits = np.array([judgement.logits for judgement in judgements])
+        embeddings = np.array([judgement.embedding for judgement in judgements])
         outlined = {thing.judgement for frame in self._frames for thing in frame.outlines}
         shared = {}
         for place, judgement in enumerate(judgements):
@@ -135,7 +136,11 @@ class _Watch:
                 same = corner_overlaps(judgement.box, boxes[near]) >= _SAME_PLACE
                 same &= vectors[near] @ vectors[place] >= judgement.signature.least_cosine
                 same[place - near.start] = True
-                shared[judgement] = replace(judgement, logits=logits[near][same].mean(0))
+                shared[judgement] = replace(
+                    judgement,
+                    logits=logits[near][same].mean(0),
+                    embedding=embeddings[near][same].mean(0),
+                )
         return [
             [
                 self._detection(shared[thing.judgement], outline)
@@ -214,7 +219,8 @@ class _Watch:
 
     def _detection(self, judgement: Judgement, outline: Floats) -> Detection:
         label = self._segmenter.manifest.classes[int(judgement.logits[:-1].argmax())]
-        return Detection(label, judgement.score, outline, judgement.signature)
+        evidence = Evidence(judgement.embedding, judgement.logits)
+        return Detection(label, judgement.score, outline, judgement.signature, evidence)
 
 
 def _overlapping(box: Floats, things: list[_Thing], least: float = _SAME_PLACE) -> list[_Thing]:
