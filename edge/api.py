@@ -24,6 +24,7 @@ from edge.catalogue.partners import PartnerComparison, compare_with_partner
 from edge.config import Config, load_config, overridden
 from edge.drawing import LONGEST_SIDE, Pictured, draw_outlines
 from edge.errors import EdgeError
+from edge.evaluate.record import Record, measure_record
 from edge.intake.assignment import assign_import, assign_photos
 from edge.intake.plan import PlannedImport, cards_in, plan_imports
 from edge.intake.summary import CardSummary, card_summary
@@ -245,6 +246,10 @@ class DataFolder:
         self._workspace.move_files()
         if queue.depths(self._store)["segment"] or poses.unlinked(self._store):
             catch_up(self._workspace)
+
+    def record(self) -> Record:
+        """How the models have done here, by people's decisions. Like `edge eval record`."""
+        return measure_record(self._store)
 
     def table(self, name: str, **options: Any) -> list[dict[str, Any]]:
         """A table of the CSV report, with the options of `report`."""

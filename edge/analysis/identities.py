@@ -66,7 +66,8 @@ class Identities:
         own_frames = catalogue.frames_of_sighting(store, before.id)
         named = unclaimed(known.matcher(queries, SHOWN + len(rivals), own_frames), claims)
 
-        sighting, pose_ids = self._judged(before, graded, named), {pose.id for pose in graded}
+        limits, pose_ids = known.limits(), {pose.id for pose in graded}
+        sighting = self._judged(before, graded, named)
         stranger = bool(queries) and sighting.review == "pending"
         stranger &= sighting.verdict != MatchVerdict.LIKELY_KNOWN
         beside = {rival.provisional_id for rival in rivals}
@@ -75,7 +76,7 @@ class Identities:
             now = sightings.get_sighting(store, before.id), poses.graded(store, before.id)
             if now != (before, graded) or known.revision != staleness.catalogue_revision(store):
                 return  # someone changed it meanwhile
-            if not self._waiting.still_stand(alike):
+            if limits != known.limits() or not self._waiting.still_stand(alike):
                 return
             sighting.provisional_id = self._group(sighting, alike) if stranger else None
             poses.mark_chosen(store, sighting.id, chosen)

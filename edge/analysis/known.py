@@ -1,17 +1,17 @@
 """The catalogue, kept ready to match against while people add to it."""
 
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
 from edge.analysis.comparison import Comparison, best_pair, sides_of, stored_side
 from edge.analysis.jobs import Examined, describe
 from edge.analysis.models import Models
+from edge.analysis.verdicts import Reasons
 from edge.errors import EdgeError, UnreadableError
 from edge.intake.workspace import Workspace
-from edge.match.ranking import Candidate, MatchVerdict, verdict_of
+from edge.match.ranking import Candidate, MatchVerdict, VerdictLimits, verdict_of
 from edge.progress import tracked
-from edge.store import catalogue, descriptions, staleness
+from edge.store import calibrations, catalogue, descriptions, staleness
 from edge.store.catalogue import CataloguePhoto
 
 
@@ -20,6 +20,7 @@ class KnownSeals:
         self._workspace, self._models = workspace, models
         self._store = store = workspace.store
         self.method_id = store.method_id("describe", *models.description_key())
+        self._match_method = store.method_id("match", *models.matching_key())
         self.features_of = partial(descriptions.of_catalogue_photo, store, self.method_id)
         self.matcher = models.make_gallery(
             self.features_of, models.index_file(store.folder, "catalogue")
@@ -31,9 +32,7 @@ class KnownSeals:
         if revision != self.revision:
             self.matcher.sync(*descriptions.matchable(self._store, self.method_id))
             self.matcher.save()
-            shown = catalogue.views_shown(self._store)
-            self._individuals = len({individual_id for individual_id, _ in shown})
-            self._with_view = Counter(view for _, view in shown)
+            self.reasons = Reasons(self._store)
             self.revision = revision
 
     def photo(self, photo_id: int) -> CataloguePhoto:
@@ -61,20 +60,11 @@ class KnownSeals:
         self, candidates: list[Candidate], view: str, grade: float | None, flaw: str | None
     ) -> tuple[MatchVerdict, str | None]:
         """A verdict, and what the user should know beside it."""
-        verdict = verdict_of(candidates, grade)
-        reasons = {MatchVerdict.LIKELY_NEW: self.lacking(view), MatchVerdict.CANNOT_TELL: flaw}
-        return verdict, reasons.get(verdict)
+        verdict = verdict_of(candidates, grade, self.limits())
+        return verdict, self.reasons.beside(verdict, view, flaw)
 
-    def lacking(self, view: str) -> str | None:
-        """Why a known seal could look new in this view."""
-        if not (known := self._individuals):
-            return "the catalogue is empty"
-        sides = ("left", "right") if view == "unknown" else (view,)
-        lacking = {side: known - self._with_view[side] for side in sides}
-        gaps = " and ".join(
-            f"{count} have no {side} view" for side, count in lacking.items() if count
-        )
-        return f"of {known} known seals, {gaps}" if gaps else None
+    def limits(self) -> VerdictLimits:
+        return calibrations.limits_for(self._store, self._match_method)
 
 
 def open_catalogue(workspace: Workspace) -> KnownSeals:

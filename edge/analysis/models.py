@@ -18,6 +18,7 @@ from edge.inference.manifest import (
     SegmenterManifest,
 )
 from edge.inference.model import Model
+from edge.match import ranking
 from edge.segment.segmenter import Segmenter, open_segmenter
 
 if TYPE_CHECKING:
@@ -55,6 +56,11 @@ class Models:
         """The model and settings that descriptors depend on."""
         checksums = [model.manifest.sha256 for model in self._describing().values()]
         return "+".join(checksums), {"method": self.method, "revision": REVISION}
+
+    def matching_key(self) -> tuple[str, dict[str, Any]]:
+        """The model and settings that scores depend on."""
+        model, settings = self.description_key()
+        return model, settings | {"matching": ranking.REVISION}
 
     def index_file(self, data: Path, name: str) -> Path:
         key = zlib.crc32(repr(self.description_key()).encode())

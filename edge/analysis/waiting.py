@@ -80,7 +80,7 @@ class WaitingSightings:
                 staleness.mark_stale(store, sighting_id)
             staleness.mark_announced(store, methods.describe, photo_ids)
             if done:
-                sightings.restate_new(store, {view: known.lacking(view) for view in VIEWS})
+                sightings.restate_new(store, {view: known.reasons.lacking(view) for view in VIEWS})
                 store.set_meta("announced_revision", known.revision)
         return True
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
+from edge.analysis.verdicts import restate_verdicts
 from edge.catalogue.names import find_individual
 from edge.catalogue.placing import place_named_photos
 from edge.config import CONFIG_FILE, settings_in
@@ -104,6 +105,7 @@ class Merge:
             checksums = self._rows.decided_checksums()
             apply_decisions(store, checksums)
             regroup(store, checksums, unlink_others=False)
+            restate_verdicts(store)
             for disagreement in disagreements.unsettled(store, unreported=True):
                 self.notes.append(f"Disagreement, to be reviewed again: {disagreement}")
             disagreements.mark_reported(store)

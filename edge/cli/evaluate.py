@@ -23,6 +23,8 @@ from edge.cli.options import (
 from edge.cli.settings import with_config
 from edge.config import METHODS, Config, Method
 from edge.errors import EdgeError, UnreadableError
+from edge.evaluate.record import measure_record
+from edge.evaluate.record_words import NOTHING_YET, Figure, figures_of
 from edge.evaluate.reid import Described, rank_queries, score_open_set, score_ranks
 from edge.evaluate.reid_sets import Preparation, describe_entry, rank_patches, read_sets
 from edge.evaluate.segmentation import Comparison, SegmentationScores, score_segmentation
@@ -31,7 +33,8 @@ from edge.parsing.labels import sealid
 from edge.parsing.labels.formats import read_labels
 from edge.parsing.labels.photo import LabelledPhoto
 from edge.progress import tracked
-from edge.text import name_key
+from edge.review.workspace import open_workspace
+from edge.text import counted, name_key
 
 _MEASURES = {
     "photos": "Photos",
@@ -62,7 +65,8 @@ _OPEN_SET = """
 
 @click.group("eval")
 def evaluate() -> None:
-    """Score the models by the protocols of the SealID paper and the Ladoga thesis.
+    """Score the models: by your own decisions, or by the protocols of the SealID paper and the
+    Ladoga thesis.
 
     \b
     Example:
@@ -115,6 +119,35 @@ def segmentation(
         from edge.evaluate.plots import save_plots
 
         click.echo(f"Plots: {', '.join(map(str, save_plots(results, plots)))}", err=True)
+
+
+@evaluate.command()
+@json_option
+@with_config()
+def record(config: Config, as_json: bool) -> None:
+    """Show how seal-edge has done on your photos, by what your reviewers decided.
+
+    It gives how often the first candidate was right, the false seals and the missed seals, for
+    each model and with 95% intervals. The Record page offers the frames to check.
+
+    \b
+    Example:
+      edge eval record
+    """
+    with open_workspace(config, must_exist=True) as workspace:
+        measured = measure_record(workspace.store)
+    if as_json:
+        say_json(asdict(measured))
+        return
+    say("\n\n".join(map(_paragraph, figures_of(measured))) or NOTHING_YET)
+
+
+def _paragraph(figure: Figure) -> str:
+    interval = f" ({figure.interval})" if figure.interval else ""
+    lines = [f"{figure.title}: {figure.value}{interval}", *figure.basis]
+    if figure.to_check:
+        lines.append(f"The Record page has {counted(figure.to_check, 'frame')} to check.")
+    return "\n  ".join([*lines, figure.model])
 
 
 def compare_segmenters(

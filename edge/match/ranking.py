@@ -31,18 +31,31 @@ class Candidate:
     keypoints: int  # matches that passed geometric verification
 
 
+@dataclass(frozen=True)
+class VerdictLimits:
+    known: float = KNOWN_SCORE  # a best score of this or more is likely known
+    new: float = NEW_SCORE  # and one under this is likely new
+
+    def verdict(self, score: float, grade: float | None) -> MatchVerdict:
+        """Only a seal that would have matched, had it been in the catalogue, is likely new."""
+        if score >= self.known:
+            return MatchVerdict.LIKELY_KNOWN
+        is_new = score < self.new and (grade or 0) >= GOOD_GRADE
+        return MatchVerdict.LIKELY_NEW if is_new else MatchVerdict.CANNOT_TELL
+
+
+SHIPPED_LIMITS = VerdictLimits()
+
+
 def score_of(strength: float) -> float:
     """From evidence, as a multiple of chance, to between 0 and 1."""
     return round(strength**4 / (strength**4 + _EVEN**4) * (1 - 1 / (20 + strength)), 4)
 
 
-def verdict_of(candidates: Sequence[Candidate], grade: float | None = 1) -> MatchVerdict:
-    """Only a seal that would have matched, had it been in the catalogue, is likely new."""
-    best = candidates[0].score if candidates else 0
-    if best >= KNOWN_SCORE:
-        return MatchVerdict.LIKELY_KNOWN
-    would_match = (grade or 0) >= GOOD_GRADE
-    return MatchVerdict.LIKELY_NEW if best < NEW_SCORE and would_match else MatchVerdict.CANNOT_TELL
+def verdict_of(
+    candidates: Sequence[Candidate], grade: float | None = 1, limits: VerdictLimits = SHIPPED_LIMITS
+) -> MatchVerdict:
+    return limits.verdict(candidates[0].score if candidates else 0, grade)
 
 
 def unclaimed(candidates: Sequence[Candidate], claims: Collection[Claim]) -> list[Candidate]:

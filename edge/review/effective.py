@@ -32,7 +32,7 @@ _REVIEWS = {
 }
 _VOUCHING = ("identity", "cannot tell", "missed")  # each says that a seal is there
 _ON_STANDING = (*_REVIEWS, "missed")
-_ON_WHOLE_PHOTO = ("count", "person")
+_ON_WHOLE_PHOTO = ("count", "person", "check")
 _SAME_SEAL = 0.5  # overlap of boxes
 REDRAWN = "redrawn"  # the value of a missed seal that is drawn over a dismissed outline
 

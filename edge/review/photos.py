@@ -16,6 +16,7 @@ from edge.store.decisions import Anchor, Statement
 from edge.store.detections import StoredDetection
 from edge.store.photos import Photo
 from edge.store.records import outline_json
+from edge.store.samples import CHECK, EMPTY, UNCLEAR
 from edge.text import counted
 from edge.vocabulary import NOT_A_SEAL, SEAL
 
@@ -25,11 +26,7 @@ _LEAST_SIDE = 8  # px. Anything smaller is a slip of the hand
 def correct_count(reviewer: Reviewer, photo_id: int, count: int, seen: int | None) -> int:
     """A count of 0 also dismisses the outlines, which would otherwise still ask for review."""
     with reviewer.store.writing():
-        photo = _analysed(reviewer.store, photo_id)
-        if photo.seal_count != seen:
-            raise ConflictError(
-                f"Not saved, since its count has just become {photo.seal_count}. Look at it again"
-            )
+        photo = _as_seen(reviewer.store, photo_id, seen)
         standing = _standing(reviewer.store, photo)
         confirmed = Counter(seal.frame for seal in standing if seal.individual)
         if count < (least := max(confirmed.values(), default=0)):
@@ -57,7 +54,7 @@ def mark_missed(reviewer: Reviewer, photo_id: int, frame: int, outline: Floats) 
                 "a seal is outlined there already. Dismiss that outline to draw a better one."
                 " If two seals lie there, correct the count"
             )
-        over = seal_at(anchor, _seals(reviewer.store, photo))
+        over = seal_at(anchor, _seals(reviewer.store, photo.sha256))
         if over and over.outline == anchor.outline:
             return restore(reviewer, over.id)
         summary = f"{_name(photo)} has a seal that was {'redrawn' if over else 'missed'}"
@@ -108,12 +105,50 @@ def dismiss_stone(reviewer: Reviewer, detection_id: int) -> int:
     return decision_id
 
 
-def _seals(store: Store, photo: Photo) -> list[StoredDetection]:
-    return [seal for seal in detections.in_photo(store, photo.sha256) if seal.label == SEAL]
+def unanswered_outlines(store: Store, sha256: str) -> list[StoredDetection]:
+    """The model's outlines that nobody has dismissed, reviewed or vouched for."""
+    seals = _seals(store, sha256)
+    marks = (said for said in decisions.on_photo(store, sha256) if said.kind == "missed")
+    vouched_for = [seal_at(mark, seals) for mark in marks]
+    return [seal for seal in seals if not (seal.review or seal.marked_by or seal in vouched_for)]
+
+
+def find_right(reviewer: Reviewer, photo_id: int, seen: int | None) -> int:
+    """The frame is empty, or each of its outlines is a seal. Unlike a typed count of 0, calling
+    it empty does not hide a seal that a later model finds there."""
+    with reviewer.store.writing():
+        photo = _as_seen(reviewer.store, photo_id, seen)
+        if seals := unanswered_outlines(reviewer.store, photo.sha256):
+            summary = f"{_name(photo)}: {counted(len(seals), 'outline')} checked and right"
+            return reviewer.decide(Statement("missed", summary), list(map(anchor_on, seals)))
+        if photo.seal_count or photo.model_count:
+            raise ConflictError("Not saved, since someone has just reviewed this frame")
+        statement = Statement(CHECK, f"{_name(photo)} is empty", value=EMPTY)
+        return reviewer.decide(statement, [_all_of(photo)])
+
+
+def find_unclear(reviewer: Reviewer, photo_id: int, seen: int | None) -> int:
+    with reviewer.store.writing():
+        photo = _as_seen(reviewer.store, photo_id, seen)
+        statement = Statement(CHECK, f"{_name(photo)} is too unclear to check", value=UNCLEAR)
+        return reviewer.decide(statement, [_all_of(photo)])
+
+
+def _as_seen(store: Store, photo_id: int, count: int | None) -> Photo:
+    photo = _analysed(store, photo_id)
+    if photo.seal_count != count:
+        raise ConflictError(
+            f"Not saved, since its count has just become {photo.seal_count}. Look at it again"
+        )
+    return photo
+
+
+def _seals(store: Store, sha256: str) -> list[StoredDetection]:
+    return [seal for seal in detections.in_photo(store, sha256) if seal.label == SEAL]
 
 
 def _standing(store: Store, photo: Photo) -> list[StoredDetection]:
-    return [seal for seal in _seals(store, photo) if seal.review != NOT_A_SEAL]
+    return [seal for seal in _seals(store, photo.sha256) if seal.review != NOT_A_SEAL]
 
 
 def _all_of(photo: Photo) -> Anchor:

@@ -7,12 +7,14 @@ from typing import TypeAlias, TypeVar
 from uuid import uuid4
 
 from edge.analysis.linking import link
+from edge.analysis.verdicts import restate_verdicts
 from edge.catalogue.placing import place_named_photos
 from edge.errors import EdgeError
 from edge.intake.dating import settle_times
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
 from edge.store import decisions, detections, poses, sightings, times
+from edge.store.calibrations import CALIBRATION
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Decision, Statement
 from edge.store.records import Outlined
@@ -83,6 +85,8 @@ class Reviewer:
             raise EdgeError(f"{twice.individual} would be two seals at once in {photo}")
         if "grouping" in kinds:
             regroup(self.store, checksums, unlink_others=True)
+        if CALIBRATION in kinds:
+            restate_verdicts(self.store)
 
 
 def regroup(store: Store, checksums: Iterable[str], unlink_others: bool) -> None:

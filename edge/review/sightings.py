@@ -9,7 +9,7 @@ from edge.catalogue.names import add_individual, current_individual, find_indivi
 from edge.errors import EdgeError
 from edge.match.ranking import NEW_SCORE, MatchVerdict
 from edge.review.reviewer import ConflictError, Made, Reviewer, anchor_on, found
-from edge.store import decisions, detections, individuals, review, sightings, staleness
+from edge.store import decisions, detections, individuals, proposals, review, sightings, staleness
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Statement
 from edge.store.detections import StoredDetection
@@ -79,6 +79,7 @@ def naming(store: Store, seen: Seen, individual_id: int) -> Made:
     known = found(known if known and not known.provisional else None, "individual")
     view = view_on_confirming(store, seen.sighting, known.id)
     statement = Statement("identity", f"{described(seals)} is {known.name}", known.id, value=view)
+    statement.proposal = proposals.proposal_for(store, seen.sighting, known.id)
     return statement, with_exemplars(seals)
 
 

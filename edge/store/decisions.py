@@ -1,10 +1,11 @@
 """The record of what people decided."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime, timedelta
 
 from edge.store.database import Store
+from edge.store.proposals import Proposal, save_proposal
 from edge.store.records import Outlined, select
 
 
@@ -17,6 +18,7 @@ class Statement:
     individual_id: int | None = None
     into_id: int | None = None  # for a merge
     value: str | int | bytes | None = None  # a name, a view, a count or a stone's thumbnails
+    proposal: Proposal | None = None  # what the model said of the sighting that is being named
 
 
 @dataclass
@@ -106,7 +108,11 @@ def add_decision(
     last = datetime.fromisoformat(store.value("SELECT max(ordered_at) FROM decisions") or _now())
     after_the_last = (last + timedelta(microseconds=1)).isoformat(timespec="microseconds")
     made = {"made_by": made_by, "made_at": _now(), "ordered_at": max(_now(), after_the_last)}
-    decision_id = store.insert("decisions", asdict(statement) | made | {"batch": batch})
+    row = vars(statement) | made | {"batch": batch}
+    del row["proposal"]
+    decision_id = store.insert("decisions", row)
+    if statement.proposal:
+        save_proposal(store, decision_id, statement.proposal)
     add_anchors(store, decision_id, anchors)
     return decision_id
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache, partial
 
-from edge.store import decisions, disagreements, versions
+from edge.store import decisions, disagreements, proposals, versions
 from edge.store.database import Store
 from edge.store.decisions import Anchor
 from edge.store.individuals import Individual
@@ -59,10 +59,15 @@ class Merging:
             if self._ours.value("SELECT 1 FROM decisions WHERE uid = ?", [row["uid"]]):
                 self._ours.change(undo, row)
                 continue
-            anchors = self._theirs.records(Anchor, anchored, [row.pop("id")])
+            anchors = self._theirs.records(Anchor, anchored, [row["id"]])
+            proposal = proposals.proposal_of(self._theirs, row.pop("id"))
             row |= {name: our_ids.get(row[name]) for name in ("individual_id", "into_id")}
             taken.append(self._ours.insert("decisions", row))
             decisions.add_anchors(self._ours, taken[-1], anchors)
+            if proposal:
+                proposal.candidate_id = our_ids.get(proposal.candidate_id or 0)
+                proposal.method_id = self._method(proposal.method_id) or 0
+                proposals.save_proposal(self._ours, taken[-1], proposal)
         # A merge passes on all decisions, so neither machine knew what only the other has.
         disagreements.add_independent(self._ours, only_here, taken)
         disagreements.copy_independent(self._ours, self._theirs)

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from edge.store.database import Store
+from edge.store.proposals import BEST_MATCH
 
 FALSE_SEAL = 0  # in place of an individual, as what a sheet proposes
 
@@ -40,8 +41,7 @@ def waiting(store: Store, wanted: QueueFilter) -> list[Waiting]:
             coalesce(grade, 0) AS grade, sightings.individual_id AS confirmed_id,
             matches.individual_id AS best_id, provisional_id, coalesce(score, 0) AS score, pose_id,
             catalogue_photo_id, iif(view = 'unknown', proposed_view, view) AS view
-        FROM sightings LEFT JOIN matches ON sighting_id = id AND rank = (
-            SELECT min(rank) FROM matches WHERE sighting_id = id AND catalogue_photo_id)
+        FROM sightings LEFT JOIN {BEST_MATCH}
         WHERE needs_decision = 1 AND {_WANTED}"""
     return store.records(Waiting, query, asdict(wanted))
 

@@ -276,7 +276,7 @@ def photo_decisions(store: Store) -> dict[str, set[str]]:
     """The kinds of decision in force on each photo, of those that vouch for its outlines."""
     query = """SELECT sha256, group_concat(DISTINCT kind) FROM decisions
         JOIN anchors ON decision_id = id
-        WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping', 'note', 'person')
+        WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping', 'note', 'person', 'check')
         GROUP BY sha256"""
     return {sha256: set(kinds.split(",")) for sha256, kinds in store.db.execute(query)}
 

@@ -35,12 +35,14 @@ class _Named(BaseModel):
     photos: list[int] = []
 
 
-@pages.post("/photos/<int:photo_id>/<any(count, missed, person):action>")
+@pages.post("/photos/<int:photo_id>/<any(count, missed, person, right, unclear):action>")
 @once
 def on_photo(photo_id: int, action: str) -> ResponseReturnValue:
     body = body_of(_OnPhoto)
     if action == "person":
         return made(photos.mark_person(reviewer(), photo_id, body.shown))
+    if answer := {"right": photos.find_right, "unclear": photos.find_unclear}.get(action):
+        return made(answer(reviewer(), photo_id, body.seen))
     if action == "count":
         return made(photos.correct_count(reviewer(), photo_id, body.count, body.seen))
     return made(photos.mark_missed(reviewer(), photo_id, body.frame, np.array(body.outline)))

@@ -36,6 +36,7 @@ _PAGES = (
     "partners",
     "photos",
     "pictures",
+    "record",
     "review",
     "season",
     "times",

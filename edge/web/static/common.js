@@ -106,7 +106,7 @@ function reloadSaying(answer) {
   location.reload();
 }
 
-const decided = JSON.parse(sessionStorage.getItem("decided"));
+export const decided = JSON.parse(sessionStorage.getItem("decided"));
 sessionStorage.removeItem("decided");
 if (decided) {
   const extra = decided.undo ? [make("button", { onclick: () => decide(decided.undo, {}) }, "Undo")] : [];

@@ -52,8 +52,8 @@ if (layer) {
     zoomTo(zoom < MOST_ZOOM ? zoom * 2 : 1, event.clientX - corner.left, event.clientY - corner.top);
   };
   // A decision loads the page again, which comes back to the same place.
-  onbeforeunload = () => history.replaceState({ zoom, left: canvas.scrollLeft, top: canvas.scrollTop }, "");
-  if (history.state) {
+  onbeforeunload = () => history.replaceState({ photo: canvas.dataset.photo, zoom, left: canvas.scrollLeft, top: canvas.scrollTop }, "");
+  if (history.state?.photo === canvas.dataset.photo) {
     zoomTo(history.state.zoom);
     canvas.scrollTo(history.state);
   }
