@@ -74,7 +74,8 @@ class Trainer(Generic[Network]):
 
     def _save(self) -> None:
         weights = {name: value.contiguous() for name, value in self.network.state_dict().items()}
-        save_file(weights, self.checkpoint)
+        with replacing(self.checkpoint) as unfinished:
+            save_file(weights, unfinished)
         optimisers = [optimiser.state_dict() for optimiser in self._optimisers]
         state = {"step": self.step, "weights": weights, "optimisers": optimisers}
         with replacing(self._folder / _STATE_FILE) as unfinished:

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from edge_export.trainer import CHECKPOINT_FILE, Trainer
 
 from edge.describe.steering import turned
@@ -66,6 +67,21 @@ def test_fine_tuning_learns_resumes_and_ends_with_a_model(demo, edge, tmp_path, 
     labels["annotations"].pop(0)
     (tmp_path / "labels.json").write_text(json.dumps(labels))
     assert "other labels" in edge.fails(*scored)
+
+
+def test_a_save_that_is_cut_short_leaves_the_last_checkpoint_whole(tmp_path, monkeypatch):
+    def cut_short(_, path):
+        path.write_bytes(b"half")
+        raise InterruptionError
+
+    monkeypatch.setattr("edge_export.trainer._SAVE_EVERY", 1)
+    trainer = Trainer(torch.nn.Linear(9, 9), tmp_path, 2, 0.01)
+    trainer.descend(trainer.network.weight.sum())
+    saved = trainer.checkpoint.read_bytes()
+    monkeypatch.setattr("edge_export.trainer.save_file", cut_short)
+    with pytest.raises(InterruptionError):
+        trainer.descend(trainer.network.weight.sum())
+    assert trainer.checkpoint.read_bytes() == saved
 
 
 def test_hardnet_training_gives_a_checkpoint_that_exports(edge, demo, tmp_path, monkeypatch):
