@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
+import cv2
 import numpy as np
 
 from edge.arrays import Floats
@@ -14,7 +15,7 @@ from edge.describe.norppa import pattern_input
 from edge.inference.manifest import Manifest, PatternManifest, SegmenterManifest
 from edge.inference.model import Kind, Network
 from edge.media.cut_outs import outline_on_black
-from edge.media.masks import fill_polygons, overlaps
+from edge.media.masks import Rle, encode_mask, overlaps
 from edge.media.pixels import Picture
 from edge.segment.detection import Detection
 from edge.segment.whole_frame import WholeFrameSegmenter
@@ -64,6 +65,7 @@ class SegmenterCheck:
         manifest = reference.manifest
         outputs, seconds = _timed(reference, candidate, list(self.inputs(manifest, pictures)))
         trace = WholeFrameSegmenter(reference).trace
+        outputs = [(wanted, _tied_as(wanted, given)) for wanted, given in outputs]
         pairs = [
             (picture, trace(wanted, picture, threshold), trace(given, picture, threshold))
             for picture, (wanted, given) in zip(pictures, outputs, strict=True)
@@ -128,7 +130,7 @@ class PatchCheck:
 
 class PatternCheck:
     def inputs(self, manifest: PatternManifest, pictures: Sequence[Picture]) -> Iterator[Floats]:
-        return (pattern_input(body, manifest.side) for body in _bodies(pictures))
+        return (pattern_input(body, manifest) for body in _bodies(pictures))
 
     def compare(
         self,
@@ -177,11 +179,31 @@ def _thresholds(scores: Floats, own: float) -> set[float]:
     return {float(ranked[place : place + 2].mean()) for place in places}
 
 
+def _tied_as(wanted: list[Floats], given: list[Floats]) -> list[Floats]:
+    """`given`, with its ties broken as in `wanted`. Where two animals overlap the surer gets the
+    pixels, and rounding must not be what decides it."""
+    boxes, scores, classes, masks = given
+    if not (len(boxes) and len(wanted[0])):
+        return given
+    nearest = np.abs(boxes[:, None] - wanted[0]).sum(2).argmin(1)
+    scores = np.where(np.abs(scores - wanted[1][nearest]) < _TIE, wanted[1][nearest], scores)
+    order = np.argsort(nearest, kind="stable")
+    return [boxes[order], scores[order], classes[order], masks[order]]
+
+
+def _covered(detection: Detection, picture: Picture) -> Rle:
+    """With the pixels that the outline itself crosses. A sliver may enclose no pixel's centre, and
+    an empty mask overlaps nothing, not even itself."""
+    mask = np.zeros((picture.height, picture.width), np.uint8)
+    corners = detection.outline.clip(0, (picture.width - 1, picture.height - 1)).astype(np.int32)
+    cv2.fillPoly(mask, [corners], (1,))
+    return encode_mask(mask > 0)
+
+
 def _paired(first: list[Detection], second: list[Detection], picture: Picture) -> list[float]:
     """The mask IoU of each detection with its counterpart, and 0 for each that has none."""
     first_masks, second_masks = (
-        [fill_polygons([one.outline], picture.width, picture.height) for one in found]
-        for found in (first, second)
+        [_covered(detection, picture) for detection in found] for found in (first, second)
     )
     alike = np.reshape(
         [one.label == other.label for one in first for other in second], (len(first), len(second))
