@@ -65,12 +65,14 @@ def _build(form: str, config: Path | None, classes: int) -> tuple[Any, nn.Module
         with warnings.catch_warnings(action="ignore"):
             from detectron2.config import get_cfg
             from detectron2.modeling import build_model
+            from detectron2.utils.file_io import PathManager
     except ModuleNotFoundError:
         raise EdgeError(
             "this is a Detectron2 checkpoint, and converting it needs Detectron2. In a clone of"
             " seal-edge, run `make detectron2`, and then use .venv-detectron2/bin/edge for this"
             " command"
         ) from None
+    PathManager.set_logging(False)  # iopath's telemetry fails, and prints its traceback
     settings = get_cfg()
     settings.set_new_allowed(True)
     try:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import cv2
 from detectron2.engine import DefaultPredictor
+from detectron2.utils.file_io import PathManager
 
 from edge.cli.main import edge
 from edge.inference.manifest import SegmenterManifest
@@ -15,7 +16,9 @@ from edge.segment.whole_frame import WholeFrameSegmenter
 from tests.export.checkpoints import picture, save_detectron
 
 form, folder = sys.argv[1], Path(sys.argv[2])
+PathManager.set_logging(False)
 config = save_detectron(form, folder)
+PathManager.set_logging(True)  # as the export finds it
 edge(
     [
         "export",

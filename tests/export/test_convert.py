@@ -222,6 +222,7 @@ def test_detectron2s_mask_rcnn_gives_its_own_predictors_boxes(edge, tmp_path, fo
         text=True,
     )
     assert done.returncode == 0, done.stderr
+    assert "Traceback" not in done.stdout + done.stderr
     print(done.stdout)
     theirs, ours = json.loads(done.stdout.splitlines()[-1])
     assert len(theirs) > 0
