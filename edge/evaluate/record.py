@@ -27,7 +27,7 @@ from edge.store.database import Store
 from edge.store.samples import FrameGroup, ReviewedOutlines
 
 FEWEST_SIGHTINGS, FEWEST_INDIVIDUALS = 20, 8
-FEWEST_ANALYSED = 100  # frames
+_FEWEST_ANALYSED, _LONGEST_SHARE = 100, 0.1  # frames, and the most of them that one thing may fill
 _PER = 1000
 
 
@@ -59,6 +59,7 @@ class FalseSeals:
     per_1000_frames: Estimate | None
     frames: int  # that the figure covers
     later_frames: int  # that it does not cover yet
+    fewest_frames: int  # that it takes
     outlines: int
     dismissed: int
     dismissed_things: int
@@ -163,7 +164,8 @@ def false_seals(
     sizes = [size for size in things.values() if size]
     least, rate = sum(sizes), None
     sampled = sum(not answer.unclear for answer in answers) >= FEWEST_FRAMES
-    if frames >= FEWEST_ANALYSED and (sampled or least == most):
+    fewest = max(_FEWEST_ANALYSED, round(longest_sighting / _LONGEST_SHARE))
+    if frames >= fewest and (sampled or least == most):
         value = low = high = float(least)
         if least < most:
             errors = [answer.errors for answer in answers]
@@ -185,6 +187,7 @@ def false_seals(
         rate,
         frames,
         later_frames=sum(group.frames for group in groups) - frames,
+        fewest_frames=fewest,
         outlines=outlines,
         dismissed=least,
         dismissed_things=len(sizes),

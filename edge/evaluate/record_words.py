@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from edge.evaluate.record import (
-    FEWEST_ANALYSED,
     FEWEST_INDIVIDUALS,
     FEWEST_SIGHTINGS,
     Estimate,
@@ -110,8 +109,8 @@ def _on_false_seals(false: FalseSeals) -> Iterator[str]:
             f"Nobody has reviewed {counted(false.unreviewed, 'outline')}, so the figure rests on a"
             f" random sample. Frames checked: {false.sampled_frames:,}."
         )
-    if false.frames < FEWEST_ANALYSED:
-        yield f"It takes {FEWEST_ANALYSED} analysed frames."
+    if false.frames < false.fewest_frames:
+        yield f"It takes {false.fewest_frames:,} analysed frames."
     elif not false.per_1000_frames:
         yield f"It takes {FEWEST_FRAMES} checked frames, or a review of every outline."
     yield from _on_later(false.later_frames)

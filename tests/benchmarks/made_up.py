@@ -5,6 +5,7 @@ sighting in ten is of a stranger. The rows repeat the demo's outlines, but no tw
 descriptors.
 """
 
+import hashlib
 import sqlite3
 import zlib
 from contextlib import closing
@@ -22,7 +23,7 @@ GROW = """
 PRAGMA synchronous = OFF; PRAGMA cache_size = -1000000; BEGIN;
 CREATE TEMP TABLE n AS WITH RECURSIVE n(i) AS (SELECT 6000 UNION ALL SELECT i + 1 FROM n
     WHERE i < {photos} + 5999)
-SELECT i, printf('%064x', i) AS sha, i / 2000 AS card, 'Station-' || (i / 2000 % 50) AS station,
+SELECT i, checksum(i) AS sha, i / 2000 AS card, 'Station-' || (i / 2000 % 50) AS station,
     strftime('%Y-%m-%dT%H:%M:%S', '2026-04-20', ((i / 100000 * 2000 + i % 2000) * 300) ||
     ' seconds') AS time, i % {period} AS step, i - i % {period} AS sighting,
     i / {period} % {seals} AS seal, i / {period} / {seals} % 2 AS side,
@@ -39,9 +40,10 @@ FROM n, (SELECT size, path FROM originals JOIN photos USING (sha256) WHERE id = 
 INSERT INTO files (import_id, path, kind, size, stamp, state, sha256)
 SELECT card, CAST(i || '.JPG' AS BLOB), 'photo', 1, '', 'stored', sha FROM n;
 INSERT INTO photos (id, sha256, source_path, import_id, station, kind, raw_taken_at, taken_at, run,
-    status, width, height, model_count, seal_count)
+    status, width, height, model_count, seal_count, method_id)
 SELECT i, sha, '/media/' || card || '/' || i || '.JPG', card, station, 'photo', time, time,
-    station || '/' || substr(time, 1, 13), 'done', 1280, 960, step < {frames}, step < {frames}
+    station || '/' || substr(time, 1, 13), 'done', 1280, 960, step < {frames}, step < {frames},
+    (SELECT method_id FROM photos WHERE id = 2)
 FROM n;
 INSERT INTO detections (id, photo_id, frame, label, score, x, y, width, height, outline, pose_id)
 SELECT i, i, 0, label, score, x, y, width, height, outline, i - step % ({frames} / 2)
@@ -75,6 +77,8 @@ SELECT i, key + 1, 6000 + (seal + value) % {known},
 INSERT INTO decisions (id, kind, made_at, ordered_at, made_by, summary, individual_id)
 SELECT i, 'identity', time || '+00:00', time || '+00:00', 'Aino', 'Made up', 6000 + seal FROM n
 WHERE decided AND step = 0;
+INSERT INTO proposals SELECT i, sha, matching, 'likely known', 0.9, 6000 + seal, 0.95, 1
+FROM n, used WHERE decided AND step = 0;
 INSERT INTO anchors (decision_id, sha256, frame, outline)
 SELECT sighting, sha, 0, outline FROM n JOIN detections ON id = i WHERE decided;
 COMMIT
@@ -91,6 +95,7 @@ def grow(edge, photos, frames, period, decided):
     edge("demo", "--output", edge.data.parent)
     sizes = {"known": KNOWN, "seals": KNOWN + STRANGERS, "frames": frames, "period": period}
     with closing(sqlite3.connect(edge.data / "edge.db", isolation_level=None)) as connection:
+        connection.create_function("checksum", 1, lambda i: hashlib.sha256(b"%d" % i).hexdigest())
         connection.create_function("features", 3, features)
         connection.create_function("fingerprint", 3, lambda *key: zlib.crc32(features(*key)))
         connection.executescript(GROW.format(photos=photos, decided=int(decided), **sizes))

@@ -40,6 +40,7 @@ PAGES = [
         "/season?station=Station-7",
         "/reports",
         "/history",
+        "/record",
         "/pictures/seal/6000",
         "/metrics",
     ),
@@ -76,6 +77,7 @@ def main(folder, photos=1_000_000):
             )
     for command in (
         ["status"],
+        ["eval", "record"],
         ["report", "--format", "capture-history", "--output", f"{folder}/history"],
         ["report", "--format", "annual", "--output", f"{folder}/annual.html"],
         ["report", "--output", f"{folder}/csv"],

@@ -193,6 +193,9 @@ def review(folder, truth):
     print(f"{len(waiting)} sightings waited, {len(waiting & person.shown)} were shown,", end=" ")
     print(f"{len(named)} are confirmed, {data.count('sightings WHERE needs_decision')} still wait")
     print(f"{len(dict(seals))} individuals, {len(seals) - len(dict(seals))} wrong identities")
+    # A stranger's two sides get two names, so there are more individuals than seals.
+    apart = {seal if seal in KNOWN else (seal, left) for seal, left in person.flanks.values()}
+    print(f"{len(apart)} can be told apart: the known seals, and each side of a stranger")
     print(f"{person.inputs.total()} key presses and clicks: {dict(person.inputs)}")
     median, most, worst = np.percentile(person.steps, [50, 95, 100])
     print(f"A step: median {median:.0f} ms, 95% within {most:.0f} ms, worst {worst:.0f} ms")
