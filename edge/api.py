@@ -35,6 +35,7 @@ from edge.reports.tables import table_named
 from edge.review import sightings as deciding
 from edge.review import times
 from edge.review.evidence import evidence_for
+from edge.review.learning import Refitting, refit_judge, undo_refit
 from edge.review.reviewer import Reviewer, found
 from edge.review.upkeep import Catalogue
 from edge.review.workspace import open_workspace
@@ -246,6 +247,15 @@ class DataFolder:
         self._workspace.move_files()
         if queue.depths(self._store)["segment"] or poses.unlinked(self._store):
             catch_up(self._workspace)
+
+    def refit(self, by: str) -> Refitting:
+        """Learn from people's decisions which outlines are not seals. It is `kept` if it passes."""
+        models = Models.of(self._workspace.config)
+        return refit_judge(self._workspace, models, self._reviewer(by).name)
+
+    def undo_refit(self, by: str) -> None:
+        """Bring back the outlines that the refit has dismissed."""
+        undo_refit(self._store, self._reviewer(by).name)
 
     def record(self) -> Record:
         """How the models have done here, by people's decisions. Like `edge eval record`."""

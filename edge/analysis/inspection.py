@@ -11,6 +11,7 @@ from PIL import Image
 
 from edge.analysis.jobs import Examined, examine
 from edge.analysis.models import Models
+from edge.analysis.refitted import without_dismissed
 from edge.analysis.workers import Workers
 from edge.config import Config
 from edge.describe.quality import quality_of
@@ -22,6 +23,7 @@ from edge.media.listing import find_photos
 from edge.media.video import read_frames
 from edge.progress import tracked
 from edge.segment.runs import Finding, Segmented
+from edge.store import refits
 from edge.text import storable
 
 if TYPE_CHECKING:  # `detect` starts sooner without the matcher
@@ -107,11 +109,15 @@ def inspect_photos(
     """With `known`, each seal gets candidates."""
     if not (files := list(find_photos(paths, videos=True, leave_out=leave_out))):
         raise EdgeError(f"found no photos in {', '.join(map(str, paths))}")
-    job = partial(examine, Models.of(config), cut_out=cut_outs, described=known is not None)
+    models, refit = Models.of(config), refits.model_in_use(config.data)
+    job = partial(examine, models, cut_out=cut_outs, described=known is not None)
+    reader = models.feature_reader() if refit else None
     with Workers.of(config, len(files)) as workers:
         for path, outcome in tracked(workers.each(job, files), "Looking", len(files)):
             if isinstance(outcome, UnreadableError):
                 outcome = Examined(Segmented(error=str(outcome)))
+            elif refit and reader:
+                outcome = without_dismissed(outcome, reader, refit)
             yield photo_result(path, outcome, known)
 
 

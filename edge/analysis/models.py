@@ -18,6 +18,7 @@ from edge.inference.manifest import (
     SegmenterManifest,
 )
 from edge.inference.model import Model
+from edge.learn.features import FeatureReader
 from edge.match import ranking
 from edge.segment.segmenter import Segmenter, open_segmenter
 
@@ -68,6 +69,10 @@ class Models:
 
     def make_segmenter(self) -> Segmenter:
         return open_segmenter(self.segmenter, self.threshold)
+
+    def feature_reader(self) -> FeatureReader:
+        segmenter = self.make_segmenter()
+        return FeatureReader(segmenter.manifest, segmenter.threshold)
 
     def make_describer(self) -> Describer:
         models = self._describing()

@@ -1,11 +1,12 @@
 """Store what the segmenter said about each photo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from edge.analysis.static_objects import affected_by
 from edge.intake.workspace import Workspace
-from edge.segment.runs import Segmented
-from edge.store import detections, photos, poses, sightings
+from edge.learn.features import JudgeFeatures
+from edge.segment.runs import Place, Segmented
+from edge.store import detections, photos, poses, refits, sightings
 from edge.store.database import Store
 from edge.store.photos import Photo
 from edge.store.records import outline_json
@@ -14,7 +15,11 @@ _MOST_CRASHES = 2
 
 
 def save_run(
-    workspace: Workspace, run: Sequence[Photo], results: Sequence[Segmented], methods: Sequence[int]
+    workspace: Workspace,
+    run: Sequence[Photo],
+    results: Sequence[Segmented],
+    methods: Sequence[int],
+    features: Mapping[Place, JudgeFeatures] = {},
 ) -> None:
     store, checksums = workspace.store, [photo.sha256 for photo in run]
     with store.writing():
@@ -29,6 +34,12 @@ def save_run(
                 if finding.pose and ids[finding.pose[0]]:  # unless that photo has gone meanwhile
                     pose_ids[detection_id] = ids[finding.pose[0]][finding.pose[1]]
         poses.save_poses(store, pose_ids, thumbnails)
+        judged = {
+            detection_id: features.get((index, place))
+            for index, saved in enumerate(ids)
+            for place, detection_id in enumerate(saved)
+        }
+        refits.save_features(store, judged)
         poses.adopt_orphans(store)
         workspace.apply_decisions(store, affected_by(store, checksums))
         sightings.sum_up(store, touched)

@@ -60,6 +60,7 @@ class Analysis:
         self._workers = workers
         self._observe = observe
         self._models = Models.of(workspace.config)
+        self._reader = self._models.feature_reader()
         self.methods = Methods(self._store, self._models)
         self.methods.adopt()
         self._identities = Identities(workspace, self.methods)
@@ -156,7 +157,8 @@ class Analysis:
             if result.error and self._should_retry(photo.sha256, shot.path, result.error):
                 return
         methods = [self.methods.segment(shot.framing) for shot in run.shots]
-        results.save_run(self._workspace, run.photos, segmented, methods)
+        features = self._reader.of_poses(segmented)
+        results.save_run(self._workspace, run.photos, segmented, methods, features)
         self._observe("segment", seconds, len(run.photos))
 
     def _store_descriptions(

@@ -20,6 +20,7 @@ from edge.intake.versions import earlier_version, key_of_stored
 from edge.intake.workspace import Workspace
 from edge.progress import tracked
 from edge.review.effective import apply_decisions
+from edge.review.learning import checksums_to_refit
 from edge.review.names import settle_names
 from edge.review.reviewer import regroup
 from edge.store import (
@@ -32,6 +33,7 @@ from edge.store import (
     individuals,
     photos,
     poses,
+    refits,
     versions,
 )
 from edge.store.catalogue_copies import named_checksums, take_named
@@ -103,13 +105,15 @@ class Merge:
             for import_id in self._rows.take_corrected_photos():
                 apply_decisions(store, settle_times(store, import_id))
             checksums = self._rows.decided_checksums()
-            apply_decisions(store, checksums)
+            apply_decisions(store, dict.fromkeys(checksums + checksums_to_refit(store)))
             regroup(store, checksums, unlink_others=False)
             restate_verdicts(store)
             for disagreement in disagreements.unsettled(store, unreported=True):
                 self.notes.append(f"Disagreement, to be reviewed again: {disagreement}")
             disagreements.mark_reported(store)
         self.workspace.move_files()
+        if refits.in_use(self.theirs) and (self.taken["photos"] or self.taken["decisions"]):
+            self.notes.append("The refit stays there. `edge learn` fits one to all the decisions")
         if twice := detections.named_twice(store, checksums):
             self.notes.append(
                 f"{twice.individual} is now confirmed for two seals in {twice.source_path}."

@@ -33,6 +33,7 @@ COMMANDS = {
     "set-details": ("edge.cli.times", "Give photos their date, place or photographer."),
     "retry": ("edge.cli.redo", "Try failed photos again."),
     "reanalyse": ("edge.cli.redo", "Bring results up to date after a change of model."),
+    "learn": ("edge.cli.learn", "Learn from people's decisions, or undo what was learned."),
     "use": ("edge.cli.use", "Put a model folder to use."),
     "compare": ("edge.cli.compare", "Draw the matched keypoints between two photos."),
     "doctor": ("edge.cli.doctor", "Check the set-up, and say how to mend it."),

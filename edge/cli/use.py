@@ -12,6 +12,7 @@ from edge.config import Config, save_settings
 from edge.durable import copy_durably
 from edge.inference.manifest import KINDS
 from edge.inference.model import open_any_model
+from edge.store import refits
 
 
 @click.command()
@@ -48,6 +49,8 @@ def use(config: Config, folder: Path | None, kind: str | None) -> None:
         for name, model in Models.of(config).in_use().items():
             manifest = model.manifest
             say(f"{name}: {manifest.origin.architecture}, {manifest.version}, in {model.folder}")
+        if refit := refits.model_in_use(config.data):
+            say(f"refit: {refit.sha256[:12]}, of judge {refit.judge[:12]}. See `edge learn --show`")
         return
     only = " by the norppa method" if kind in ("pattern", "affnet") else ""
     say(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import permutations
 from typing import TypeVar
 
+from edge.analysis.refitted import RefitInUse
 from edge.analysis.static_objects import shows, stones_in_force
 from edge.review.agreement import Agreement
 from edge.review.counts import Outline, count_of
@@ -40,7 +41,7 @@ REDRAWN = "redrawn"  # the value of a missed seal that is drawn over a dismissed
 def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
     """To the photos and catalogue photos with these checksums."""
     with store.writing():
-        stations, stones = Stations(store), defaultdict(list)
+        stations, stones, refit = Stations(store), defaultdict(list), RefitInUse(store)
         for stone in stones_in_force(store):
             stones[stations.deployment_key(stone)].append(stone)
         touched: set[int | None] = set()
@@ -53,7 +54,7 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
                 touched.update(seal.sighting_id for seal in before)
                 seals = _with_marked_seals(store, photo, before, made)
                 _apply_to_photo(
-                    agreement, photo, seals, made, stones[stations.deployment_key(photo)]
+                    agreement, photo, seals, made, stones[stations.deployment_key(photo)], refit
                 )
             named |= _apply_to_catalogue(agreement, sha256, made, photo is not None)
             save_disagreements(store, sha256, agreement.disputed)
@@ -67,6 +68,7 @@ def _apply_to_photo(
     seals: list[StoredDetection],
     made: list[AnchoredDecision],
     stones: list[DismissedStone],
+    refit: RefitInUse,
 ) -> None:
     store, attached = agreement.store, _attached(made, seals)
     added_up = [_add_up(agreement, on_seal) for on_seal in attached]
@@ -75,7 +77,9 @@ def _apply_to_photo(
     typed = agreement.holding(corrections) or 0
     order = [said.decision_id for said in made]
     earlier = order[: order.index(typed)] if typed else []
-    outlines = []
+    # Where a person has counted seals, any of the outlines may be one of those.
+    poses_here = [] if corrections.get(typed) else [seal.pose_id for seal in seals]
+    refitted, outlines = refit.dismissed_among(poses_here), []
     for seal, on_seal, effective in zip(seals, attached, added_up, strict=True):
         stood = _stood(on_seal, earlier)
         if all(decision.kind in ("view", "grouping", "note") for decision in on_seal) and (
@@ -83,6 +87,8 @@ def _apply_to_photo(
         ):
             effective.decision_id, effective.review = stone.decision_id, NOT_A_SEAL
             stood = stone.decision_id > typed
+        elif seal.pose_id in refitted and not on_seal:
+            effective.refit_id, effective.review, stood = refit.id, NOT_A_SEAL, False
         detections.save_effective(store, seal.id, effective)
         review = effective.review
         outlines.append(Outline(seal.frame, stood, review != NOT_A_SEAL, review == "confirmed"))

@@ -8,7 +8,7 @@ import numpy as np
 from edge.arrays import Floats
 from edge.errors import EdgeError
 from edge.review.effective import REDRAWN, apply_decisions, seal_at
-from edge.review.reviewer import ConflictError, Reviewer, anchor_on, found
+from edge.review.reviewer import ConflictError, Made, Reviewer, anchor_on, found
 from edge.review.sightings import described
 from edge.store import decisions, detections, photos, static_objects
 from edge.store.database import Store
@@ -59,17 +59,24 @@ def mark_missed(reviewer: Reviewer, photo_id: int, frame: int, outline: Floats) 
             return restore(reviewer, over.id)
         summary = f"{_name(photo)} has a seal that was {'redrawn' if over else 'missed'}"
         statement = Statement("missed", summary, value=REDRAWN if over else None)
-        return reviewer.decide(statement, [anchor])
+        made: list[Made] = [(statement, [anchor])]
+        if over and over.refit_id:  # or the seal would count twice once the refit is undone
+            replaced = Statement(NOT_A_SEAL, f"{_name(photo)}: 1 outline dismissed")
+            made.insert(0, (replaced, [anchor_on(over)]))
+        return reviewer.decide_all(made)[-1]
 
 
 def restore(reviewer: Reviewer, detection_id: int) -> int:
-    """This one outline, whatever else was dismissed with it."""
+    """This one outline, whatever else a person dismissed with it. What a refit dismissed comes
+    back for as long as the seal lay still."""
     with reviewer.store.writing():
         seal = found(detections.get_detection(reviewer.store, detection_id), "detection")
         if seal_at(seal, _standing(reviewer.store, _analysed(reviewer.store, seal.photo_id))):
             raise ConflictError("Not saved, since a seal is outlined there already")
-        statement = Statement("missed", f"{described([seal])} is a seal after all")
-        return reviewer.decide(statement, [anchor_on(seal)])
+        frames = detections.in_pose(reviewer.store, seal.pose_id) if seal.refit_id else []
+        seals = [frame for frame in frames if frame.refit_id] or [seal]
+        statement = Statement("missed", f"{described(seals)} is a seal after all")
+        return reviewer.decide(statement, list(map(anchor_on, seals)))
 
 
 def mark_person(reviewer: Reviewer, photo_id: int, shown: bool) -> int:

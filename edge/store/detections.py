@@ -18,6 +18,7 @@ class EffectiveDecision:
     individual_id: int | None = None
     view: str | None = None
     grouping: str | None = None  # equal for the seals that a person has put in one sighting
+    refit_id: int | None = None  # if a refit has dismissed it, and no person
 
 
 @dataclass
@@ -44,6 +45,7 @@ class StoredDetection(Outlined, Taken):
     individual: str | None
     view: str | None
     grouping: str | None
+    refit_id: int | None
 
     @cached_property
     def box(self) -> Box:
@@ -76,6 +78,11 @@ def in_sighting(store: Store, sighting_id: int) -> list[StoredDetection]:
     return store.records(StoredDetection, query, [sighting_id])
 
 
+def in_pose(store: Store, pose_id: int) -> list[StoredDetection]:
+    query = f"{_DETECTIONS} WHERE pose_id = ? ORDER BY taken_at, source_path, frame"
+    return store.records(StoredDetection, query, [pose_id])
+
+
 def add_detection(
     store: Store, photo_id: int, frame: int, detection: Detection, marked_by: int | None = None
 ) -> int:
@@ -93,7 +100,7 @@ def delete_detections(store: Store, detection_ids: list[int]) -> None:
 def save_effective(store: Store, detection_id: int, effective: EffectiveDecision) -> None:
     store.change("DELETE FROM effective_decisions WHERE detection_id = ?", [detection_id])
     if effective != EffectiveDecision():
-        query = "INSERT INTO effective_decisions VALUES (?, ?, ?, ?, ?, ?)"
+        query = "INSERT INTO effective_decisions VALUES (?, ?, ?, ?, ?, ?, ?)"
         store.change(query, [detection_id, *astuple(effective)])
 
 

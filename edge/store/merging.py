@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from functools import cache, partial
 
-from edge.store import decisions, disagreements, proposals, versions
+from edge.store import decisions, disagreements, proposals, refits, versions
 from edge.store.database import Store
 from edge.store.decisions import Anchor
 from edge.store.individuals import Individual
@@ -122,12 +122,14 @@ class Merging:
         for detection in detections:
             query = """SELECT method_id, thumbnail, declined, flaw, grade, body_view, fingerprint,
                 features FROM poses WHERE id = ?"""
-            pose = self._theirs.row(query, [detection.pop("id")])
+            pose = self._theirs.row(query, [their_id := detection.pop("id")])
             detection.update(photo_id=photo_id, pose_id=None)
             detection_id = self._ours.insert("detections", detection)
             if pose:
                 pose.update(id=detection_id, method_id=self._method(pose["method_id"]))
                 self._ours.insert("poses", pose)
+                features = refits.features_of(self._theirs, [their_id]).get(their_id)
+                refits.save_features(self._ours, {detection_id: features})
         return True
 
     def join_poses(self, sha256: str) -> None:

@@ -33,6 +33,7 @@ _PAGES = (
     "downloads",
     "history",
     "individuals",
+    "learning",
     "partners",
     "photos",
     "pictures",

@@ -1,0 +1,156 @@
+"""Refit the judge to people's decisions, put the refit to use, and undo it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from edge.analysis.drawn import judge_drawn_seals
+from edge.analysis.models import Models
+from edge.analysis.refitted import RefitInUse
+from edge.errors import EdgeError
+from edge.intake.workspace import Workspace
+from edge.learn.features import judge_of
+from edge.learn.refit import Refit
+from edge.learn.trial import Example, Trial, try_refit
+from edge.review.effective import apply_decisions, seal_at
+from edge.store import detections, refits
+from edge.store.database import Store
+from edge.text import counted
+from edge.vocabulary import NOT_A_SEAL, SEAL
+
+
+@dataclass(frozen=True)
+class Refitting:
+    """What came of an attempt to refit the judge."""
+
+    trial: Trial | None = None  # None for a segmenter that has no judge
+    seals: int = 0  # confirmed or drawn poses
+    too_sure: int = 0  # dismissed poses that a refit may not learn from
+    unread: int = 0  # outlines without this judge's features
+    version: str | None = None  # of the refit, if it is kept
+    withdrawn: str | None = None  # the version of an earlier refit, if none takes its place
+    outlines: int = 0  # that the refit has dismissed
+
+    @property
+    def kept(self) -> bool:
+        return self.version is not None
+
+    def sentences(self) -> Iterator[str]:
+        if not self.trial:
+            yield "This segmenter has no judge to refit. `edge use --default segmenter` has one."
+            return
+        yield self.findings()
+        if self.kept:
+            outlines = counted(self.outlines, "outline")
+            yield f"Refit {self.version} is in use, and dismisses {outlines}."
+        elif self.withdrawn:
+            yield f"Refit {self.withdrawn} is no longer in use, and its outlines count again."
+        if self.too_sure:
+            yield (
+                f"{counted(self.too_sure, 'dismissed thing')} looked too much like a seal or a"
+                " person to learn from safely. For a stone, choose 'A stone, always'."
+            )
+        if self.unread:
+            yield (
+                f"Another segmenter or an earlier version made {counted(self.unread, 'outline')},"
+                " which a refit neither learns from nor changes. Run `edge reanalyse`."
+            )
+
+    def findings(self) -> str:
+        trial = self.trial
+        assert trial
+        things = counted(trial.dismissed, "dismissed thing")
+        if trial.days < 2:
+            return (
+                f"The judge is not refitted. There {'is' if trial.dismissed == 1 else 'are'}"
+                f" {things} to learn from, and it takes some from at least two days or stations."
+            )
+        if trial.lost:
+            lost = counted(trial.lost, "confirmed seal")
+            return f"The judge is not refitted, since a refit to {things} would lose {lost}."
+        if not trial.removed:
+            return (
+                f"The judge is not refitted. A refit to {things} removed none of them on days that"
+                " it was not fitted to."
+            )
+        elsewhere = trial.removed_elsewhere
+        return (
+            f"The judge is refitted to {things} at {counted(trial.stations, 'station')}. In a trial"
+            f" it removed {trial.removed:,} of them on days that it was not fitted to"
+            + ("" if elsewhere is None else f", and {elsewhere:,} at such stations")
+            + (
+                f". Of {counted(self.seals, 'confirmed seal')} it lost none."
+                if self.seals
+                else ". No seal is confirmed yet, so look through what it dismisses."
+            )
+        )
+
+
+def refit_judge(workspace: Workspace, models: Models, by: str) -> Refitting:
+    """It starts from the judge and today's decisions. So an earlier refit of this judge ends,
+    whether or not a new one passes."""
+    store = workspace.store
+    if not (judge := judge_of(models.feature_reader().manifest)):
+        return Refitting()
+    judge_drawn_seals(workspace, models, judge)
+    with store.reading():
+        examples, unread = _examples(store, judge), refits.count_unread(store, judge)
+    trial, refit = try_refit([example for example in examples if example.features.embedding])
+    outcome = Refitting(
+        trial,
+        seals=sum(example.is_seal for example in examples),
+        too_sure=sum(not (example.is_seal or example.features.embedding) for example in examples),
+        unread=unread,
+    )
+    with store.writing():
+        earlier = refits.in_use(store)
+        if refit:
+            if not (earlier and earlier.sha256 == refit.sha256):
+                _put_to_use(store, refit, by, outcome.findings())
+            return replace(
+                outcome, version=refit.sha256[:12], outlines=refits.count_dismissed(store)
+            )
+        if earlier and earlier.judge == judge:
+            undo_refit(store, by)
+            return replace(outcome, withdrawn=earlier.version)
+    return outcome
+
+
+def undo_refit(store: Store, by: str) -> str:
+    """Returns a sentence that says what has happened."""
+    with store.writing():
+        if not (refit := refits.in_use(store)):
+            raise EdgeError("no refit is in use, so there is nothing to undo")
+        outlines = counted(refits.count_dismissed(store), "outline")
+        refits.end_refit(store, by)
+        apply_decisions(store, refits.checksums_refitted(store))
+    return f"Refit {refit.version} is undone. That brings back {outlines}."
+
+
+def checksums_to_refit(store: Store) -> list[str]:
+    """The photos that the refit in use would change, and those that any refit has changed."""
+    stored = refits.in_use(store)
+    in_reach = refits.poses_in_reach(store, stored.judge) if stored else []
+    dismissed = refits.checksums_showing(store, RefitInUse(store).dismissed_among(in_reach))
+    return list(dict.fromkeys([*dismissed, *refits.checksums_refitted(store)]))
+
+
+def _put_to_use(store: Store, refit: Refit, by: str, summary: str) -> None:
+    refits.end_refit(store, by)
+    refits.add_refit(store, refit, by, summary)
+    apply_decisions(store, checksums_to_refit(store))
+
+
+def _examples(store: Store, judge: str) -> list[Example]:
+    """A pose is a seal if a person has said so of any of its frames."""
+    seals = set(refits.confirmed_poses(store))
+    for place in refits.marked_places(store):
+        found = detections.in_photo(store, place.sha256)
+        standing = [seal for seal in found if seal.label == SEAL and seal.review != NOT_A_SEAL]
+        if seal := seal_at(place, standing):
+            seals.add(seal.pose_id)
+    features = refits.features_of(store, seals.union(refits.dismissed_poses(store)))
+    return [
+        Example(features[pose.id], pose.id in seals, pose.station, pose.day)
+        for pose in refits.placed(store, features)
+        if features[pose.id].judge == judge
+    ]
