@@ -36,6 +36,7 @@ from edge.review import sightings as deciding
 from edge.review import times
 from edge.review.evidence import evidence_for
 from edge.review.learning import Refitting, refit_judge, undo_refit
+from edge.review.recalibration import Recalibration, recalibrate
 from edge.review.reviewer import Reviewer, found
 from edge.review.upkeep import Catalogue
 from edge.review.workspace import open_workspace
@@ -256,6 +257,10 @@ class DataFolder:
     def undo_refit(self, by: str) -> None:
         """Bring back the outlines that the refit has dismissed."""
         undo_refit(self._store, self._reviewer(by).name)
+
+    def recalibrate(self, by: str) -> Recalibration:
+        """Fit the verdicts to the named sightings. If they change, `decision` is for `undo`."""
+        return recalibrate(self._reviewer(by), Models.of(self._workspace.config))
 
     def record(self) -> Record:
         """How the models have done here, by people's decisions. Like `edge eval record`."""

@@ -7,23 +7,25 @@ from edge.cli.console import say
 from edge.cli.options import by_option
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.review.learning import refit_judge, undo_refit
+from edge.review.lessons import learn_all, unlearn_all
+from edge.review.reviewer import Reviewer
 from edge.review.workspace import open_workspace
-from edge.store import refits
+from edge.store import decisions, refits
+from edge.store.calibrations import CALIBRATION
 from edge.store.database import Store
 from edge.text import counted
 
 
 @click.command()
-@click.option("--show", is_flag=True, help="Only list the refits that have been made.")
-@click.option("--undo", is_flag=True, help="Stop using the refit, and bring back its outlines.")
+@click.option("--show", is_flag=True, help="Only list what has been learned.")
+@click.option("--undo", is_flag=True, help="Go back to the judge and verdicts as installed.")
 @by_option
-@with_config("segmenter", "threshold")
+@with_config("segmenter", "threshold", "hardnet", "method")
 def learn(config: Config, show: bool, undo: bool, by: str) -> None:
-    """Learn from people's decisions which outlines are not seals.
+    """Learn from people's decisions which outlines are not seals, and which matches to trust.
 
-    The result is kept only if it does better on days that it was not fitted to, and loses no
-    confirmed seal. It then applies to stored photos and to later cards.
+    Each is kept only if it does better on decisions that it was not fitted to, loses no confirmed
+    seal and calls no more strangers known. It then applies to stored photos and later cards.
 
     \b
     Example:
@@ -34,10 +36,12 @@ def learn(config: Config, show: bool, undo: bool, by: str) -> None:
     with open_workspace(config, must_exist=True) as workspace:
         if show:
             _say_refits(workspace.store)
+            for fitted in decisions.in_force(workspace.store, CALIBRATION):
+                say(f"{fitted.summary}. By {fitted.made_by} on {fitted.made_at[:10]}.")
         elif undo:
-            say(undo_refit(workspace.store, by))
+            say(unlearn_all(Reviewer(workspace.store, by)))
         else:
-            for sentence in refit_judge(workspace, Models.of(config), by).sentences():
+            for sentence in learn_all(workspace, Models.of(config), by).sentences():
                 say(sentence)
 
 

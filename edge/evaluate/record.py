@@ -14,7 +14,6 @@ from edge.evaluate.sampling import (
     FEWEST_FRAMES,
     Answer,
     Pool,
-    Segmenter,
     checked_part,
     name_of,
     segmenters_of,
@@ -82,7 +81,7 @@ class MissedSeals:
 @dataclass(frozen=True)
 class Counting:
     model: str
-    id: int
+    id: str
     false_seals: FalseSeals
     missed_seals: MissedSeals
 
@@ -205,22 +204,12 @@ def _identification(store: Store) -> Iterator[FirstCandidates]:
 
 
 def _counting(store: Store) -> Iterator[Counting]:
-    reviewed, longest = samples.reviewed_outlines(store), samples.longest_sighting(store)
+    longest = samples.longest_sighting(store)
     for segmenter in segmenters_of(store):
-        groups = segmenter.groups
-        yield Counting(
-            segmenter.name,
-            segmenter.id,
-            false_seals(
-                groups, segmenter.draw(store, Pool.SEALS), _its(segmenter, reviewed), longest
-            ),
-            missed_seals(groups, segmenter.draw(store, Pool.EMPTY)),
-        )
-
-
-def _its(segmenter: Segmenter, reviewed: list[ReviewedOutlines]) -> list[ReviewedOutlines]:
-    method_ids = {group.method_id for group in segmenter.groups}
-    return [row for row in reviewed if row.method_id in method_ids]
+        groups, with_seals = segmenter.groups, segmenter.draw(store, Pool.SEALS)
+        false = false_seals(groups, with_seals, segmenter.reviewed(store), longest)
+        missed = missed_seals(groups, segmenter.draw(store, Pool.EMPTY))
+        yield Counting(segmenter.name, segmenter.id, false, missed)
 
 
 def _estimate(value: float, interval: Interval, scale: float) -> Estimate:

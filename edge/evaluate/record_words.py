@@ -25,7 +25,7 @@ class Figure:
     value: str
     interval: str  # empty when there is too little to tell
     basis: list[str]
-    segmenter: int = 0  # these three are for a figure that a random sample feeds
+    segmenter: str = ""  # these three are for a figure that a random sample feeds
     pool: Pool | None = None
     to_check: int = 0
 

@@ -1,6 +1,7 @@
 """The random samples of frames that people check, and how much of each can be used."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,9 +9,9 @@ from math import inf
 from typing import Any, NamedTuple
 
 from edge.review.photos import unanswered_outlines
-from edge.store import samples
+from edge.store import refits, samples
 from edge.store.database import Store
-from edge.store.samples import EMPTY, UNCLEAR, FrameGroup, Method, SampledFrame
+from edge.store.samples import EMPTY, UNCLEAR, FrameGroup, Method, ReviewedOutlines, SampledFrame
 
 FEWEST_FRAMES = 50
 _DRAWN = 3000
@@ -44,14 +45,21 @@ class Answer(NamedTuple):
 class Segmenter:
     """A model with its settings, and the frames that it was the last to analyse."""
 
-    id: int
+    id: str
     name: str
     groups: list[FrameGroup]
+    refit_id: int = 0
 
     def draw(self, store: Store, pool: Pool) -> list[Answer]:
         """In the order in which they are to be checked."""
         groups = [group for group in self.groups if bool(group.model_count) == (pool == Pool.SEALS)]
-        return [_answer(store, frame) for frame in samples.in_random_order(store, groups, _DRAWN)]
+        frames = samples.in_random_order(store, groups, _DRAWN, self.refit_id)
+        return [_answer(store, frame, self.refit_id) for frame in frames]
+
+    def reviewed(self, store: Store) -> list[ReviewedOutlines]:
+        ours = {(group.method_id, group.import_id) for group in self.groups}
+        rows = samples.reviewed_outlines(store, self.refit_id)
+        return [row for row in rows if (row.method_id, row.import_id) in ours]
 
 
 class Checked(NamedTuple):
@@ -62,13 +70,33 @@ class Checked(NamedTuple):
 
 
 def segmenters_of(store: Store) -> list[Segmenter]:
-    """Newest first."""
+    """Newest first. A refit is measured only on the cards that came after it, since it was fitted
+    to the earlier ones. Those measure the segmenter without it."""
+    groups, refit = samples.frame_groups(store), refits.in_use(store)
+    later = samples.imports_since(store, refit.made_at) if refit else set()
+    plain = _by_model(store, [group for group in groups if group.import_id not in later])
+    if not refit:
+        return plain
+    lowered, frames = samples.refitted_groups(store, refit.id), Counter[tuple[int, ...]]()
+    for group in lowered:
+        frames[group.method_id, group.model_count + group.doubted, group.import_id] += group.frames
+    groups = [group._replace(frames=group.frames - frames[group[:3]]) for group in groups] + lowered
+    refitted = _by_model(store, [group for group in groups if group.import_id in later])
+    return [
+        Segmenter(
+            f"{model.id}-refit", f"{model.name}, refit {refit.version}", model.groups, refit.id
+        )
+        for model in refitted
+    ] + plain
+
+
+def _by_model(store: Store, groups: list[FrameGroup]) -> list[Segmenter]:
     methods, by_name = samples.methods_of(store, "segment"), dict[str, list[FrameGroup]]()
     groups_of = {method.id: by_name.setdefault(name_of(method), []) for method in methods}
-    for group in samples.frame_groups(store):
+    for group in groups:
         groups_of.get(group.method_id, []).append(group)
-    ids = {name_of(method): method.id for method in methods}
-    return [Segmenter(ids[name], name, groups) for name, groups in by_name.items() if groups]
+    ids = {name_of(method): str(method.id) for method in methods}
+    return [Segmenter(ids[name], name, its) for name, its in by_name.items() if its]
 
 
 def name_of(method: Method) -> str:
@@ -112,11 +140,11 @@ def _unbroken(drawn: Sequence[Answer]) -> Iterator[Checked]:
     yield Checked(before, answers)
 
 
-def _answer(store: Store, frame: SampledFrame) -> Answer:
+def _answer(store: Store, frame: SampledFrame, refit_id: int) -> Answer:
     if frame.model_count:
         errors, undecided = frame.dismissed, frame.model_count - frame.reviewed
         if undecided and frame.marked:
-            undecided = len(unanswered_outlines(store, frame.sha256))
+            undecided = len(unanswered_outlines(store, frame.sha256, refit_id))
     else:
         errors = int(frame.seal_count > 0)
         undecided = int(not (errors or frame.counted or frame.check == EMPTY))

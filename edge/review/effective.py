@@ -77,17 +77,17 @@ def _apply_to_photo(
     typed = agreement.holding(corrections) or 0
     order = [said.decision_id for said in made]
     earlier = order[: order.index(typed)] if typed else []
-    # Where a person has counted seals, any of the outlines may be one of those.
-    poses_here = [] if corrections.get(typed) else [seal.pose_id for seal in seals]
-    refitted, outlines = refit.dismissed_among(poses_here), []
+    doubted, outlines = refit.dismissed_among([seal.pose_id for seal in seals]), []
     for seal, on_seal, effective in zip(seals, attached, added_up, strict=True):
         stood = _stood(on_seal, earlier)
+        effective.doubted_by = refit.id if seal.pose_id in doubted else None
         if all(decision.kind in ("view", "grouping", "note") for decision in on_seal) and (
             stone := next((stone for stone in stones if shows(seal, stone)), None)
         ):
             effective.decision_id, effective.review = stone.decision_id, NOT_A_SEAL
             stood = stone.decision_id > typed
-        elif seal.pose_id in refitted and not on_seal:
+        # Where a person has counted seals, any of the outlines may be one of those.
+        elif effective.doubted_by and not on_seal and not corrections.get(typed):
             effective.refit_id, effective.review, stood = refit.id, NOT_A_SEAL, False
         detections.save_effective(store, seal.id, effective)
         review = effective.review

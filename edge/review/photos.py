@@ -112,23 +112,24 @@ def dismiss_stone(reviewer: Reviewer, detection_id: int) -> int:
     return decision_id
 
 
-def unanswered_outlines(store: Store, sha256: str) -> list[StoredDetection]:
-    """The model's outlines that nobody has dismissed, reviewed or vouched for."""
+def unanswered_outlines(store: Store, sha256: str, refit_id: int = 0) -> list[StoredDetection]:
+    """The model's outlines, less this refit's dismissals, on which no person has decided."""
     seals = _seals(store, sha256)
     marks = (said for said in decisions.on_photo(store, sha256) if said.kind == "missed")
     vouched_for = [seal_at(mark, seals) for mark in marks]
-    return [seal for seal in seals if not (seal.review or seal.marked_by or seal in vouched_for)]
+    undecided = (seal for seal in seals if seal.refit_id or not (seal.review or seal.marked_by))
+    return [seal for seal in undecided if seal not in vouched_for and seal.doubted_by != refit_id]
 
 
-def find_right(reviewer: Reviewer, photo_id: int, seen: int | None) -> int:
+def find_right(reviewer: Reviewer, photo_id: int, seen: int | None, refit_id: int = 0) -> int:
     """The frame is empty, or each of its outlines is a seal. Unlike a typed count of 0, calling
     it empty does not hide a seal that a later model finds there."""
     with reviewer.store.writing():
         photo = _as_seen(reviewer.store, photo_id, seen)
-        if seals := unanswered_outlines(reviewer.store, photo.sha256):
+        if seals := unanswered_outlines(reviewer.store, photo.sha256, refit_id):
             summary = f"{_name(photo)}: {counted(len(seals), 'outline')} checked and right"
             return reviewer.decide(Statement("missed", summary), list(map(anchor_on, seals)))
-        if photo.seal_count or photo.model_count:
+        if photo.seal_count:
             raise ConflictError("Not saved, since someone has just reviewed this frame")
         statement = Statement(CHECK, f"{_name(photo)} is empty", value=EMPTY)
         return reviewer.decide(statement, [_all_of(photo)])
@@ -168,7 +169,7 @@ def _unconfirmed(store: Store, detection_id: int) -> StoredDetection:
         raise ConflictError(
             "Not saved, since this seal is confirmed as an individual. Undo that first"
         )
-    if seal.review == NOT_A_SEAL:
+    if seal.review == NOT_A_SEAL and not seal.refit_id:
         raise ConflictError("Not saved, since this outline is dismissed already")
     return seal
 

@@ -19,6 +19,7 @@ class EffectiveDecision:
     view: str | None = None
     grouping: str | None = None  # equal for the seals that a person has put in one sighting
     refit_id: int | None = None  # if a refit has dismissed it, and no person
+    doubted_by: int | None = None  # the refit that would dismiss it, whatever people have decided
 
 
 @dataclass
@@ -46,6 +47,7 @@ class StoredDetection(Outlined, Taken):
     view: str | None
     grouping: str | None
     refit_id: int | None
+    doubted_by: int | None
 
     @cached_property
     def box(self) -> Box:
@@ -100,7 +102,7 @@ def delete_detections(store: Store, detection_ids: list[int]) -> None:
 def save_effective(store: Store, detection_id: int, effective: EffectiveDecision) -> None:
     store.change("DELETE FROM effective_decisions WHERE detection_id = ?", [detection_id])
     if effective != EffectiveDecision():
-        query = "INSERT INTO effective_decisions VALUES (?, ?, ?, ?, ?, ?, ?)"
+        query = "INSERT INTO effective_decisions VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         store.change(query, [detection_id, *astuple(effective)])
 
 

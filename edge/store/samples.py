@@ -12,6 +12,7 @@ _STILLS = "kind = 'photo' AND seal_count IS NOT NULL"
 _INDEXED = "photos INDEXED BY photos_to_sample"
 _OUTLINES = """detections JOIN effective_decisions ON detection_id = detections.id
     WHERE photo_id = photos.id AND marked_by IS NULL"""
+_REVIEWED = "review IS NOT NULL AND refit_id IS NULL AND doubted_by IS NOT :refit"
 _DECIDED = """anchors CROSS JOIN decisions ON decisions.id = decision_id
     WHERE anchors.sha256 = photos.sha256 AND undone_at IS NULL"""
 
@@ -27,6 +28,7 @@ class FrameGroup(NamedTuple):
     model_count: int
     import_id: int
     frames: int
+    doubted: int = 0  # outlines in each that a refit dismisses. `model_count` is without them
 
 
 class ReviewedOutlines(NamedTuple):
@@ -56,12 +58,29 @@ def methods_of(store: Store, stage: str) -> list[Method]:
 
 
 def frame_groups(store: Store) -> list[FrameGroup]:
+    """As the segmenters counted them, without any refit."""
     query = f"""SELECT method_id, model_count, import_id, count(*) AS frames FROM {_INDEXED}
         WHERE {_STILLS} AND model_count IS NOT NULL GROUP BY 1, 2, 3"""
     return store.records(FrameGroup, query)
 
 
-def reviewed_outlines(store: Store) -> list[ReviewedOutlines]:
+def refitted_groups(store: Store, refit_id: int) -> list[FrameGroup]:
+    """The frames whose count this refit lowers."""
+    query = f"""SELECT method_id, model_count - doubted AS model_count, import_id,
+            count(*) AS frames, doubted
+        FROM (SELECT photo_id, count(*) AS doubted FROM effective_decisions
+            CROSS JOIN detections ON id = detection_id
+            WHERE doubted_by = ? AND marked_by IS NULL GROUP BY 1)
+        CROSS JOIN photos ON id = photo_id WHERE {_STILLS} GROUP BY 1, 2, 3, 5"""
+    return store.records(FrameGroup, query, [refit_id])
+
+
+def imports_since(store: Store, time: str) -> set[int]:
+    return set(store.column("SELECT id FROM imports WHERE started_at > ?", [time]))
+
+
+def reviewed_outlines(store: Store, refit_id: int) -> list[ReviewedOutlines]:
+    """By people, and less those that this refit dismisses."""
     thing = """(SELECT coalesce(-static_object_id, sighting_id, 0) FROM poses
         WHERE poses.id = pose_id)"""
     query = f"""SELECT method_id, import_id,
@@ -69,8 +88,8 @@ def reviewed_outlines(store: Store) -> list[ReviewedOutlines]:
             count(*) AS outlines
         FROM effective_decisions CROSS JOIN detections ON detections.id = detection_id
         CROSS JOIN photos ON photos.id = photo_id
-        WHERE review IS NOT NULL AND marked_by IS NULL AND {_STILLS} GROUP BY 1, 2, 3"""
-    return store.records(ReviewedOutlines, query)
+        WHERE {_REVIEWED} AND marked_by IS NULL AND {_STILLS} GROUP BY 1, 2, 3"""
+    return store.records(ReviewedOutlines, query, {"refit": refit_id})
 
 
 def longest_sighting(store: Store) -> int:
@@ -78,20 +97,28 @@ def longest_sighting(store: Store) -> int:
     return int(store.value("SELECT max(frames) FROM sightings") or 1)
 
 
-def in_random_order(store: Store, groups: Sequence[FrameGroup], about: int) -> list[SampledFrame]:
+def in_random_order(
+    store: Store, groups: Sequence[FrameGroup], about: int, refit_id: int
+) -> list[SampledFrame]:
     """About so many of these frames: those with the lowest checksums. A checksum has nothing to do
     with what a photo shows, and is the same on every machine and after every re-analysis."""
     share = about / max(1, sum(group.frames for group in groups))
     highest = f"{int(min(1, share) * 0xFFFFFFFF):08x}"
-    query = f"""SELECT photos.id, sha256, import_id, model_count, seal_count,
-            (SELECT count(*) FROM {_OUTLINES} AND review = 'not a seal') AS dismissed,
-            (SELECT count(review) FROM {_OUTLINES}) AS reviewed,
+    query = f"""SELECT photos.id, sha256, import_id,
+            json_extract(listed.value, '$[1]') AS model_count, seal_count,
+            (SELECT count(*) FROM {_OUTLINES} AND {_REVIEWED} AND review = 'not a seal')
+                AS dismissed,
+            (SELECT count(*) FROM {_OUTLINES} AND {_REVIEWED}) AS reviewed,
             EXISTS (SELECT 1 FROM {_DECIDED} AND kind = 'missed') AS marked,
             EXISTS (SELECT 1 FROM {_DECIDED} AND kind = 'count') AS counted,
             (SELECT value FROM {_DECIDED} AND kind = '{CHECK}' ORDER BY ordered_at DESC) AS "check"
-        FROM json_each(?) AS listed CROSS JOIN {_INDEXED}
+        FROM json_each(:groups) AS listed CROSS JOIN {_INDEXED}
         WHERE method_id = json_extract(listed.value, '$[0]')
-        AND model_count = json_extract(listed.value, '$[1]')
+        AND photos.model_count
+            = json_extract(listed.value, '$[1]') + json_extract(listed.value, '$[4]')
+        AND (SELECT count(*) FROM {_OUTLINES} AND +doubted_by = :refit)
+            = json_extract(listed.value, '$[4]')
         AND import_id = json_extract(listed.value, '$[2]')
-        AND substr(sha256, 1, 8) <= ? AND {_STILLS} ORDER BY sha256"""
-    return store.records(SampledFrame, query, [json.dumps(groups), highest])
+        AND substr(sha256, 1, 8) <= :highest AND {_STILLS} ORDER BY sha256"""
+    values = {"groups": json.dumps(groups), "highest": highest, "refit": refit_id}
+    return store.records(SampledFrame, query, values)

@@ -22,6 +22,7 @@ class _OnPhoto(BaseModel):
     count: int = Field(0, ge=0, le=10_000)
     seen: int | None = None
     shown: bool = True  # whether a person is
+    refit: int = 0  # whose outlines the page left out
     frame: int = Field(0, ge=0)
     outline: list[tuple[FiniteFloat, FiniteFloat]] = Field(
         [(0, 0)] * 3, min_length=3, max_length=5000
@@ -41,8 +42,10 @@ def on_photo(photo_id: int, action: str) -> ResponseReturnValue:
     body = body_of(_OnPhoto)
     if action == "person":
         return made(photos.mark_person(reviewer(), photo_id, body.shown))
-    if answer := {"right": photos.find_right, "unclear": photos.find_unclear}.get(action):
-        return made(answer(reviewer(), photo_id, body.seen))
+    if action == "right":
+        return made(photos.find_right(reviewer(), photo_id, body.seen, body.refit))
+    if action == "unclear":
+        return made(photos.find_unclear(reviewer(), photo_id, body.seen))
     if action == "count":
         return made(photos.correct_count(reviewer(), photo_id, body.count, body.seen))
     return made(photos.mark_missed(reviewer(), photo_id, body.frame, np.array(body.outline)))

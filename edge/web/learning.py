@@ -1,10 +1,12 @@
-"""The Learning page: refit the judge, see what the refit dismisses, and undo it."""
+"""The Learning page: learn from the decisions, see what was learned, and undo it."""
 
 from flask import Blueprint, jsonify, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.review.learning import refit_judge, undo_refit
-from edge.store import refits
+from edge.review.learning import undo_refit
+from edge.review.lessons import learn_all
+from edge.store import decisions, refits
+from edge.store.calibrations import CALIBRATION
 from edge.web.deciding import reviewer
 from edge.web.site import site, store
 
@@ -22,6 +24,7 @@ def page() -> str:
         ended=[refit for refit in refits.all_refits(store()) if refit.ended_at],
         outlines=refits.count_dismissed(store()),
         dismissed=dismissed[:_A_PAGE],
+        calibrations=decisions.in_force(store(), CALIBRATION),
         page=page,
         more=len(dismissed) > _A_PAGE,
     )
@@ -29,9 +32,10 @@ def page() -> str:
 
 @pages.post("/api/refit")
 def refit() -> ResponseReturnValue:
-    outcome = refit_judge(site().workspace(), site().models(), reviewer().name)
-    undo = url_for("learning.undo") if outcome.kept else None
-    return jsonify(summary=" ".join(outcome.sentences()), undo=undo, error=not outcome.kept)
+    lessons = learn_all(site().workspace(), site().models(), reviewer().name)
+    changed = lessons.judge.kept or lessons.verdicts.decision
+    undo = url_for("learning.undo") if lessons.judge.kept else None
+    return jsonify(summary=" ".join(lessons.sentences()), undo=undo, error=not changed)
 
 
 @pages.post("/api/refit/undo")

@@ -6,7 +6,8 @@ from edge.evaluate.record import measure_record
 from edge.evaluate.record_words import NOTHING_YET, figures_of
 from edge.evaluate.sampling import Pool, segmenters_of, to_check
 from edge.intake.shelving import framing_for
-from edge.store import detections, photos
+from edge.review.photos import unanswered_outlines
+from edge.store import photos
 from edge.store.stations import Stations
 from edge.web.site import or_404, store
 
@@ -19,8 +20,8 @@ def record_page() -> str:
     return render_template("record.html", figures=figures, nothing_yet=NOTHING_YET)
 
 
-@pages.get("/<int:segmenter_id>/<any(empty, seals):pool_name>")
-def check(segmenter_id: int, pool_name: str) -> str:
+@pages.get("/<segmenter_id>/<any(empty, seals):pool_name>")
+def check(segmenter_id: str, pool_name: str) -> str:
     """Always the first unanswered frame, so that nobody can choose what to check."""
     pool = Pool(pool_name)
     with store().reading():
@@ -34,6 +35,7 @@ def check(segmenter_id: int, pool_name: str) -> str:
             left=to_check(drawn, pool),
             photo=photo,
             upcoming=waiting[1:2],
-            detections=photo and detections.in_photo(store(), photo.sha256),
+            refit=segmenter.refit_id,
+            outlines=photo and unanswered_outlines(store(), photo.sha256, segmenter.refit_id),
             roi=photo and framing_for(Stations(store()), photo).region,
         )

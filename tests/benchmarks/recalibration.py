@@ -1,6 +1,6 @@
 """Fit the verdicts to some decisions on a real set, and score them on the sightings that wait.
 
-    python -m tests.benchmarks.recalibration SET FOLDER [--tuning]
+    python -m tests.benchmarks.recalibration SET FOLDER [--tuning] [--method METHOD]
 
 SET has cut-outs in `database` and `query`, with a folder for each individual. Two thirds of the
 individuals are enrolled, and each query is imported as a sighting, with the cut-out's own outline.
@@ -21,7 +21,7 @@ import numpy as np
 import edge
 from edge.analysis.once import catch_up
 from edge.analysis.results import save_run
-from edge.config import Config
+from edge.config import METHODS, Config
 from edge.intake.cards import Card
 from edge.intake.importer import CardImport
 from edge.media.cut_outs import outline_on_black
@@ -51,7 +51,7 @@ def divided(source, tuning):
     return [photo for photo in known if photo not in queries], queries
 
 
-def analyse(folder, known, queries):
+def analyse(folder, method, known, queries):
     """The queries are dealt onto a card for each individual, so that a split is by cards."""
     names = sorted({photo.parent.name for photo in known})
     enrolled = set(np.random.default_rng(0).permutation(names)[len(names) // 3 :])
@@ -63,9 +63,9 @@ def analyse(folder, known, queries):
             (folder / part / photo.parent.name).mkdir(parents=True, exist_ok=True)
             shutil.copy(photo, folder / part / photo.parent.name)
     data = Edge(folder / "analysed")
-    data.configure(workers=1)
+    data.configure(workers=1, method=method)
     data("enroll", folder / "known", "--cut-outs")
-    with open_workspace(Config(data=data.data, workers=1)) as workspace:
+    with open_workspace(Config(data=data.data, workers=1, method=method)) as workspace:
         for import_id, root in enumerate(sorted((folder / "cards").iterdir()), 1):
             card = Card(root, root.name)
             job = CardImport(workspace, card)
@@ -106,7 +106,7 @@ def trial(folder, seed):
                 data.confirm(sighting.id, name, by="the labels", new=name not in named)
                 named.add(name)
         before = tally(data, enrolled)
-        print(command("learn").stdout, flush=True)
+        print("".join(command("learn").stdout.partition("The verdicts")[1:]), flush=True)
         return before, tally(data, enrolled)
 
 
@@ -115,9 +115,10 @@ def main():
     parser.add_argument("source", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--method", choices=METHODS, default="default")
     arguments = parser.parse_args()
     if not (arguments.folder / "analysed").exists():
-        analyse(arguments.folder, *divided(arguments.source, arguments.tuning))
+        analyse(arguments.folder, arguments.method, *divided(arguments.source, arguments.tuning))
     trials = [trial(arguments.folder, seed) for seed in range(SPLITS)]
     before, after = (sum(counts, Counter()) for counts in zip(*trials, strict=True))
     print(f"{f'Summed over {SPLITS} splits':36} Shipped  Fitted")

@@ -5,13 +5,15 @@ import pytest
 
 import edge as api
 from edge.evaluate.intervals import share_interval, total_interval
-from edge.evaluate.record import missed_seals
+from edge.evaluate.record import measure_record, missed_seals
 from edge.evaluate.sampling import Answer, Pool, segmenters_of
 from edge.review import individuals, photos
 from edge.review.outcomes import outcomes_by_method
+from edge.review.reviewer import Reviewer
 from edge.store.samples import FrameGroup
 from tests.benchmarks.record_coverage import CASES, coverage
 from tests.kit import Edge, make_card
+from tests.learn.lab import LEAF, SEAL, analyse, thing
 from tests.review.helpers import individual, reviewing
 
 
@@ -123,3 +125,29 @@ def test_only_a_person_makes_an_outline_right_or_false(survey):
             photos.find_right(reviewer, photo_id, count)
     assert (false().dismissed, false().unreviewed, false().to_check) == (counts[0][1], 0, 0)
     assert survey.column("SELECT sum(seal_count) FROM photos") == [outlines - counts[0][1]]
+
+
+def test_a_refit_is_measured_on_later_cards_and_keeps_the_seals_it_missed(
+    workspace, edge, tmp_path
+):
+    store, reviewer = workspace.store, Reviewer(workspace.store, "Aino")
+    analyse(workspace, tmp_path, [[thing(LEAF, seed)] for seed in range(4)])
+    for detection_id in edge.column("SELECT id FROM detections LIMIT 3"):
+        photos.dismiss(reviewer, detection_id)
+    edge("learn")
+    frames = [[thing(LEAF, 5)], [thing(LEAF, 6)], [thing(LEAF, 7), thing(SEAL, place=1)]]
+    lost, empty, beside = analyse(workspace, tmp_path, frames, 1)
+    edge.sql("UPDATE imports SET started_at = '2100' WHERE id = 2")
+    edge.sql("UPDATE photos SET method_id = ?", store.method_id("segment", "made up", {}))
+    refit_id = segmenters_of(store)[0].refit_id
+    photos.correct_count(reviewer, lost, 1, 0)
+    photos.find_right(reviewer, empty, 0, refit_id)
+    photos.find_right(reviewer, beside, 1, refit_id)
+    refitted, plain = measure_record(store).counting
+    assert ("refit" in refitted.model, "refit" in plain.model) == (True, False)
+    missed, false = refitted.missed_seals, refitted.false_seals
+    assert (missed.empty_frames, missed.sampled_frames, missed.with_seal) == (2, 2, 1)
+    assert (false.frames, false.outlines, false.unreviewed) == (3, 1, 0)
+    assert edge.column("SELECT seal_count FROM photos WHERE id = ?", beside) == [1]
+    # What only the refit has dismissed is no person's word on the segmenter.
+    assert (plain.false_seals.dismissed, plain.false_seals.unreviewed) == (3, 1)

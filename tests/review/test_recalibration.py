@@ -4,13 +4,16 @@ import numpy as np
 import pytest
 
 from edge.analysis.models import Models
+from edge.catalogue.names import add_individual
 from edge.config import Config
 from edge.match.ranking import SHIPPED_LIMITS, VerdictLimits
 from edge.review.limits import has_enough, try_limits
 from edge.review.outcomes import Outcome
+from edge.segment.detection import Detection
 from edge.store import calibrations
-from edge.store.decisions import Statement
-from edge.store.proposals import PassedOver
+from edge.store.decisions import Statement, add_decision
+from edge.store.detections import EffectiveDecision, add_detection, save_effective
+from edge.store.proposals import PassedOver, Proposal
 from tests.review.helpers import reviewing
 
 
@@ -77,3 +80,30 @@ def test_limits_hold_for_one_method_at_once_and_until_they_are_undone(survey, de
         assert photo["detections"][0]["verdict"] == "cannot tell"
         reviewer.undo(decision_id)
     assert survey.sql(query) == before
+
+
+def test_edge_learn_fits_shows_and_undoes_the_verdicts(survey):
+    assert "The verdicts stay as they are" in survey("learn").stdout
+    with reviewing(survey) as reviewer, reviewer.store.writing():
+        store = reviewer.store
+        method_id = store.value("SELECT max(method_id) FROM sightings")
+        # Earlier seasons, in which strangers scored up to 0.92. Each borrows a spare detection.
+        for index, seen in enumerate(lab((0.9, 0.99), (0.3, 0.92))):
+            named = add_individual(store, f"Seal {index}").id
+            proposal = Proposal(
+                str(index), method_id, "", 1, named if seen.right else None, seen.score, seen.right
+            )
+            decision_id = add_decision(
+                store, Statement("identity", "", named, proposal=proposal), ""
+            )
+            detection_id = add_detection(store, 1, 0, Detection("other_animal", 1, np.eye(3, 2)))
+            save_effective(store, detection_id, EffectiveDecision(decision_id, None, named))
+    survey.sql("UPDATE matches SET score = 0.88 WHERE score > 0.87")
+    known = survey.count("sightings WHERE verdict = 'likely known'")
+    assert known
+    assert "'likely known' is now given from a score of 0.9" in survey("learn").stdout
+    assert not survey.count("sightings WHERE verdict = 'likely known'")
+    assert "is now" not in survey("learn").stdout
+    assert "Verdicts fitted to 200 named sightings" in survey("learn", "--show").stdout
+    assert "shipped limits again" in survey("learn", "--undo").stdout
+    assert survey.count("sightings WHERE verdict = 'likely known'") == known
