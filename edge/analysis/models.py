@@ -55,7 +55,7 @@ class Models:
 
     def description_key(self) -> tuple[str, dict[str, Any]]:
         """The model and settings that descriptors depend on."""
-        checksums = [model.manifest.sha256 for model in self._describing().values()]
+        checksums = [model.manifest.checksum for model in self._describing().values()]
         return "+".join(checksums), {"method": self.method, "revision": REVISION}
 
     def matching_key(self) -> tuple[str, dict[str, Any]]:

@@ -46,14 +46,18 @@ class NorppaPatches:
             strength = _sato(tone_mapped(body))
             least = float(np.quantile(strength[body.mask], 1 - _PATTERN_SHARE))
         else:
-            (chances,) = self.pattern.run(pattern_input(body, self.pattern.manifest.side))
-            strength = cv2.resize(chances[0, 0], body.mask.shape[::-1])
+            (chances,) = self.pattern.run(pattern_input(body, self.pattern.manifest))
+            width, height = self.pattern.manifest.size_for(*body.mask.shape[::-1])
+            strength = cv2.resize(chances[0, 0, :height, :width], body.mask.shape[::-1])
             least = self.pattern.manifest.threshold
         return np.asarray((strength > least) & body.mask)
 
 
-def pattern_input(body: CutOut, side: int) -> Floats:
-    return np.asarray(cv2.resize(tone_mapped(body) * body.mask, (side, side)))[None, None]
+def pattern_input(body: CutOut, manifest: PatternManifest) -> Floats:
+    width, height = manifest.size_for(*body.mask.shape[::-1])
+    image = np.zeros((1, 1, manifest.side, manifest.side), np.float32)
+    image[0, 0, :height, :width] = cv2.resize(tone_mapped(body) * body.mask, (width, height))
+    return image
 
 
 def tone_mapped(body: CutOut) -> Floats:

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from edge.parsing.documents import Strict
 
@@ -25,12 +25,15 @@ class Resize(Strict):
 
     longest: int = Field(gt=0)
     shortest: int | None = Field(None, gt=0)
+    within: tuple[PositiveInt, PositiveInt] | None = None  # a width and a height
     multiple: int = Field(1, gt=0)
 
     def size_for(self, width: int, height: int) -> tuple[int, int]:
         scale = self.longest / max(width, height)
         if self.shortest:
             scale = min(scale, self.shortest / min(width, height))
+        if self.within:
+            scale = min(scale, self.within[0] / width, self.within[1] / height)
         across, down = (max(1, int(side * scale / self.multiple + 0.5)) for side in (width, height))
         return across * self.multiple, down * self.multiple
 
@@ -64,7 +67,7 @@ class Judge(Strict):
 
 
 class Manifest(Strict):
-    format: Literal[1, 2] = 1  # 2 has a judge
+    format: Literal[1, 2] = 1  # 2 adds `judge`, `within` and `fit`
     kind: str
     origin: Origin
     inputs: tuple[str]
@@ -131,13 +134,30 @@ class HardNetManifest(Manifest):
 
 class PatternManifest(Manifest):
     """In: `image`, 1 x 1 x `side` x `side` grey from 0 to 1. Out: `pattern`, chances of that
-    shape."""
+    shape.
+
+    To `pad`, the seal keeps its shape: its longer side is scaled to `side`, zeros fill the right
+    and the bottom, and the output is cut back. To `stretch`, as format 1 does, it fills the square.
+    """
 
     kind: Literal["pattern"] = "pattern"
     inputs: tuple[str] = ("image",)
     outputs: tuple[str] = ("pattern",)
     side: int = Field(512, gt=0)
+    fit: Literal["pad", "stretch"] = "stretch"
     threshold: float = Field(0.6, ge=0, le=1)
+
+    @property
+    def checksum(self) -> str:
+        """One network gives other descriptors when it is fed another way."""
+        padded = hashlib.sha256(f"{self.sha256} {self.fit}".encode()).hexdigest()
+        return padded if self.fit == "pad" else self.sha256
+
+    def size_for(self, width: int, height: int) -> tuple[int, int]:
+        """Of the seal within the input."""
+        if self.fit == "stretch":
+            return self.side, self.side
+        return Resize(longest=self.side).size_for(width, height)
 
 
 class AffNetManifest(Manifest):

@@ -128,7 +128,8 @@ def affnet(checkpoint: str, trust: bool, **options: Any) -> None:
 
 @export.command()
 @_export_options
-def pattern(checkpoint: str, trust: bool, **options: Any) -> None:
+@click.option("--stretch", is_flag=True, help="It was trained on seals stretched to a square.")
+def pattern(checkpoint: str, trust: bool, stretch: bool, **options: Any) -> None:
     """Wrap a pattern network for the norppa method: ONNX, TorchScript or a whole PyTorch model.
 
     \b
@@ -139,7 +140,7 @@ def pattern(checkpoint: str, trust: bool, **options: Any) -> None:
         from ..convert.norppa_parts import convert_pattern
         from ..convert.parity import PatternCheck
 
-        _finish(convert_pattern(path, trust), PatternCheck(), checkpoint, **options)
+        _finish(convert_pattern(path, trust, stretch), PatternCheck(), checkpoint, **options)
 
 
 @contextmanager

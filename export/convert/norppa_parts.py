@@ -45,14 +45,14 @@ def convert_affnet(weights: Weights) -> Conversion[AffNetManifest]:
     return Conversion(manifest, graph, in_pytorch(network), _to_int8)
 
 
-def convert_pattern(path: Path, trusted: bool) -> Conversion[PatternManifest]:
+def convert_pattern(path: Path, trusted: bool, stretch: bool) -> Conversion[PatternManifest]:
     """Any network from a grey picture to its pattern. Weights alone do not say how they connect."""
     origin = Origin(architecture="pattern network", checkpoint="")
     foreign = Foreign.read(path) if path.suffix.lower() == ".onnx" else _traced(path, trusted)
     channels_last = foreign.shape[1] not in (1, 3)
     channels, side = foreign.shape[3 if channels_last else 1], foreign.shape[2] or _SIDE
-    if channels not in (1, 3):
-        raise EdgeError(f"{path} takes {foreign.shape}, which is not a grey or colour picture")
+    if channels not in (1, 3) or {*foreign.shape[1:]} - {channels, side, None}:
+        raise EdgeError(f"{path} takes {foreign.shape}, not a square grey or colour picture")
     before = _ToLayout(channels or 1, channels_last)
     example = torch.rand(1, 1, side, side)
     outputs = foreign.run(before(example)[0].numpy())
@@ -62,7 +62,9 @@ def convert_pattern(path: Path, trusted: bool) -> Conversion[PatternManifest]:
             " pixel"
         )
     after = _ToChances(side, logits=bool(outputs[0].min() < 0 or outputs[0].max() > 1))
-    manifest = PatternManifest(origin=origin, side=side)
+    manifest = PatternManifest(
+        format=2, origin=origin, side=side, fit="stretch" if stretch else "pad"
+    )
     return Conversion(manifest, *wrap(foreign, before, after, example, manifest, {}), _to_int8)
 
 

@@ -62,9 +62,10 @@ def convert_yolo(
         layout, len(own or classes) or 1
     )
     manifest = SegmenterManifest(
+        format=2,
         origin=Origin(architecture="YOLO segmentation", checkpoint=""),
         std=(255, 255, 255),
-        resize=Resize(longest=min(height, width)),
+        resize=Resize(longest=max(height, width), within=(width, height)),
         classes=name_classes(
             count, classes or (own if count > 1 or SEAL in map(class_named, own) else ())
         ),
