@@ -54,6 +54,8 @@ _MEASURES = {
     "false_seals_per_1000_frames": "  false seals in 1,000 of them",
     "best_threshold": "Recommended threshold",
 }
+_ACCEPTED = """
+mAP and IoU are left out. A model drew {:,} of the outlines, and would score itself as perfect."""
 _TOPS = {"top1": "Top-1", "top3": "Top-3", "top5": "Top-5"}
 _REID_HEADINGS = ("Method", "Photos", "Queries", "Declined", *_TOPS.values(), "Top-1 by individual")
 _OPEN_SET = """
@@ -172,6 +174,8 @@ def say_scores(scores: dict[str, SegmentationScores]) -> None:
         for key, title in _MEASURES.items()
     )
     say_table(("Measure", *scores), rows)
+    if accepted := max(model.accepted_outlines for model in scores.values()):
+        say(_ACCEPTED.format(accepted))
 
 
 @evaluate.command()

@@ -12,7 +12,7 @@ from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
 from edge.media.masks import Rle, fill_polygons, overlaps
-from edge.parsing.labels.photo import LabelledPhoto
+from edge.parsing.labels.photo import Instance, LabelledPhoto
 from edge.segment.detection import Detection
 from edge.vocabulary import SEAL
 
@@ -40,9 +40,15 @@ class Comparison:
         seals = (instance for instance in self.photo.instances if instance.label == SEAL)
         return [seal.rle for seal in seals if seal.ignored == ignored]
 
+    def seals(self) -> list[Instance]:
+        return [seal for seal in self.photo.instances if seal.label == SEAL and not seal.ignored]
+
+    def passing(self, threshold: float) -> list[Rle]:
+        return self.found[: sum(score >= threshold for score in self.scores)]
+
     def counted(self, threshold: float) -> list[Rle]:
         """The detections that pass, less those that lie mostly in an ignored region."""
-        found = self.found[: sum(score >= threshold for score in self.scores)]
+        found = self.passing(threshold)
         if not (regions := self.truths(ignored=True)):
             return found
         inside = overlaps(found, [coco_mask.merge(regions)], of_found=True)[:, 0]
@@ -72,6 +78,7 @@ class SegmentationScores:
 
     photos: int
     seals: int
+    accepted_outlines: int  # a model drew them. With any, nothing that measures outlines is given
     threshold: float
     mask_map: float | None
     mask_ap50: float | None
@@ -91,13 +98,19 @@ class SegmentationScores:
 def score_segmentation(photos: Sequence[Comparison], threshold: float) -> SegmentationScores:
     true = np.array([len(photo.truths()) for photo in photos])
     found = np.array([len(photo.counted(threshold)) for photo in photos])
-    ious = [photo.iou(threshold) for photo in photos if photo.truths()]
+    accepted = sum(seal.accepted for photo in photos for seal in photo.seals())
+    ious = [photo.iou(threshold) for photo in photos if photo.truths() and not accepted]
+    mask_map, mask_ap50 = _average_precision(photos, "segm")
+    box_map, box_ap50 = _average_precision(photos, "bbox")
     return SegmentationScores(
         len(photos),
         int(true.sum()),
+        accepted,
         threshold,
-        *_average_precision(photos, "segm"),
-        *_average_precision(photos, "bbox"),
+        mask_map=None if accepted else mask_map,
+        mask_ap50=mask_ap50,
+        box_map=None if accepted else box_map,
+        box_ap50=box_ap50,
         iou=float(np.mean(ious)) if ious else None,
         f1=f1_score(photos, threshold),
         exact_counts=int((true == found).sum()),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from edge.analysis import jobs
 from edge.analysis.models import Models
@@ -24,6 +25,14 @@ def compare_with_labels(
         if isinstance(outcome, UnreadableError):
             raise EdgeError(f"{run[0].path}: {outcome}")
         yield from outcome
+
+
+def find_people(workers: Workers, models: Models, paths: Sequence[Path]) -> Iterator[bool]:
+    """Whether it finds a person in each photo."""
+    for path, outcome in workers.each(partial(jobs.examine, models, described=False), paths):
+        if isinstance(outcome, UnreadableError):
+            raise EdgeError(f"{path}: {outcome}")
+        yield any(finding.detection.label == "person" for finding in outcome.segmented.findings)
 
 
 def _runs_of(photos: Sequence[LabelledPhoto]) -> list[list[LabelledPhoto]]:

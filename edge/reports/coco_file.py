@@ -3,12 +3,17 @@
 import json
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+
+from edge.arrays import Mask
+from edge.media.masks import encode_mask
 from edge.segment.detection import Detection
 from edge.vocabulary import SEAL
 
@@ -20,6 +25,7 @@ class OutlinedPhoto:
     height: int
     outlines: list[tuple[Detection, dict[str, Any]]]  # each with further fields
     more: dict[str, Any] = field(default_factory=dict)
+    ignored: Mask | None = None  # where there may be seals without an outline
 
 
 def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
@@ -41,17 +47,13 @@ def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
                 "height": photo.height,
             }
             file.write(",\n"[image == 1 :] + json.dumps(entry | photo.more))
-            for detection, more in photo.outlines:
+            for label, shape in _shapes(photo):
                 annotation = {
                     "id": next(annotation_ids),
                     "image_id": image,
-                    "category_id": classes.setdefault(detection.label, len(classes) + 1),
-                    "segmentation": [detection.outline.astype(float).round(1).ravel().tolist()],
-                    "bbox": detection.bbox,
-                    "area": detection.area,
-                    "iscrowd": 0,
+                    "category_id": classes.setdefault(label, len(classes) + 1),
                 }
-                annotations.write(",\n"[annotation["id"] == 1 :] + json.dumps(annotation | more))
+                annotations.write(",\n"[annotation["id"] == 1 :] + json.dumps(annotation | shape))
         file.write('], "annotations": [')
         annotations.seek(0)
         shutil.copyfileobj(annotations, file)
@@ -60,3 +62,14 @@ def write_coco(path: Path, photos: Iterable[OutlinedPhoto]) -> int:
         ]
         file.write(f'], "categories": {json.dumps(categories)}}}\n')
     return image
+
+
+def _shapes(photo: OutlinedPhoto) -> Iterator[tuple[str, dict[str, Any]]]:
+    for detection, more in photo.outlines:
+        polygons = [detection.outline.astype(float).round(1).ravel().tolist()]
+        shape = {"segmentation": polygons, "bbox": detection.bbox, "area": detection.area}
+        yield detection.label, shape | {"iscrowd": 0} | more
+    if photo.ignored is not None and (area := int(np.count_nonzero(photo.ignored))):
+        rle, box = encode_mask(photo.ignored), cv2.boundingRect(photo.ignored.view(np.uint8))
+        runs = {"size": rle["size"], "counts": rle["counts"].decode()}
+        yield SEAL, {"segmentation": runs, "bbox": box, "area": area, "iscrowd": 1}

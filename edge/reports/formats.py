@@ -11,7 +11,8 @@ from edge.reports.annual import write_annual
 from edge.reports.camtrap import write_camtrap
 from edge.reports.captures import write_capture_history
 from edge.reports.catalogue import write_catalogue
-from edge.reports.coco import write_labels, write_outlines
+from edge.reports.coco import write_outlines
+from edge.reports.labels import write_labels
 from edge.reports.megadetector import write_megadetector
 from edge.reports.request import Request
 from edge.reports.secr import write_secr
@@ -39,7 +40,7 @@ FORMATS = {
     "megadetector": Format(write_megadetector, ".json", "For Timelapse and AddaxAI"),
     "coco": Format(write_outlines, ".json", "Outlines"),
     "wildbook": Format(write_wildbook, "", "Wildbook's bulk-import sheet and photos"),
-    "labels": Format(write_labels, "", "Reviewed photos, as labels for edge train"),
+    "labels": Format(write_labels, "", "What people decided, as labels for edge train"),
     "catalogue": Format(write_catalogue, "", "Known seals, as edge enroll reads them", False),
 }
 

@@ -272,13 +272,11 @@ def captures(store: Store) -> list[Capture]:
     return store.records(Capture, query)
 
 
-def photo_decisions(store: Store) -> dict[str, set[str]]:
-    """The kinds of decision in force on each photo, of those that vouch for its outlines."""
-    query = """SELECT sha256, group_concat(DISTINCT kind) FROM decisions
-        JOIN anchors ON decision_id = id
-        WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping', 'note', 'person', 'check')
-        GROUP BY sha256"""
-    return {sha256: set(kinds.split(",")) for sha256, kinds in store.db.execute(query)}
+def decided_checksums(store: Store) -> set[str]:
+    """Of the photos with a decision in force on whether and where they show seals."""
+    query = """SELECT sha256 FROM decisions JOIN anchors ON decision_id = id
+        WHERE undone_at IS NULL AND kind NOT IN ('view', 'grouping', 'note', 'person')"""
+    return set(store.column(query))
 
 
 def is_cleared(store: Store, sha256: str) -> bool:

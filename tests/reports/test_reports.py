@@ -270,14 +270,12 @@ def test_capture_histories_count_only_confirmed_sightings(
 
 def test_corrections_become_labels(reviewed, tmp_path):
     said = reviewed("report", "--format", "labels", "--output", tmp_path / "out").stdout
-    assert sorted(len(photo.instances) for photo in read_labels(tmp_path / "out")) == [
-        0,
-        1,
-        1,
-        1,
-        1,
-        1,
+    outlines = [
+        [instance.label for instance in photo.instances if not instance.ignored]
+        for photo in read_labels(tmp_path / "out")
     ]
+    assert sorted(outlines) == [["seal"]] * 5 + [["stone"]]
+    assert "5 seals (0 drawn by a person), 1 dismissed outline" in said
     assert "count is corrected but whose outlines are not: 1" in said
 
 

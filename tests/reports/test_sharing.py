@@ -34,8 +34,8 @@ def decide(field, kind, value):
     order = str(field.store.value("SELECT count(*) FROM decisions"))
     made = dict.fromkeys(("made_at", "ordered_at", "made_by", "summary"), order)
     decision = field.store.insert("decisions", made | {"kind": kind, "value": value})
-    query = "INSERT INTO anchors (decision_id, sha256, frame, outline) SELECT ?, sha256, 0, '[]'"
-    field.store.change(f"{query} FROM photos", [decision])
+    query = "INSERT INTO anchors (decision_id, sha256, frame, outline) SELECT ?, sha256, 0, outline"
+    field.store.change(f"{query} FROM photos, detections", [decision])
 
 
 def is_sharp(file, part):

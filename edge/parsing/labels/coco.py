@@ -22,6 +22,10 @@ class _Image(BaseModel):
     file_name: str
     width: _Side
     height: _Side
+    # COCO does not fix what these hold, so no value is refused.
+    location: Any = None
+    date_captured: Any = None
+    sightings: tuple[str, ...] = ()
 
 
 class _Category(BaseModel):
@@ -40,6 +44,7 @@ class _Annotation(BaseModel, coerce_numbers_to_str=True):
     segmentation: list[list[Coordinate]] | _RunLengths
     iscrowd: bool = False
     individual: str | None = None
+    outlined_by: str | None = None
 
 
 class _Coco(BaseModel):
@@ -61,9 +66,19 @@ def read_coco(path: Path, photos: Path | None = None) -> list[LabelledPhoto]:
             raise EdgeError(f"{origin} names an unlisted image or category")
         rle = _rle(annotation.segmentation, images[annotation.image_id], origin)
         label, ignored = names[annotation.category_id], annotation.iscrowd
-        instances[annotation.image_id].append(Instance(label, rle, ignored, annotation.individual))
+        instances[annotation.image_id].append(
+            Instance(label, rle, ignored, annotation.individual, annotation.outlined_by == "model")
+        )
     find = PhotoFinder(path, photos)
-    return [LabelledPhoto(find(image.file_name), instances[image.id]) for image in coco.images]
+    return [_labelled(image, find(image.file_name), instances[image.id]) for image in coco.images]
+
+
+def _labelled(image: _Image, path: Path, instances: list[Instance]) -> LabelledPhoto:
+    station = None if image.location in (None, "") else str(image.location)
+    # Labelling tools, which name no place, put the day of their export into `date_captured`.
+    dated = image.date_captured and "location" in image.model_fields_set
+    taken_at = str(image.date_captured) if dated else None
+    return LabelledPhoto(path, instances, station, taken_at, image.sightings)
 
 
 def _rle(segmentation: list[list[float]] | _RunLengths, image: _Image, origin: str) -> Rle:

@@ -22,8 +22,9 @@ from edge.vocabulary import SEAL
 class Instance:
     label: str
     rle: Rle
-    ignored: bool = False  # a region whose animals nobody could part: COCO's `iscrowd`
+    ignored: bool = False  # a region that nobody has parted or decided on: COCO's `iscrowd`
     individual: str | None = None
+    accepted: bool = False  # a model drew it, so it cannot show how well a model draws
 
     @property
     def mask(self) -> Mask:
@@ -34,6 +35,9 @@ class Instance:
 class LabelledPhoto:
     path: Path
     instances: list[Instance] = field(default_factory=list)
+    station: str | None = None
+    taken_at: str | None = None
+    sightings: tuple[str, ...] = ()
 
 
 def class_named(name: str) -> str:
