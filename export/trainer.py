@@ -1,5 +1,6 @@
 """Optimisation that the trainings share: Muon, a schedule, and checkpoints to resume from."""
 
+import hashlib
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -87,6 +88,16 @@ class Trainer(Generic[Network]):
         self.network.load_state_dict(state["weights"])
         for optimiser, saved in zip(self._optimisers, state["optimisers"], strict=True):
             optimiser.load_state_dict(saved)
+
+
+def claim_folder(output: Path, examples: object) -> None:
+    """A training on other examples must not be resumed: it may have seen the held-out ones."""
+    fingerprint = hashlib.sha256(repr(examples).encode()).hexdigest()
+    mark = output / "labels.sha256"
+    if mark.exists() and mark.read_text() != fingerprint:
+        raise EdgeError(f"{output} holds a training on other labels. Choose another --output")
+    with replacing(mark) as unfinished:
+        unfinished.write_text(fingerprint)
 
 
 def _is_matrix(parameter: Tensor) -> bool:

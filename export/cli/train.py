@@ -1,6 +1,8 @@
 """`edge train`."""
 
+import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,9 +17,11 @@ from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
 from edge.cli.settings import with_config
 from edge.config import Config
 from edge.errors import EdgeError
-from edge.inference.manifest import HardNetManifest
+from edge.evaluate.segmenters import find_people
+from edge.inference.manifest import HardNetManifest, PostureManifest
 from edge.inference.model import Model
 from edge.media.listing import find_photos
+from edge.parsing.labels.photo import LabelledPhoto
 from edge.progress import tracked
 from edge.reports.coco_file import write_coco
 
@@ -25,11 +29,18 @@ from ..segmenter.mining import MINED, mine_photos
 from .extra import export_extra
 
 if TYPE_CHECKING:
+    from ..splitting import Split
     from ..trainer import Trainer
 
 _REPORT_EVERY = 100
 _POSTURE_RATE = 4e-3
 _FEWEST_FOR_INT8 = 20  # photos, to show that it does no harm
+_MORE_LABELS = "Label photos of more stations and days"
+_UNSCORED_HARDNET = """Trained, but not scored: a lower loss need not mean better matches.
+Export it, and compare the two on seals or days that it has not learnt from:
+  edge export hardnet {checkpoint} --output FOLDER
+  edge eval reid KNOWN-SEALS LATER-PHOTOS
+  edge eval reid KNOWN-SEALS LATER-PHOTOS --hardnet FOLDER"""
 _RATE = click.FloatRange(0, 1, min_open=True)
 
 
@@ -49,15 +60,26 @@ def train() -> None:
 @click.argument("labels", type=EXISTING)
 @output_option("Folder for the checkpoint and the new model.")
 @photos_option
-@click.option("--val", type=EXISTING, help="Labels to score on.  [default: a fifth of LABELS]")
+@click.option(
+    "--val",
+    type=EXISTING,
+    help="Labels to score on.  [default: a fifth of LABELS, by station or day]",
+)
+@click.option("--people", type=FOLDER, help="Photos of people, to check that it still finds them.")
 @click.option("--frames", type=int, hidden=True)
 @click.option("--steps", type=click.IntRange(1), help="Batches to learn from.  [default: 600]")
 @click.option("--rate", type=_RATE, help="Peak learning rate.")
 @with_config("segmenter")
 def segmenter(
-    config: Config, labels: Path, output: Path, photos: Path | None, val: Path | None, **given: Any
+    config: Config,
+    labels: Path,
+    output: Path,
+    photos: Path | None,
+    val: Path | None,
+    people: Path | None,
+    **given: Any,
 ) -> None:
-    """Fine-tune the segmenter on your own outlines, and score it before and after.
+    """Fine-tune the segmenter on your own outlines, and say whether that made it better.
 
     LABELS are as for `edge eval segmentation`. Or they are a YAML recipe of several sources.
 
@@ -67,35 +89,80 @@ def segmenter(
     """
     with export_extra():
         from ..convert.checkpoint import with_trainable
+        from ..convert.finish import written
         from ..convert.own_segmenter import export_own
         from ..precision import best_device
-        from ..segmenter.fitting import claim_folder, plan_training
+        from ..segmenter.advice import photos_of_people
+        from ..segmenter.fitting import has_seal, plan_training
         from ..segmenter.manifest import ARCHITECTURE
         from ..segmenter.network import SealSegmenter
         from ..segmenter.shelving import composer_for
         from ..segmenter.train import fit_segmenter, make_trainer
+        from ..splitting import checksum_of
+        from ..trainer import claim_folder
 
     if given.pop("frames"):
         warn("--frames is no longer needed: frames are now made as the training goes")
     overrides = {name: value for name, value in given.items() if value}
-    collection = plan_training(labels, photos, val, **overrides)
+    collection, split = plan_training(labels, photos, val, **overrides)
+    with_people = [
+        *(
+            photo.path
+            for photo in split.held_out
+            if any(instance.label == "person" for instance in photo.instances)
+        ),
+        *(find_photos([people]) if people else ()),
+        *photos_of_people(config),
+    ]
+    learnt = {checksum_of(photo.path) for photo in split.training}
+    distinct = {checksum_of(path): path for path in with_people}
+    with_people = [path for checksum, path in distinct.items() if checksum not in learnt]
     plan, model = collection.recipe, output / "model"
     start = config.segmenter if plan.continues else None
     network = with_trainable(lambda: SealSegmenter(afresh=not start), start, f"a {ARCHITECTURE}")
-    claim_folder(output, collection)
+    claim_folder(output, [(photo.path.name, photo.instances) for photo in split.training])
+    say(split.summary)
     trainer = make_trainer(network.to(best_device()), output, plan.steps, plan.rate)
     _follow(trainer, fit_segmenter(trainer, composer_for(collection), plan.batch, plan.seed))
 
-    with_seals = [one.photo.path for one in collection.training[0] if one.photo.instances]
+    with_seals = [photo.path for photo in split.training if has_seal(photo)]
     weights, int8 = trainer.network.cpu().state_dict(), len(with_seals) >= _FEWEST_FOR_INT8
-    report = list(export_own(weights, trainer.checkpoint.name, model, with_seals, int8))
-    if held_out := collection.held_out:
-        folders = {"before": config.segmenter, "after": model}
-        results = compare_segmenters(
-            config, {name: one for name, one in folders.items() if one.exists()}, held_out
-        )
+    for line in export_own(weights, trainer.checkpoint.name, model, with_seals, int8):
+        if line != written(model):
+            say(line)
+    _advise(model, _objections_to_segmenter(config, model, split, with_people))
+
+
+def _objections_to_segmenter(
+    config: Config, model: Path, split: "Split", with_people: list[Path]
+) -> list[str]:
+    from ..segmenter.advice import Trial, weigh
+
+    folders = {"before": config.segmenter, "after": model}
+    folders = {name: folder for name, folder in folders.items() if folder.exists()}
+    results = compare_segmenters(config, folders, split.held_out) if split.held_out else {}
+    if results:
+        say("")
         say_scores({name: scores for name, (_, scores) in results.items()})
-    say("\n".join(["", *report]))
+    if len(results) < 2:
+        return ["It could not be compared with the model in use. " + _MORE_LABELS]
+    trials = []
+    with Workers.of(config) as workers:
+        for name, (photos, scores) in results.items():
+            models = replace(Models.of(config), segmenter=folders[name])
+            found = tracked(find_people(workers, models, with_people), "People", len(with_people))
+            trials.append(Trial(photos, scores.threshold, list(found)))
+    measured, objections = weigh(trials[0], trials[1], split.blocks)
+    say("\n".join(["", *measured]))
+    return objections
+
+
+def _advise(model: Path, objections: list[str]) -> None:
+    if objections:
+        reasons = "".join(f"\n  {objection}." for objection in objections)
+        say(f"\nKeep the model in use. The new one is in {model}, but:{reasons}")
+    else:
+        say(f"\nThe new model is better. To put it to use: edge use {shlex.quote(str(model))}")
 
 
 @train.command()
@@ -159,15 +226,17 @@ def hardnet(
         from ..hardnet.photos import read_individuals, render_individuals
         from ..hardnet.train import fit_hardnet
         from ..precision import best_device
-        from ..trainer import Trainer
+        from ..splitting import checksum_of
+        from ..trainer import Trainer, claim_folder
 
     in_use = None if afresh else Model(config.hardnet, HardNetManifest).manifest.turn_frequencies
     build = partial(SteerableHardNet, frequencies=in_use or TURN_FREQUENCIES)
     network = with_trainable(build, None if afresh else config.hardnet, "our HardNet")
     sources = [read_individuals(folder, held_out) for folder in tracked(folders, "Reading photos")]
+    claim_folder(output, (held_out, sorted(map(checksum_of, find_photos(folders)))))
     trainer = Trainer(network.to(best_device()), output, steps, rate)
     _follow(trainer, fit_hardnet(trainer, [*sources, render_individuals()], afresh))
-    say(f"Trained. Next: edge export hardnet {trainer.checkpoint} --output FOLDER")
+    say(_UNSCORED_HARDNET.format(checkpoint=shlex.quote(str(trainer.checkpoint))))
 
 
 @train.command()
@@ -175,8 +244,16 @@ def hardnet(
 @output_option("Folder for the checkpoint and the new model.")
 @click.option("--steps", default=2000, type=click.IntRange(1), help="Batches of 48 seals.")
 @click.option("--afresh", is_flag=True, help="Start from random weights, not the model in use.")
+@click.option(
+    "--held-out",
+    default=0.2,
+    type=click.FloatRange(0, 0.5),
+    help="Share of the photos to score on, in whole days.",
+)
 @with_config()
-def posture(config: Config, folder: Path, output: Path, steps: int, afresh: bool) -> None:
+def posture(
+    config: Config, folder: Path, output: Path, steps: int, afresh: bool, held_out: float
+) -> None:
     """Train the model that tells a seal's side, and whether all of that side shows.
 
     FOLDER holds cut-outs in the subfolders `left` and `right`, by the way that a whole seal faces,
@@ -189,14 +266,26 @@ def posture(config: Config, folder: Path, output: Path, steps: int, afresh: bool
     with export_extra():
         from ..convert.checkpoint import with_trainable
         from ..posture.network import PostureNet
-        from ..posture.train import fit_posture, read_examples, render_examples, write_posture
-        from ..trainer import Trainer
+        from ..posture.sorted_seals import gain_of, read_example, sorted_seals
+        from ..posture.train import fit_posture, render_examples, write_posture
+        from ..splitting import checksum_of, hold_out
+        from ..trainer import Trainer, claim_folder
 
     network = with_trainable(PostureNet, None if afresh else config.posture, "our posture model")
-    trainer = Trainer(network, output, steps, _POSTURE_RATE)
-    _follow(trainer, fit_posture(trainer, read_examples(folder) + render_examples()))
-    write_posture(network, output / "model")
-    say(f"Trained. To put it to use: edge use {output / 'model'}")
+    sides = sorted_seals(folder)
+    photos = [LabelledPhoto(path) for path in sides]
+    split = hold_out(photos, [side is not None for side in sides.values()], held_out)
+    training = {photo.path: sides[photo.path] for photo in split.training}
+    examples = [read_example(path, side) for path, side in training.items()]
+    claim_folder(output, [(checksum_of(path), side) for path, side in training.items()])
+    say(split.summary)
+    trainer, model = Trainer(network, output, steps, _POSTURE_RATE), output / "model"
+    _follow(trainer, fit_posture(trainer, examples + render_examples()))
+    write_posture(network, model)
+    before, after = (Model(place, PostureManifest) for place in (config.posture, model))
+    gain = gain_of(before, after, sides, split.blocks)
+    say(f"Blocks (a day's photos): {gain}")
+    _advise(model, [gain.objection] if gain.objection else [])
 
 
 def _follow(trainer: "Trainer[Any]", steps: Iterator[dict[str, float]]) -> None:

@@ -12,11 +12,8 @@ from torch.nn import functional
 from edge.arrays import Floats, Pixels
 from edge.describe.cutout import cut_out
 from edge.describe.posture import HEIGHT, WIDTH, thumbnail
-from edge.errors import EdgeError, UnreadableError
 from edge.inference.manifest import TRAINABLE_FILE, Origin, PostureManifest
 from edge.media.cut_outs import outline_on_black
-from edge.media.listing import find_photos
-from edge.media.pixels import read_picture
 from edge.render.noise import smooth_noise
 from edge.render.portrait import render_portrait
 from edge.render.seal import TRAINING_INDIVIDUALS
@@ -26,7 +23,6 @@ from ..graphs import trace
 from ..trainer import Trainer
 from .network import PostureNet
 
-_FACES_LEFT = {"left": True, "right": False, "part": None}
 _BATCH = 48
 _SIDE = 160  # px of the square in which a body is changed
 _CUT_SHARE = 0.25
@@ -45,19 +41,6 @@ class Example:
         layers = cv2.resize(layers, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         margins = [((_SIDE - side) // 2, (_SIDE - side + 1) // 2) for side in layers.shape[:2]]
         return Example(np.pad(layers, (*margins, (0, 0))), faces_left)
-
-
-def read_examples(folder: Path) -> list[Example]:
-    examples = []
-    for name, faces_left in _FACES_LEFT.items():
-        for path in find_photos([folder / name]) if (folder / name).is_dir() else ():
-            try:
-                examples.append(Example.of(read_picture(path, 800).pixels, faces_left))
-            except UnreadableError as error:
-                raise EdgeError(f"{path}: {error}") from None
-    if not examples:
-        raise EdgeError(f"{folder} has no photo in a subfolder named left, right or part")
-    return examples
 
 
 def render_examples() -> list[Example]:

@@ -1,51 +1,42 @@
 """Set up a training: from nothing by a recipe, or from an installed model on a lab's own labels."""
 
-import hashlib
 from pathlib import Path
 from typing import Any
 
 from edge.errors import EdgeError
 from edge.parsing.labels.formats import read_labels
+from edge.parsing.labels.photo import LabelledPhoto
 from edge.parsing.labels.sealid import find_part
 from edge.vocabulary import SEAL
 
+from ..splitting import Split, hold_out, score_on
 from .frame import CLASSES
-from .recipe import Collection, Recipe, Source, collect, read_recipe
+from .recipe import Collection, Recipe, Source, SourcePhoto, collect, read_recipe
 
 _HELD_OUT = 0.2
 
 
 def plan_training(
     labels: Path, photos: Path | None, validation: Path | None, **overrides: Any
-) -> Collection:
-    sealid = find_part(labels, "full images")
+) -> tuple[Collection, Split]:
+    validation = validation or (labels if find_part(labels, "full images") else None)
+    given = read_labels(validation, split="validation") if validation else None
     if labels.suffix.lower() in (".yaml", ".yml") and b"sources:" in labels.read_bytes():
-        recipe, root = read_recipe(labels), photos or labels.parent
+        recipe = read_recipe(labels).model_copy(update=overrides)
+        collection = collect(recipe, photos or labels.parent)
+        training = [entry.photo for source in collection.training for entry in source]
+        split = score_on(training, given or collection.held_out)
     else:
-        source = Source(path=labels, photos=photos, unlabelled=CLASSES[1:])
-        share = 0 if validation or sealid else _HELD_OUT
-        recipe, root = Recipe(sources=[source], continues=True, held_out=share), Path()
-    collection = collect(recipe.model_copy(update=overrides), root)
-    if validation or sealid:
-        collection.held_out = read_labels(validation or labels, split="validation")
-    instances = (
-        one for source in collection.training for own in source for one in own.photo.instances
-    )
-    if not any(one.label == SEAL for one in instances):
+        labelled = read_labels(labels, photos, "training")
+        with_seals = list(map(has_seal, labelled))
+        split = score_on(labelled, given) if given else hold_out(labelled, with_seals, _HELD_OUT)
+        recipe = Recipe(sources=[Source(path=labels, photos=photos)], continues=True, **overrides)
+        source = [SourcePhoto(photo, CLASSES[1:]) for photo in split.training]
+        collection = Collection(recipe, Path(), [source], split.held_out)
+    if not any(map(has_seal, split.training)):
         raise EdgeError(f"{labels} outlines no seal to learn from")
-    return collection
+    return collection, split
 
 
-def claim_folder(output: Path, collection: Collection) -> None:
-    """A checkpoint from other labels must not be taken for this training's own."""
-    own = [
-        (one.photo.path.name, one.photo.instances)
-        for photos in collection.training
-        for one in photos
-    ]
-    fingerprint = hashlib.sha256(repr(own).encode()).hexdigest()
-    mark = output / "labels.sha256"
-    if mark.exists() and mark.read_text() != fingerprint:
-        raise EdgeError(f"{output} holds a training on other labels. Choose another --output")
-    output.mkdir(parents=True, exist_ok=True)
-    mark.write_text(fingerprint)
+def has_seal(photo: LabelledPhoto) -> bool:
+    return any(instance.label == SEAL and not instance.ignored for instance in photo.instances)

@@ -1,6 +1,5 @@
 """A recipe: which photos the segmenter learns from, and how far their labels can be trusted."""
 
-import hashlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +8,8 @@ from pydantic import Field
 from edge.parsing.documents import Strict, read_yaml
 from edge.parsing.labels.formats import read_labels
 from edge.parsing.labels.photo import LabelledPhoto
+
+from ..splitting import blocks_of, checksum_of
 
 
 class Source(Strict):
@@ -57,7 +58,8 @@ class SourcePhoto:
 
 @dataclass
 class Collection:
-    """A recipe with its files found, and split by checksum so that the split never moves."""
+    """A recipe with its files found, and split by checksum so that the split never moves. Photos
+    whose labels give one station and day, or one sighting, go with the least of their checksums."""
 
     recipe: Recipe
     root: Path
@@ -78,13 +80,15 @@ def collect(recipe: Recipe, root: Path) -> Collection:
         photos = read_labels(path, source.photos and root / source.photos, "training")
         training = []
         share = recipe.held_out if source.held_out is None else source.held_out
-        for photo in photos:
-            checksum = hashlib.sha256(photo.path.read_bytes()).hexdigest()[:12]
+        checksums = [checksum_of(photo.path) for photo in photos]
+        for photo, checksum, block in zip(
+            photos, checksums, blocks_of(photos, checksums), strict=True
+        ):
             if checksum in review.left_out:
                 continue
             if checksum in review.seals_missed:
                 training.append(SourcePhoto(photo, ("seal", *source.unlabelled)))
-            elif int(checksum, 16) / 16**12 < share:
+            elif int(block, 16) / 16**12 < share:
                 collection.held_out.append(photo)
             else:
                 training.append(SourcePhoto(photo, source.unlabelled))

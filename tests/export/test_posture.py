@@ -11,7 +11,10 @@ def test_a_posture_model_can_be_trained_further_and_put_to_use(edge, tmp_path):
     (tmp_path / "empty").mkdir()
     arguments = ("--output", tmp_path / "run", "--steps", 2)
     assert "left, right or part" in edge.fails("train", "posture", tmp_path / "empty", *arguments)
-    edge("train", "posture", tmp_path / "sorted", *arguments)
+    said = edge("train", "posture", tmp_path / "sorted", *arguments).stdout
+    assert ("too little to tell: 1 held-out block" in said, "edge use" in said) == (True, False)
+    everything = "train", "posture", tmp_path / "sorted", *arguments, "--held-out", 0
+    assert "other labels" in edge.fails(*everything)
     edge("use", tmp_path / "run/model")
     save_photo(tmp_path / "known/Aalto/seal.jpg", seal, None)
     edge("enroll", tmp_path / "known", "--cut-outs")

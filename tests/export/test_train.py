@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -40,7 +41,11 @@ def test_fine_tuning_learns_resumes_and_ends_with_a_model(demo, edge, tmp_path, 
     (tmp_path / "labels.json").write_text(json.dumps(labels))
     arguments = ["train", "segmenter", tmp_path / "labels.json"]
     arguments += ["--output", tmp_path / "run", "--steps", 8, "--rate", 0.002]
-    scored = [*arguments, "--val", tmp_path / "labels.json"]
+    # One photo of another day, and one of a day that it learns from.
+    (tmp_path / "val").mkdir()
+    for name in ("IMG_0007.JPG", "IMG_0016.JPG"):
+        shutil.copy(photo.with_name(name), tmp_path / "val")
+    scored = [*arguments, "--val", tmp_path / "val"]
 
     steps, descend = [], Trainer.descend
 
@@ -54,7 +59,11 @@ def test_fine_tuning_learns_resumes_and_ends_with_a_model(demo, edge, tmp_path, 
     monkeypatch.setattr(Trainer, "descend", interrupted_once)
     with pytest.raises(InterruptionError):
         edge(*scored)
-    assert edge(*scored).stdout.split()[:3] == ["Measure", "before", "after"]
+    said = edge(*scored).stdout
+    assert "Scoring on 1 photo. Left out, since the training has their day or sighting: 1" in said
+    assert "too little to tell: 0 held-out blocks with a seal" in said
+    assert "Nothing shows that it still finds people" in said
+    assert "edge use" not in said
     assert steps == [0, 1, 2, 3, 4, 4, 5, 6, 7]
 
     def odds_of_a_boat(folder):
@@ -86,7 +95,8 @@ def test_a_save_that_is_cut_short_leaves_the_last_checkpoint_whole(tmp_path, mon
 
 def test_hardnet_training_gives_a_checkpoint_that_exports(edge, demo, tmp_path, monkeypatch):
     monkeypatch.setattr("edge_export.hardnet.photos.TRAINING_INDIVIDUALS", range(10_000, 10_003))
-    edge("train", "hardnet", demo / "known-seals", "--output", tmp_path / "run", "--steps", 4)
+    training = "train", "hardnet", demo / "known-seals", "--output", tmp_path / "run", "--steps", 4
+    assert "not scored" in edge(*training).stdout
     edge("export", "hardnet", tmp_path / "run" / CHECKPOINT_FILE, "--output", tmp_path / "out")
     assert (
         open_any_model(tmp_path / "out").manifest.turn_frequencies
