@@ -105,7 +105,7 @@ def shoot_station(camera, folder, seals, rng, infrared):
         yield photo, {"count": count, "pasted": round(float(visit[1]), 3) if visit else 0}
 
 
-def season(photos, folder, tuning):
+def cameras_and_seals(photos, tuning):
     if tuning:
         cameras = [photos / "fixed-cameras/train" / name for name in ("brook-2", "beach-3", "weir")]
         sources = [
@@ -117,6 +117,11 @@ def season(photos, folder, tuning):
     else:
         cameras = [*sorted(photos.glob("fixed-cameras/val/*")), photos / SHORE]
         seals = list(lying_seals(read_labels(photos / "seals/field/val.json")))
+    return cameras, seals
+
+
+def season(photos, folder, tuning):
+    cameras, seals = cameras_and_seals(photos, tuning)
     rng, truth = np.random.default_rng(1 if tuning else 2027), {}
     for camera in cameras:
         for station in range(1, 5):
