@@ -76,7 +76,7 @@ class Refitting:
         return (
             f"The judge is refitted to {things} at {counted(trial.stations, 'station')}. In a trial"
             f" it removed {trial.removed:,} of them on days that it was not fitted to"
-            + ("" if elsewhere is None else f", and {elsewhere:,} at such stations")
+            + ("" if elsewhere is None else f", and {elsewhere:,} at stations that it had not seen")
             + (
                 f". Of {counted(self.seals, 'confirmed seal')} it lost none."
                 if self.seals

@@ -13,8 +13,6 @@ from itertools import starmap
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
-from sqlite_utils import Database
-
 from edge.errors import DiskFullError, EdgeError
 from edge.store.faults import Diagnosis
 from edge.store.locks import locked
@@ -51,6 +49,8 @@ class Store:
             ) from None
 
     def _open(self) -> None:
+        from sqlite_utils import Database  # `detect` opens no store, and starts sooner without it
+
         with locked(self.folder / "write.lock"):
             if not self.path.exists():
                 # SQLite would create it without group write, and its side files copy the mode.
