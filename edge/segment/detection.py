@@ -20,6 +20,9 @@ class Signature:
     vector: Floats  # of unit length
     least_cosine: float  # with another view of the same thing
 
+    def is_like(self, other: "Signature") -> bool:
+        return self.judge == other.judge and float(self.vector @ other.vector) >= self.least_cosine
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edge.arrays import Floats
+from edge.arrays import Floats, Mask
 from edge.media.masks import fill_polygons, overlaps
 from edge.media.pixels import Picture
 from edge.segment.detection import Detection
@@ -44,8 +44,9 @@ class Tile:
     def in_photo(self, points: Floats) -> Floats:
         return np.asarray((points + self.corner) / self.reduction)
 
-    def holds(self, points: Floats) -> bool:
-        return bool((points > self.bounds[0]).all() and (points < self.bounds[1]).all())
+    def holds(self, points: Floats) -> Mask:
+        """For each set of points, along the last axis but one."""
+        return np.asarray(((points > self.bounds[0]) & (points < self.bounds[1])).all((-2, -1)))
 
 
 def tiles_of(picture: Picture, framing: Framing) -> Iterator[Tile]:

@@ -16,8 +16,9 @@ from edge.segment.windows import window_round
 CONCEIVABLE = 0.1  # the chance of being an animal, below which a thing needs no outline
 SURE = 0.9
 _WELL_FRAMED = 0.8  # overlap of the box that was judged with that of the mask that came of it
-_MOST_LOOKS = 3
+_MOST_LOOKS = 2  # after the quick one
 _FIT_WEIGHT = 0.4
+_MIDDLE = np.linspace(0.25, 0.75, 5)  # of a box
 # A frame holds many more small stones than large ones, so a small thing must be surer. Each halving
 # of its length below this share of the frame's adds 1 to the log odds against it, up to a limit.
 _SMALL, _MOST_HALVINGS = 0.2, 2
@@ -45,6 +46,15 @@ class Judgement:
         """A scrap of an animal, or two in one outline, scores less than a whole one."""
         return float(self.chance * self.fit**_FIT_WEIGHT)
 
+    def covers(self, box: Floats) -> bool:
+        """Whether most of the middle of the box lies on this thing."""
+        points = box[:2] + _MIDDLE[:, None] * (box[2:] - box[:2])
+        shares = (points - self.window[:2]) / (self.window[2:] - self.window[:2])
+        x, y = (
+            (len(self.mask) * along[(along >= 0) & (along < 1)]).astype(int) for along in shares.T
+        )
+        return np.count_nonzero(self.mask[y[:, None], x] > 127) > len(_MIDDLE) ** 2 / 2
+
 
 def chances_from(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max())
@@ -59,26 +69,24 @@ class Judge:
         self._run = run
         self._name = bytes.fromhex(manifest.judge.sha256[:12])
 
-    def __call__(self, picture: Picture, box: Floats, likely: bool = True) -> Judgement:
-        """A quick look dismisses most of what is not `likely`. A thing that stays in doubt, or was
-        badly framed, is seen again: mirrored, and framed by its outline."""
-        side = self.settings.side
-        if not likely:
-            quick = self._look(picture, box, self.settings.quick_side, mirrored=False)
-            if quick.chance < CONCEIVABLE / 2:
-                return replace(quick, box=box)
-        looks = [self._look(picture, box, side, mirrored=False)]
-        while len(looks) < _MOST_LOOKS and looks[-1].chance >= CONCEIVABLE:
-            well_framed = corner_overlaps(box, looks[-1].box[None])[0] >= _WELL_FRAMED
-            if well_framed and (len(looks) > 1 or looks[-1].chance >= SURE):
+    def __call__(self, picture: Picture, box: Floats, sought: Signature | None = None) -> Judgement:
+        """A quick look dismisses most things, unless they are like the one `sought`, and frames
+        the rest by their outline. What then stays in doubt, or was badly framed, is seen again."""
+        quick = self._look(picture, box, self.settings.quick_side, mirrored=False)
+        if quick.chance < CONCEIVABLE and not (sought and sought.is_like(quick.signature)):
+            return replace(quick, box=box)
+        box, looks = quick.box, list[Judgement]()
+        while len(looks) < _MOST_LOOKS:
+            looks.append(look := self._look(picture, box, self.settings.side, mirrored=not looks))
+            well_framed = corner_overlaps(box, look.box[None])[0] >= _WELL_FRAMED
+            if look.chance < CONCEIVABLE or (well_framed and look.chance >= SURE):
                 break
-            box = looks[-1].box
-            looks.append(self._look(picture, box, side, mirrored=len(looks) == 1))
+            box = look.box
         best = max(looks, key=lambda look: look.fit)
-        logits = np.mean([look.logits for look in looks], 0)
+        logits = np.mean([look.logits for look in (quick, *looks)], 0)
         share = (best.box[2:] - best.box[:2]).max() / max(picture.width, picture.height)
         logits[-1] += np.log2(_SMALL / share).clip(0, _MOST_HALVINGS)
-        embedding = np.mean([look.embedding for look in looks], 0)
+        embedding = np.mean([look.embedding for look in (quick, *looks)], 0)
         return replace(best, logits=logits, embedding=embedding, signature=looks[0].signature)
 
     def _look(self, picture: Picture, box: Floats, side: int, mirrored: bool) -> Judgement:

@@ -1,39 +1,38 @@
 """Judge things, not frames.
 
 The cheap network proposes in every frame. A proposed thing is judged unless it has just been
-judged and has not changed since. An animal that was proposed in one frame is sought in the frames
+judged and has not changed since. An animal that was found in one frame is sought in the frames
 before and after, for as long as it is there. At the end, all the judgements of one thing share
-their evidence: those in one place, and alike in appearance. How long a thing stays says nothing
-of what it is.
+their evidence. How long a thing stays says nothing of what it is.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import compress
 
-import cv2
 import numpy as np
 
-from edge.arrays import Floats, Pixels
+from edge.arrays import Floats
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Network
 from edge.media.pixels import Picture
 from edge.segment.detection import Detection, Evidence, corner_overlaps
+from edge.segment.evidence import NEARBY, SAME_PLACE, Judgements
 from edge.segment.framing import Framing
+from edge.segment.glances import Body, glance
 from edge.segment.judging import CONCEIVABLE, SURE, Judge, Judgement
 from edge.segment.outlines import is_scrap_of, trace_outlines
-from edge.segment.proposals import Proposal, propose
+from edge.segment.proposals import LARGE, Proposal, is_worth_judging, may_be_worth_judging, propose
 
 _DETAIL = 1.5  # a photo is decoded this much larger than the proposer needs, for the judge
 _MOST_IN_A_FRAME = 64  # judgements, for each tile
-_LIKELY = 0.6  # a proposer's score from which a quick look would seldom save anything
-_SAME_PLACE = 0.5  # overlap of boxes
+_FRAMES_A_SPARE_LOOK = 2
 _REPEAT = 0.7  # a proposal that overlaps a judged animal this much is that animal
-_GLANCE = 32  # px along each side of the view by which a change is noticed
-_UNCHANGED = 0.9  # correlation of two such views
+_UNCHANGED = 0.9  # correlation of two glances
+# Correlations of two views of a body. The ground where a seal has lain stays below both.
+_UNMOVED, _STILL_THERE = 0.8, 0.65
 _SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
 _FRAMES_IF_SURE, _FRAMES_IN_DOUBT = 30, 3  # for which a judgement stands
-_SHARED_AMONG = 500  # judgements before and after, which bounds the work for a long video
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +43,28 @@ class _Thing:
     proposal: Proposal
     glance: Floats
     step: int
-    followed: bool  # it has once seemed an animal, so it is sought in the frames before and after
+    body: Body | None  # if it has once seemed an animal, and so is sought in other frames
+    shift: tuple[float, float] = (0, 0)  # px by which the camera has been knocked since
+
+    @property
+    def followed(self) -> bool:
+        return self.body is not None
+
+    @property
+    def box(self) -> Floats:
+        return self.judgement.box + self.shift * 2
+
+    @property
+    def window(self) -> Floats:
+        return self.judgement.window + self.shift * 2
 
     @property
     def kind(self) -> int:
         return int(self.judgement.logits[:-1].argmax())
+
+    @property
+    def may_be_animal(self) -> bool:
+        return self.followed or self.judgement.chance >= CONCEIVABLE
 
     def stands_at(self, step: int) -> bool:
         in_doubt = CONCEIVABLE <= self.judgement.chance < SURE
@@ -85,7 +101,7 @@ class _Watch:
         self._segmenter = segmenter
         self._every_frame = every_frame
         self._known: list[_Thing] = []
-        self._judgements: list[Judgement] = []
+        self._judgements = Judgements()
         self._frames: list[_Frame] = []
         self.carried = False
 
@@ -94,19 +110,11 @@ class _Watch:
         last = self._frames[-1] if step and self._frames[-1].view == view else None
         self._known = [thing for thing in self._known if last and thing.stands_at(step)]
         self.carried = False
-        least_score = self._segmenter.judge.settings.least_proposal
-        proposals = propose(self._segmenter.proposer, picture, framing, least_score)
-        animals: list[_Thing] = []
-        for proposal in proposals[: _MOST_IN_A_FRAME * framing.tiles**2]:
-            if not _overlapping(proposal.box, animals, _REPEAT):
-                known = self._unchanged(picture, proposal, step, self._known)
-                thing = known or self._judged(picture, proposal, step, proposal.score >= _LIKELY)
-                if (
-                    thing.followed or thing.judgement.chance >= CONCEIVABLE
-                ) and thing not in animals:
-                    animals.append(thing)
+        animals, passed_over = self._proposed(picture, framing, step, last)
         if last:
             animals += self._sought(picture, step, _lost(last, animals))
+        if last and step % _FRAMES_A_SPARE_LOOK == 0:
+            animals += self._overlooked(picture, step, passed_over, animals)
         unchanged = last and set(animals) == set(last.outlines)
         self._frames.append(last if last and unchanged else self._outlined(view, animals))
         return self._candidates(step)
@@ -123,24 +131,8 @@ class _Watch:
         return self._candidates(step)
 
     def settle(self) -> list[list[Detection]]:
-        judgements = self._judgements
-        boxes = np.reshape([judgement.box for judgement in judgements], (-1, 4))
-        vectors = np.array([judgement.signature.vector for judgement in judgements])
-        logits = np.array([judgement.logits for judgement in judgements])
-        embeddings = np.array([judgement.embedding for judgement in judgements])
         outlined = {thing.judgement for frame in self._frames for thing in frame.outlines}
-        shared = {}
-        for place, judgement in enumerate(judgements):
-            if judgement in outlined:
-                near = slice(max(0, place - _SHARED_AMONG), place + _SHARED_AMONG)
-                same = corner_overlaps(judgement.box, boxes[near]) >= _SAME_PLACE
-                same &= vectors[near] @ vectors[place] >= judgement.signature.least_cosine
-                same[place - near.start] = True
-                shared[judgement] = replace(
-                    judgement,
-                    logits=logits[near][same].mean(0),
-                    embedding=embeddings[near][same].mean(0),
-                )
+        shared = self._judgements.shared(outlined)
         return [
             [
                 self._detection(shared[thing.judgement], outline)
@@ -149,15 +141,63 @@ class _Watch:
             for frame in self._frames
         ]
 
+    def _proposed(
+        self, picture: Picture, framing: Framing, step: int, last: _Frame | None
+    ) -> tuple[list[_Thing], list[Proposal]]:
+        """What may be animals, and the proposals that were too faint to judge."""
+        proposer = self._segmenter.proposer
+        least_score = self._segmenter.judge.settings.least_proposal
+        animals: list[_Thing] = []
+        passed_over = []
+        for proposal in propose(proposer, picture, framing)[: _MOST_IN_A_FRAME * framing.tiles**2]:
+            if not may_be_worth_judging(picture, proposal, least_score):
+                passed_over.append(proposal)
+            elif not _is_part_of(proposal.box, animals):
+                thing = self._unchanged(picture, proposal, step, self._known)
+                if not thing and is_worth_judging(proposer, picture, proposal, least_score):
+                    before = _overlapping(proposal.box, list(last.outlines) if last else [], NEARBY)
+                    followed = (animal for animal in before if animal.followed)
+                    thing = self._judged(picture, proposal, step, next(followed, None))
+                if not thing:
+                    passed_over.append(proposal)
+                elif thing.may_be_animal and thing not in animals:
+                    animals.append(thing)
+        return animals, passed_over
+
+    def _overlooked(
+        self, picture: Picture, step: int, faint: list[Proposal], animals: list[_Thing]
+    ) -> list[_Thing]:
+        """Judges one faint thing. A dark seal may never be more than faint, but it stays, so its
+        turn comes. Small things, and places that have been dismissed, wait longer."""
+
+        def urgency(proposal: Proposal) -> float:
+            suspicion = proposal.score * min(proposal.share_of(picture), LARGE)
+            return suspicion / (1 + self._judgements.dismissals_at(proposal.box))
+
+        for proposal in sorted(faint, key=urgency, reverse=True):
+            if not _is_part_of(proposal.box, animals, NEARBY):
+                thing = self._judged(picture, proposal, step)
+                return [thing] if thing.may_be_animal else []
+        return []
+
     def _sought(self, picture: Picture, step: int, lost: list[_Thing]) -> list[_Thing]:
-        """Those of a neighbouring frame's animals that are here too, though not proposed."""
+        """Those of a neighbouring frame's animals that are here too, though not proposed. One whose
+        body still shows is here, whatever the judge makes of this frame."""
         found = []
         for animal in lost:
-            proposal = Proposal(animal.judgement.box, 0)
-            known = self._unchanged(picture, proposal, step, [animal])
-            thing = known or self._judged(picture, proposal, step, True, animal)
-            if thing.followed:
+            assert animal.body
+            likeness, shift = animal.body.find_in(picture)
+            still_there = likeness >= _STILL_THERE
+            moved = (
+                replace(animal, shift=shift) if still_there and shift != animal.shift else animal
+            )
+            if likeness >= _UNMOVED and animal.stands_at(step) and not self._every_frame:
+                self.carried = True
+                found.append(moved)
+            elif (thing := self._judged(picture, Proposal(moved.box, 0), step, animal)).followed:
                 found.append(thing)
+            elif still_there:
+                found.append(moved)
         return found
 
     def _unchanged(
@@ -167,33 +207,27 @@ class _Watch:
             if (
                 thing.stands_at(step)
                 and proposal.score - thing.proposal.score < _SURPRISE
-                and _glance(picture, thing.judgement.window) @ thing.glance >= _UNCHANGED
+                and glance(picture, thing.judgement.window) @ thing.glance >= _UNCHANGED
             ):
                 self.carried = True
                 return thing
         return None
 
     def _judged(
-        self,
-        picture: Picture,
-        proposal: Proposal,
-        step: int,
-        likely: bool,
-        sought: _Thing | None = None,
+        self, picture: Picture, proposal: Proposal, step: int, animal: _Thing | None = None
     ) -> _Thing:
-        judgement = self._segmenter.judge(picture, proposal.box, likely)
-        signature = judgement.signature
-        followed = judgement.chance > 0.5 or bool(
-            sought
-            and signature.vector @ sought.judgement.signature.vector >= signature.least_cosine
-        )
-        if not followed and judgement.chance < CONCEIVABLE:  # their masks would fill memory
+        """`animal` lay about here in a neighbouring frame, and may be this thing."""
+        sought = animal.judgement.signature if animal else None
+        judgement = self._segmenter.judge(picture, proposal.box, sought)
+        alike = bool(sought and sought.is_like(judgement.signature))
+        body = Body.of(picture, judgement.box) if alike or judgement.chance > 0.5 else None
+        if dismissed := not body and judgement.chance < CONCEIVABLE:  # masks would fill memory
             judgement = replace(judgement, mask=judgement.mask[:0].copy(), box=proposal.box)
-        self._judgements.append(judgement)
-        self._known.append(
-            _Thing(judgement, proposal, _glance(picture, judgement.window), step, followed)
-        )
-        return self._known[-1]
+        same = alike or (animal and animal.body and animal.body.find_in(picture)[0] >= _STILL_THERE)
+        self._judgements.add(judgement, animal.judgement if animal and same else None, dismissed)
+        thing = _Thing(judgement, proposal, glance(picture, judgement.window), step, body)
+        self._known.append(thing)
+        return thing
 
     def _outlined(self, view: tuple[int, int, Framing], animals: list[_Thing]) -> _Frame:
         if not animals:
@@ -203,7 +237,7 @@ class _Watch:
         longest = min(1.25 * view[2].zoom, 3) * self._segmenter.manifest.resize.longest
         width, height = np.ceil(extent * longest / extent.max()).astype(int).tolist()
         scale = (width, height) / extent
-        windows = np.array([thing.judgement.window for thing in animals]) * np.tile(scale, 2)
+        windows = np.array([thing.window for thing in animals]) * np.tile(scale, 2)
         masks = np.array([thing.judgement.mask for thing in animals]) / np.float32(255)
         outlines: dict[_Thing, Floats] = {}
         for place, traced in trace_outlines(windows, masks, (width, height)):
@@ -223,9 +257,15 @@ class _Watch:
         return Detection(label, judgement.score, outline, judgement.signature, evidence)
 
 
-def _overlapping(box: Floats, things: list[_Thing], least: float = _SAME_PLACE) -> list[_Thing]:
-    boxes = np.reshape([thing.judgement.box for thing in things], (-1, 4))
+def _overlapping(box: Floats, things: list[_Thing], least: float = SAME_PLACE) -> list[_Thing]:
+    boxes = np.reshape([thing.box for thing in things], (-1, 4))
     return list(compress(things, corner_overlaps(box, boxes) >= least))
+
+
+def _is_part_of(box: Floats, animals: list[_Thing], overlap: float = _REPEAT) -> bool:
+    """A close seal is proposed many times over: whole, and by its head, flank and flippers."""
+    sure = (animal.judgement for animal in animals if animal.judgement.chance >= SURE)
+    return bool(_overlapping(box, animals, overlap)) or any(body.covers(box) for body in sure)
 
 
 def _lost(neighbour: _Frame, animals: Iterable[_Thing]) -> list[_Thing]:
@@ -234,15 +274,5 @@ def _lost(neighbour: _Frame, animals: Iterable[_Thing]) -> list[_Thing]:
     return [
         thing
         for thing in neighbour.outlines
-        if thing.followed and not _overlapping(thing.judgement.box, followed)
+        if thing.followed and not _overlapping(thing.box, followed)
     ]
-
-
-def _glance(picture: Picture, window: Floats) -> Floats:
-    """A unit vector that does not change with the brightness, or with its slope."""
-    left, top, right, bottom = (window * np.tile(picture.reduction, 2)).round().astype(int)
-    stride = max(1, min(right - left, bottom - top) // (3 * _GLANCE))
-    part: Pixels = picture.pixels[top:bottom:stride, left:right:stride, 1]
-    grey = cv2.resize(part, (_GLANCE, _GLANCE), interpolation=cv2.INTER_AREA).astype(np.float32)
-    detail = (cv2.GaussianBlur(grey, (3, 3), 0) - cv2.blur(grey, (11, 11))).ravel()
-    return np.asarray(detail / (np.linalg.norm(detail) + 1e-3))

@@ -41,8 +41,13 @@ def with_int8_products(graph: bytes, chosen: Chosen) -> bytes:
         return path.read_bytes()
 
 
-def with_int8_convolutions(graph: bytes, inputs: Iterable[Floats], chosen: Chosen) -> bytes:
-    """Also takes in the chosen layers between convolutions, so that values stay in 8 bits."""
+def with_int8_convolutions(
+    graph: bytes, inputs: Iterable[Floats], chosen: Chosen, usual_range: bool = False
+) -> bytes:
+    """Also takes in the chosen layers between convolutions, so that values stay in 8 bits.
+
+    `usual_range` spends the bits on the mean of the inputs' ranges, rather than on the widest.
+    """
     model = _with_own_weights(onnx.load_from_string(graph))
     with _scratch() as path:
         quantize_static(
@@ -53,6 +58,7 @@ def with_int8_convolutions(graph: bytes, inputs: Iterable[Floats], chosen: Chose
             op_types_to_quantize=["Conv", "Relu", "Add", "MaxPool"],
             nodes_to_quantize=_names(model, chosen),
             activation_type=QuantType.QUInt8,
+            extra_options={"CalibMovingAverage": usual_range},
             **_SAFE,
         )
         return path.read_bytes()

@@ -1,6 +1,7 @@
 """The segmenter that `edge train segmenter` makes: a proposer and a judge."""
 
 import hashlib
+import re
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from edge.inference.manifest import JUDGE_FILE, SegmenterManifest
 from edge.inference.model import open_session
 from edge.media.pixels import Picture
 from edge.segment.judging import Judge
+from edge.segment.prepare import normalised, resized
 from edge.segment.things import JudgingSegmenter
 
 from ..folder import staged, write_model, write_trainable
@@ -22,9 +24,12 @@ from ..segmenter.network import SealSegmenter
 from .checkpoint import Weights, load_into
 from .conversion import InMemory, Run, in_pytorch
 from .finish import INT8_PHOTOS, USERS_PHOTOS, cost, require, written
-from .int8 import with_int8_products
+from .int8 import with_int8_convolutions, with_int8_products
 from .parity import Parity, detections_parity
 from .samples import rendered_pictures, users_pictures
+
+# Not the first layer, which is slower in int8, nor the last, which must be exact.
+_INT8_LAYERS = re.compile(r"/(?!to_fine/to_fine\.[01]/)(to_|context|middle|from_|fine)")
 
 
 def is_own(weights: Weights) -> bool:
@@ -39,7 +44,7 @@ def export_own(
     int8: bool,
     threshold: float | None = None,
 ) -> Iterator[str]:
-    """Yields the lines of its report. Only the judge's transformer gains from int8."""
+    """Yields the lines of its report."""
     network = SealSegmenter()
     load_into(network, weights, ARCHITECTURE)
     network.judge.backbone.fold_adapters()
@@ -60,9 +65,13 @@ def export_own(
     yield f"Float:   {cost(proposer + judge, parity)}"
 
     if int8:
+        pictures = users_pictures(photos, INT8_PHOTOS)
+        proposer = _int8_proposer(proposer, pictures[::2])
         judge = with_int8_products(judge, lambda node: "/blocks." in node.name)
-        candidate = JudgingSegmenter(proposing, Judge(MANIFEST, _running(judge)))
-        parity = _compare(exported, candidate, users_pictures(photos, INT8_PHOTOS), exact=False)
+        candidate = JudgingSegmenter(
+            InMemory.of_graph(MANIFEST, proposer), Judge(MANIFEST, _running(judge))
+        )
+        parity = _compare(exported, candidate, pictures[1::2], exact=False)
         require(parity, "int8 harms this model, so export it without --int8")
         yield f"Int8:    {cost(proposer + judge, parity)}"
         yield f"         {parity.summary}"
@@ -72,6 +81,18 @@ def export_own(
         (folder / JUDGE_FILE).write_bytes(judge)
         write_trainable(folder, weights)
     yield written(output)
+
+
+def _int8_proposer(graph: bytes, pictures: Sequence[Picture]) -> bytes:
+    frames = (
+        normalised(
+            resized(shown.pixels, MANIFEST.resize.size_for(shown.width, shown.height)), MANIFEST
+        )
+        for shown in pictures
+    )
+    return with_int8_convolutions(
+        graph, frames, lambda node: bool(_INT8_LAYERS.match(node.name)), usual_range=True
+    )
 
 
 def _manifest(
