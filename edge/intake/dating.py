@@ -20,7 +20,8 @@ from edge.store.stations import Stations
 from edge.store.times import Dating, Given
 
 BY_A_PERSON = "a person"
-_NOT_READ = "the header has no time. The `ocr` extra of seal-edge reads banners"
+_NO_HEADER = "the header has no time"
+_NOT_READ = f"{_NO_HEADER}. The `ocr` extra of seal-edge reads banners"
 _NO_TIME = "neither the header nor a banner gives a time"
 _WORKED_OUT = (BANNER, GUESSED, CONTAINER, NEIGHBOURS, BY_A_PERSON)
 _LONGEST_SKIP = 100  # numbers. Past it, the counter may have gone round
@@ -73,7 +74,7 @@ def _date_card(
     card: list[Dating], given: dict[str, Given], stations: Stations, one_camera: bool
 ) -> None:
     for photo in card:
-        _start_afresh(photo)
+        _start_afresh(photo, one_camera)
     said = {photo.id: given.get(photo.sha256) or Given() for photo in card}
     known = (photo.raw_taken_at or said[photo.id].taken_at for photo in card)
 
@@ -97,12 +98,13 @@ def _date_card(
                 stretch[place][1].clock_flag = flag
 
 
-def _start_afresh(photo: Dating) -> None:
+def _start_afresh(photo: Dating, fixed_camera: bool) -> None:
+    """A hand-held camera prints no banner, and seeking one costs as much as counting seals."""
     if photo.time_source in _WORKED_OUT:
         photo.raw_taken_at = photo.time_source = None
     photo.clock_flag = None
-    unread = not photo.raw_taken_at and photo.banner is None
-    photo.undated_reason = _NOT_READ if unread else _NO_TIME
+    unread = fixed_camera and not photo.raw_taken_at and photo.banner is None
+    photo.undated_reason = _NOT_READ if unread else _NO_TIME if fixed_camera else _NO_HEADER
     if photo.time_work != "header":
         photo.time_work = "banner" if unread else None
 

@@ -62,7 +62,8 @@ PHOTOS = f"{select(Photo)} FROM photos"
 def add_photo(store: Store, source: Import, row: Mapping[str, Any], capture: Capture) -> None:
     filed = {"import_id": source.id, "station": source.station, **row, **asdict(capture)}
     raw = {f"raw_{column}": filed[column] for column in ("taken_at", "latitude", "longitude")}
-    work = {"time_work": None if capture.taken_at else "banner"}
+    undated_work = "banner" if source.kind == "camera" else "settle"
+    work = {"time_work": None if capture.taken_at else undated_work}
     set_run(store, store.insert("photos", filed | raw | work))
 
 

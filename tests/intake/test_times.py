@@ -116,6 +116,16 @@ def test_real_banners_are_read_as_they_are_printed():
         assert read_banner(real(f"cards/{name}")) == printed
 
 
+def test_a_banner_is_sought_once_a_boat_survey_turns_out_to_be_a_fixed_camera(edge, tmp_path):
+    pytest.importorskip("rapidocr")
+    (tmp_path / "trip").mkdir()
+    shutil.copy(real("cards/shore-time-lapse/CCAM6_D1_16.jpg"), tmp_path / "trip")
+    edge("run", tmp_path / "trip", "--survey")
+    assert edge.sql("SELECT banner, taken_at, status FROM photos") == [(None, None, "done")]
+    edge("assign", 1, "--camera")
+    assert edge.sql("SELECT taken_at, status FROM photos") == [("2023-07-06T10:11:42", "done")]
+
+
 def test_a_heic_that_schema_1_only_archived_is_dated_and_counted(edge):
     shutil.copytree(RELEASES / "schema-1/data", edge.data)
     shutil.copy(HEIC, edge.data / "archive/a.heic")
