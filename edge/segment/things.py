@@ -263,9 +263,15 @@ def _overlapping(box: Floats, things: list[_Thing], least: float = SAME_PLACE) -
 
 
 def _is_part_of(box: Floats, animals: list[_Thing], overlap: float = _REPEAT) -> bool:
-    """A close seal is proposed many times over: whole, and by its head, flank and flippers."""
-    sure = (animal.judgement for animal in animals if animal.judgement.chance >= SURE)
-    return bool(_overlapping(box, animals, overlap)) or any(body.covers(box) for body in sure)
+    """A close seal is proposed many times over: whole, and by its head, flank and flippers.
+
+    An outline that takes in an earlier animal may be of two, so the other is still to be found.
+    """
+    sure = [animal.judgement for animal in animals if animal.judgement.chance >= SURE]
+    return bool(_overlapping(box, animals, overlap)) or any(
+        body.covers(box) and not any(body.covers(earlier.box) for earlier in sure[:place])
+        for place, body in enumerate(sure)
+    )
 
 
 def _lost(neighbour: _Frame, animals: Iterable[_Thing]) -> list[_Thing]:
