@@ -13,7 +13,6 @@ from edge.evaluate.segmentation import LOWEST_SCORE, Comparison
 from edge.media.capture import read_capture
 from edge.parsing.labels.photo import LabelledPhoto
 from edge.segment.runs import Segmented, Shot
-from edge.store.photos import RUN_HOURS
 
 
 def compare_with_labels(
@@ -40,7 +39,7 @@ def _runs_of(photos: Sequence[LabelledPhoto]) -> list[list[LabelledPhoto]]:
     times = [read_capture(photo.path).taken_at or "" for photo in photos]
     for place in sorted(range(len(photos)), key=lambda place: (times[place], photos[place].path)):
         day, _, hour = times[place].partition("T")
-        run = (photos[place].path.parent, day, int(hour[:2]) // RUN_HOURS) if hour else place
+        run = (photos[place].path.parent, day) if hour else place
         runs[run].append(photos[place])
     return list(runs.values())
 

@@ -53,7 +53,7 @@ class Judgement:
         x, y = (
             (len(self.mask) * along[(along >= 0) & (along < 1)]).astype(int) for along in shares.T
         )
-        return np.count_nonzero(self.mask[y[:, None], x] > 127) > len(_MIDDLE) ** 2 / 2
+        return bool(np.count_nonzero(self.mask[y[:, None], x] > 127) > len(_MIDDLE) ** 2 / 2)
 
 
 def chances_from(logits: Floats) -> Floats:

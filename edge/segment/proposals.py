@@ -39,7 +39,7 @@ def propose(
     network: Network[SegmenterManifest], picture: Picture, framing: Framing
 ) -> list[Proposal]:
     """Likeliest first."""
-    found = []
+    found: list[Proposal] = []
     for tile in tiles_of(picture, framing):
         extent = tile.picture.width, tile.picture.height
         pixels = resized(tile.picture.pixels, network.manifest.resize.size_for(*extent))

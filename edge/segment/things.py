@@ -27,10 +27,11 @@ from edge.segment.proposals import LARGE, Proposal, is_worth_judging, may_be_wor
 _DETAIL = 1.5  # a photo is decoded this much larger than the proposer needs, for the judge
 _MOST_IN_A_FRAME = 64  # judgements, for each tile
 _FRAMES_A_SPARE_LOOK = 2
+_SAME_OUTLINE = 0.9  # overlap of boxes
 _REPEAT = 0.7  # a proposal that overlaps a judged animal this much is that animal
 _UNCHANGED = 0.9  # correlation of two glances
 # Correlations of two views of a body. The ground where a seal has lain stays below both.
-_UNMOVED, _STILL_THERE = 0.8, 0.65
+_UNMOVED, _STILL_THERE = 0.85, 0.65
 _SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
 _FRAMES_IF_SURE, _FRAMES_IN_DOUBT = 30, 3  # for which a judgement stands
 
@@ -65,6 +66,12 @@ class _Thing:
     @property
     def may_be_animal(self) -> bool:
         return self.followed or self.judgement.chance >= CONCEIVABLE
+
+    def found_in(self, picture: Picture, least_likeness: float) -> "_Thing | None":
+        likeness, shift = self.body.find_in(picture) if self.body else (0, self.shift)
+        if likeness < least_likeness:
+            return None
+        return self if shift == self.shift else replace(self, shift=shift)
 
     def stands_at(self, step: int) -> bool:
         in_doubt = CONCEIVABLE <= self.judgement.chance < SURE
@@ -147,7 +154,8 @@ class _Watch:
         """What may be animals, and the proposals that were too faint to judge."""
         proposer = self._segmenter.proposer
         least_score = self._segmenter.judge.settings.least_proposal
-        animals: list[_Thing] = []
+        followed = [animal for animal in last.outlines if animal.followed] if last else []
+        animals = [still for animal in followed if (still := self._unmoved(picture, animal, step))]
         passed_over = []
         for proposal in propose(proposer, picture, framing)[: _MOST_IN_A_FRAME * framing.tiles**2]:
             if not may_be_worth_judging(picture, proposal, least_score):
@@ -155,12 +163,11 @@ class _Watch:
             elif not _is_part_of(proposal.box, animals):
                 thing = self._unchanged(picture, proposal, step, self._known)
                 if not thing and is_worth_judging(proposer, picture, proposal, least_score):
-                    before = _overlapping(proposal.box, list(last.outlines) if last else [], NEARBY)
-                    followed = (animal for animal in before if animal.followed)
-                    thing = self._judged(picture, proposal, step, next(followed, None))
+                    before = _overlapping(proposal.box, followed, NEARBY)
+                    thing = self._judged(picture, proposal, step, next(iter(before), None))
                 if not thing:
                     passed_over.append(proposal)
-                elif thing.may_be_animal and thing not in animals:
+                elif thing.may_be_animal and not _overlapping(thing.box, animals, _SAME_OUTLINE):
                     animals.append(thing)
         return animals, passed_over
 
@@ -185,20 +192,19 @@ class _Watch:
         body still shows is here, whatever the judge makes of this frame."""
         found = []
         for animal in lost:
-            assert animal.body
-            likeness, shift = animal.body.find_in(picture)
-            still_there = likeness >= _STILL_THERE
-            moved = (
-                replace(animal, shift=shift) if still_there and shift != animal.shift else animal
-            )
-            if likeness >= _UNMOVED and animal.stands_at(step) and not self._every_frame:
-                self.carried = True
-                found.append(moved)
-            elif (thing := self._judged(picture, Proposal(moved.box, 0), step, animal)).followed:
-                found.append(thing)
-            elif still_there:
-                found.append(moved)
+            if still := self._unmoved(picture, animal, step):
+                found.append(still)
+                continue
+            still = animal.found_in(picture, _STILL_THERE)
+            thing = self._judged(picture, Proposal((still or animal).box, 0), step, animal)
+            found += [thing] if thing.followed else [still] if still else []
         return found
+
+    def _unmoved(self, picture: Picture, animal: _Thing, step: int) -> _Thing | None:
+        stands = animal.stands_at(step) and not self._every_frame
+        still = animal.found_in(picture, _UNMOVED) if stands else None
+        self.carried |= bool(still)
+        return still
 
     def _unchanged(
         self, picture: Picture, proposal: Proposal, step: int, things: list[_Thing]
@@ -223,7 +229,7 @@ class _Watch:
         body = Body.of(picture, judgement.box) if alike or judgement.chance > 0.5 else None
         if dismissed := not body and judgement.chance < CONCEIVABLE:  # masks would fill memory
             judgement = replace(judgement, mask=judgement.mask[:0].copy(), box=proposal.box)
-        same = alike or (animal and animal.body and animal.body.find_in(picture)[0] >= _STILL_THERE)
+        same = alike or (animal and animal.found_in(picture, _STILL_THERE))
         self._judgements.add(judgement, animal.judgement if animal and same else None, dismissed)
         thing = _Thing(judgement, proposal, glance(picture, judgement.window), step, body)
         self._known.append(thing)

@@ -11,11 +11,9 @@ from edge.store.database import Store
 from edge.store.imports import Import
 from edge.store.records import LISTED, Taken, select
 
-RUN_HOURS = 6
-# A run is some hours of one fixed camera. A video is a run of its own. Any other photo has none.
-RUN = f"""(SELECT iif(photos.station IS NULL OR scene, '#' || import_id, photos.station)
-        || iif(scene, '.' || scene, '') || '/' || substr(taken_at, 1, 11)
-        || printf('%02d', substr(taken_at, 12, 2) / {RUN_HOURS} * {RUN_HOURS})
+# A run is one day of one fixed camera. A video is a run of its own. Any other photo has none.
+RUN = """(SELECT iif(photos.station IS NULL OR scene, '#' || import_id, photos.station)
+        || iif(scene, '.' || scene, '') || '/' || substr(taken_at, 1, 10)
         || iif(photos.kind = 'video', '/' || sha256, '')
     FROM imports WHERE imports.id = import_id AND imports.kind = 'camera'
     AND taken_at LIKE '%T%')"""

@@ -7,7 +7,6 @@ from datetime import datetime, timedelta
 
 from edge.match.linking import Appearance
 from edge.store.database import Store
-from edge.store.photos import RUN_HOURS
 from edge.store.records import LISTED, Taken, select
 
 _POSES = "poses JOIN detections USING (id) JOIN photos ON photos.id = photo_id"
@@ -79,12 +78,12 @@ def earlier_photo_waits(store: Store, pose: Taken) -> bool:
 
 
 def appearances_near(store: Store, pose: UnlinkedPose) -> list[Appearance]:
-    """The pose itself, and the linked poses in its camera's run and the runs on either side."""
+    """The pose itself, and the linked poses in its camera's day and six hours on either side."""
     where, values = "photos.id = ?", list[object]([pose.photo_id])
     if pose.camera and pose.taken_at:
         time = datetime.fromisoformat(pose.taken_at)
-        start = time.replace(hour=time.hour // RUN_HOURS * RUN_HOURS, minute=0, second=0)
-        bounds = ((start + timedelta(hours=runs * RUN_HOURS)).isoformat() for runs in (-1, 2))
+        midnight = time.replace(hour=0, minute=0, second=0)
+        bounds = ((midnight + timedelta(hours=hours)).isoformat() for hours in (-6, 30))
         where = """station IS ? AND import_id = coalesce(?, import_id) AND +scene = ?
             AND +run IS NOT NULL AND taken_at >= ? AND taken_at < ?"""
         values = [*pose.camera, *bounds]

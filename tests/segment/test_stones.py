@@ -41,7 +41,7 @@ def gullible_segmenter(folder, bias):
     onnx.save(judge, folder / "judge.onnx")
     manifest = json.loads((folder / "manifest.json").read_text())
     manifest["judge"]["sha256"] = hashlib.sha256((folder / "judge.onnx").read_bytes()).hexdigest()
-    manifest["judge"]["least_proposal"], manifest["resize"]["longest"] = 0.25, 512
+    manifest["judge"]["least_proposal"], manifest["resize"]["longest"] = 0.16, 512
     (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder
 

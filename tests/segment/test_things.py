@@ -11,6 +11,7 @@ from edge.media.pixels import Picture
 from edge.segment.appearance import Appearance, is_same_thing, thumbnail_of, with_appearance
 from edge.segment.detection import Signature
 from edge.segment.framing import Framing
+from edge.segment.glances import Body
 from edge.segment.judging import Judge
 from edge.segment.things import JudgingSegmenter
 from tests.kit import ground
@@ -68,6 +69,56 @@ def test_a_seal_that_is_proposed_once_is_followed_back_to_its_coming_and_on_to_i
     scores, judged = watch([(seed, *frame) for seed, frame in enumerate(frames)])
     assert list(scores > 0.9) == [False] * 2 + [True] * 5 + [False] * 2
     assert judged == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_a_seal_that_is_only_ever_faint_is_counted_from_the_first_frame():
+    scores, judged = watch([(0, 0.15, 5, 0)] * 6)
+    assert (judged, scores.min() > 0.99) == ([2], True)
+    assert not watch([(0, 0.15, 5, 0)])[1]
+
+
+def test_a_seal_whose_body_still_shows_outlasts_frames_in_which_the_judge_sees_nothing():
+    hidden = (0, 0, -4, 1)
+    frames = [(0, 0.8, 2, 0)] * 3 + [hidden] * 3 + [(0, 0, 2, 0)] * 4 + [(1, 0, -4, 1)]
+    scores, judged = watch(frames)
+    assert 3 in judged
+    assert list(scores > 0.5) == [True] * 10 + [False]
+
+
+@given(st.integers(-20, 20), st.integers(-20, 20), st.integers(0, 50))
+def test_a_body_is_found_again_after_a_knock_and_not_on_other_ground(across, down, seed):
+    pixels = ground(seed, (384, 512))
+    body = Body.of(Picture.of(pixels), np.array([200.0, 150, 300, 200]))
+    likeness, shift = body.find_in(Picture.of(np.roll(pixels // 2, (down, across), (0, 1))))
+    assert likeness > 0.65
+    assert shift == pytest.approx((across, down), abs=3)
+    assert body.find_in(Picture.of(ground(seed + 1, (384, 512))))[0] < 0.65
+
+
+def judged_boxes(*boxes):
+    """The judge outlines just the box that it is shown. Returns how many things it was shown."""
+    quick_looks = []
+
+    def propose(_):
+        scores = np.zeros((len(boxes), 4))
+        scores[:, 0] = np.linspace(0.9, 0.8, len(boxes))
+        return [np.array(boxes, float), scores]
+
+    def judge(crop):
+        quick_looks.append(crop.shape[2] == MANIFEST.judge.quick_side)
+        logits = np.array([[5, -20, -20, -20, 0]], float)
+        return [logits, crop[:, 3], np.ones(1), np.zeros((1, 1)), np.eye(4)[:1]]
+
+    segmenter = JudgingSegmenter(InMemory(MANIFEST, propose), Judge(MANIFEST, judge))
+    segmenter(Picture.of(ground(0, (480, 640))))
+    return sum(quick_looks)
+
+
+def test_a_seals_head_is_not_judged_apart_but_a_seal_inside_an_outline_of_two_is():
+    seal, head = (100, 300, 400, 400), (330, 310, 400, 370)
+    both, behind = (100, 100, 400, 400), (150, 100, 400, 250)
+    assert judged_boxes(seal, head) == 1
+    assert judged_boxes(seal, both, behind) == 3
 
 
 def appearance(surface, thing=None, judge=b"judge1"):
