@@ -125,6 +125,7 @@ def _on_missed_seals(missed: MissedSeals) -> Iterator[str]:
         yield f"The interval allows for a seal in {counted(missed.unclear, 'unclear frame')}."
     if rate := missed.per_1000_empty_frames:
         low, high = (round(end * missed.empty_frames / 1000) for end in (rate.low, rate.high))
+        low = max(low, missed.with_seal)
         yield f"So from {low:,} to {high:,} of the empty frames may show a seal."
     else:
         yield f"It takes {FEWEST_FRAMES} checked frames."

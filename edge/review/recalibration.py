@@ -76,7 +76,7 @@ def recalibrate(reviewer: Reviewer, models: Models) -> Recalibration:
     )
     summary = (
         f"Verdicts fitted to {counted(len(outcomes), 'named sighting')}: likely known from"
-        f" {limits.known}, likely new under {limits.new}"
+        f" {limits.known}, likely new under {limits.new} (method {models.method})"
     )
     value = calibrations.value_for(store, method_id, limits)
     decision_id = reviewer.decide(Statement(CALIBRATION, summary, value=value))

@@ -79,7 +79,7 @@ export function toast(message, { error = false, extra = [] } = {}) {
   box.classList.toggle("error", error);
   box.hidden = false;
   clearTimeout(hiding);
-  hiding = setTimeout(() => (box.hidden = true), error ? 15000 : 6000);
+  hiding = setTimeout(() => (box.hidden = true), Math.max(error ? 15000 : 6000, 60 * box.textContent.length));
 }
 
 export function complain(error) {
