@@ -17,6 +17,7 @@ _SURELY_ALIKE = 0.16
 _ABRUPT = 3  # times more alike within each view than across the change
 _SAME_LAYOUT = 0.8
 _SAMPLES = 24
+_ROUNDS = (3, 5, 9)  # of those
 _PROBES = 4  # photos read at each step of closing in on a change
 _MOST_READ = 120  # each is compared with all the others. Past this, a pause places a change
 
@@ -74,10 +75,12 @@ def scene_changes(
     through any chain of alike photos, and a view that keeps coming back is one camera's.
     """
     groups = _Groups(scene_at)
-    groups.read(spread(0, count - 1, 3))
-    if len(groups.scenes) == 3 and len(set(groups.group_of.values())) == 1:
-        return []
-    groups.read(spread(0, count - 1, _SAMPLES))
+    samples = spread(0, count - 1, _SAMPLES)
+    for wanted in _ROUNDS:  # most cards show one view, and a few photos prove it
+        groups.read(samples[place] for place in spread(0, len(samples) - 1, wanted))
+        if len(groups.scenes) == len(groups.tried) and len(set(groups.group_of.values())) == 1:
+            return []
+    groups.read(samples)
     while True:
         gaps = groups.gaps()
         probes = {place for gap in gaps for place in spread(*gap, _PROBES + 2)}

@@ -197,12 +197,14 @@ class _Watch:
                 continue
             still = animal.found_in(picture, _STILL_THERE)
             thing = self._judged(picture, Proposal((still or animal).box, 0), step, animal)
-            found += [thing] if thing.followed else [still] if still else []
+            found += [thing] if thing.followed else [replace(still, step=step)] if still else []
         return found
 
     def _unmoved(self, picture: Picture, animal: _Thing, step: int) -> _Thing | None:
+        """A sure animal that has stirred is outlined anew. A doubtful one is soon judged anyway."""
         stands = animal.stands_at(step) and not self._every_frame
-        still = animal.found_in(picture, _UNMOVED) if stands else None
+        least_likeness = _UNMOVED if animal.judgement.chance >= SURE else _STILL_THERE
+        still = animal.found_in(picture, least_likeness) if stands else None
         self.carried |= bool(still)
         return still
 
