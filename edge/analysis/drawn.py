@@ -10,7 +10,7 @@ from edge.intake.workspace import Workspace
 from edge.media.video import read_frames
 from edge.progress import tracked
 from edge.segment.detection import Detection, Evidence
-from edge.segment.things import JudgingSegmenter
+from edge.segment.watch import JudgingSegmenter
 from edge.store import refits
 from edge.vocabulary import SEAL
 

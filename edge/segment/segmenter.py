@@ -10,7 +10,7 @@ from edge.media.pixels import Picture
 from edge.segment.detection import Detection
 from edge.segment.framing import Framing
 from edge.segment.judging import Judge
-from edge.segment.things import JudgingSegmenter
+from edge.segment.watch import JudgingSegmenter
 from edge.segment.whole_frame import WholeFrameSegmenter
 
 

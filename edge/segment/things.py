@@ -1,43 +1,25 @@
-"""Judge things, not frames.
+"""A thing that has been judged, and how the things of one frame lie to each other."""
 
-The cheap network proposes in every frame. A proposed thing is judged unless it has just been
-judged and has not changed since. An animal that was found in one frame is sought in the frames
-before and after, for as long as it is there. At the end, all the judgements of one thing share
-their evidence. How long a thing stays says nothing of what it is.
-"""
-
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import compress
 
 import numpy as np
 
-from edge.arrays import Floats
-from edge.inference.manifest import SegmenterManifest
-from edge.inference.model import Network
+from edge.arrays import Floats, Integers
 from edge.media.pixels import Picture
-from edge.segment.detection import Detection, Evidence, corner_overlaps
-from edge.segment.evidence import NEARBY, SAME_PLACE, Judgements
-from edge.segment.framing import Framing
-from edge.segment.glances import Body, glance
-from edge.segment.judging import CONCEIVABLE, SURE, Judge, Judgement
+from edge.segment.detection import corner_overlaps
+from edge.segment.evidence import SAME_PLACE
+from edge.segment.glances import Body
+from edge.segment.judging import CONCEIVABLE, SURE, Judgement
 from edge.segment.outlines import is_scrap_of, trace_outlines
-from edge.segment.proposals import LARGE, Proposal, is_worth_judging, may_be_worth_judging, propose
+from edge.segment.proposals import Proposal
 
-_DETAIL = 1.5  # a photo is decoded this much larger than the proposer needs, for the judge
-_MOST_IN_A_FRAME = 64  # judgements, for each tile
-_FRAMES_A_SPARE_LOOK = 2
-_SAME_OUTLINE = 0.9  # overlap of boxes
 _REPEAT = 0.7  # a proposal that overlaps a judged animal this much is that animal
-_UNCHANGED = 0.9  # correlation of two glances
-# Correlations of two views of a body. The ground where a seal has lain stays below both.
-_UNMOVED, _STILL_THERE = 0.85, 0.65
-_SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
 _FRAMES_IF_SURE, _FRAMES_IN_DOUBT = 30, 3  # for which a judgement stands
 
 
 @dataclass(frozen=True, eq=False)
-class _Thing:
+class Thing:
     """As it was when it was judged."""
 
     judgement: Judgement
@@ -67,7 +49,7 @@ class _Thing:
     def may_be_animal(self) -> bool:
         return self.followed or self.judgement.chance >= CONCEIVABLE
 
-    def found_in(self, picture: Picture, least_likeness: float) -> "_Thing | None":
+    def found_in(self, picture: Picture, least_likeness: float) -> "Thing | None":
         likeness, shift = self.body.find_in(picture) if self.body else (0, self.shift)
         if likeness < least_likeness:
             return None
@@ -78,215 +60,36 @@ class _Thing:
         return abs(step - self.step) < (_FRAMES_IN_DOUBT if in_doubt else _FRAMES_IF_SURE)
 
 
-@dataclass(frozen=True)
-class _Frame:
-    view: tuple[int, int, Framing]  # things are compared only between frames of one view
-    outlines: dict[_Thing, Floats]  # of all that may be animals
-
-
-class JudgingSegmenter:
-    def __init__(
-        self, proposer: Network[SegmenterManifest], judge: Judge, threshold: float | None = None
-    ) -> None:
-        self.proposer, self.judge = proposer, judge
-        self.manifest = proposer.manifest
-        self.threshold = self.manifest.threshold if threshold is None else threshold
-        self.longest = round(_DETAIL * self.manifest.resize.longest)
-
-    def __call__(self, picture: Picture, least_score: float | None = None) -> list[Detection]:
-        least_score = self.threshold if least_score is None else least_score
-        found = self.watch(least_score).see(picture, Framing())
-        kept = (detection for detection in found if detection.score >= least_score)
-        return sorted(kept, key=lambda detection: -detection.score)
-
-    def watch(self, least_score: float, every_frame: bool = False) -> "_Watch":
-        return _Watch(self, every_frame)
-
-
-class _Watch:
-    def __init__(self, segmenter: JudgingSegmenter, every_frame: bool) -> None:
-        self._segmenter = segmenter
-        self._every_frame = every_frame
-        self._known: list[_Thing] = []
-        self._judgements = Judgements()
-        self._frames: list[_Frame] = []
-        self.carried = False
-
-    def see(self, picture: Picture, framing: Framing) -> list[Detection]:
-        step, view = len(self._frames), (picture.width, picture.height, framing)
-        last = self._frames[-1] if step and self._frames[-1].view == view else None
-        self._known = [thing for thing in self._known if last and thing.stands_at(step)]
-        self.carried = False
-        animals, passed_over = self._proposed(picture, framing, step, last)
-        if last:
-            animals += self._sought(picture, step, _lost(last, animals))
-        if last and step % _FRAMES_A_SPARE_LOOK == 0:
-            animals += self._overlooked(picture, step, passed_over, animals)
-        unchanged = last and set(animals) == set(last.outlines)
-        self._frames.append(last if last and unchanged else self._outlined(view, animals))
-        return self._candidates(step)
-
-    def wants_again(self, step: int) -> bool:
-        frame, later = self._frames[step : step + 2]
-        return frame.view == later.view and bool(_lost(later, frame.outlines))
-
-    def see_again(self, step: int, picture: Picture) -> list[Detection] | None:
-        frame, later = self._frames[step : step + 2]
-        if not (found := self._sought(picture, step, _lost(later, frame.outlines))):
-            return None
-        self._frames[step] = self._outlined(frame.view, [*frame.outlines, *found])
-        return self._candidates(step)
-
-    def settle(self) -> list[list[Detection]]:
-        outlined = {thing.judgement for frame in self._frames for thing in frame.outlines}
-        shared = self._judgements.shared(outlined)
-        return [
-            [
-                self._detection(shared[thing.judgement], outline)
-                for thing, outline in frame.outlines.items()
-            ]
-            for frame in self._frames
-        ]
-
-    def _proposed(
-        self, picture: Picture, framing: Framing, step: int, last: _Frame | None
-    ) -> tuple[list[_Thing], list[Proposal]]:
-        """What may be animals, and the proposals that were too faint to judge."""
-        proposer = self._segmenter.proposer
-        least_score = self._segmenter.judge.settings.least_proposal
-        followed = [animal for animal in last.outlines if animal.followed] if last else []
-        animals = [still for animal in followed if (still := self._unmoved(picture, animal, step))]
-        passed_over = []
-        for proposal in propose(proposer, picture, framing)[: _MOST_IN_A_FRAME * framing.tiles**2]:
-            if not may_be_worth_judging(picture, proposal, least_score):
-                passed_over.append(proposal)
-            elif not _is_part_of(proposal.box, animals):
-                thing = self._unchanged(picture, proposal, step, self._known)
-                if not thing and is_worth_judging(proposer, picture, proposal, least_score):
-                    before = _overlapping(proposal.box, followed, NEARBY)
-                    thing = self._judged(picture, proposal, step, next(iter(before), None))
-                if not thing:
-                    passed_over.append(proposal)
-                elif thing.may_be_animal and not _overlapping(thing.box, animals, _SAME_OUTLINE):
-                    animals.append(thing)
-        return animals, passed_over
-
-    def _overlooked(
-        self, picture: Picture, step: int, faint: list[Proposal], animals: list[_Thing]
-    ) -> list[_Thing]:
-        """Judges one faint thing. A dark seal may never be more than faint, but it stays, so its
-        turn comes. Small things, and places that have been dismissed, wait longer."""
-
-        def urgency(proposal: Proposal) -> float:
-            suspicion = proposal.score * min(proposal.share_of(picture), LARGE)
-            return suspicion / (1 + self._judgements.dismissals_at(proposal.box))
-
-        for proposal in sorted(faint, key=urgency, reverse=True):
-            if not _is_part_of(proposal.box, animals, NEARBY):
-                thing = self._judged(picture, proposal, step)
-                return [thing] if thing.may_be_animal else []
-        return []
-
-    def _sought(self, picture: Picture, step: int, lost: list[_Thing]) -> list[_Thing]:
-        """Those of a neighbouring frame's animals that are here too, though not proposed. One whose
-        body still shows is here, whatever the judge makes of this frame."""
-        found = []
-        for animal in lost:
-            if still := self._unmoved(picture, animal, step):
-                found.append(still)
-                continue
-            still = animal.found_in(picture, _STILL_THERE)
-            thing = self._judged(picture, Proposal((still or animal).box, 0), step, animal)
-            found += [thing] if thing.followed else [replace(still, step=step)] if still else []
-        return found
-
-    def _unmoved(self, picture: Picture, animal: _Thing, step: int) -> _Thing | None:
-        """A sure animal that has stirred is outlined anew. A doubtful one is soon judged anyway."""
-        stands = animal.stands_at(step) and not self._every_frame
-        least_likeness = _UNMOVED if animal.judgement.chance >= SURE else _STILL_THERE
-        still = animal.found_in(picture, least_likeness) if stands else None
-        self.carried |= bool(still)
-        return still
-
-    def _unchanged(
-        self, picture: Picture, proposal: Proposal, step: int, things: list[_Thing]
-    ) -> _Thing | None:
-        for thing in _overlapping(proposal.box, [] if self._every_frame else things[::-1]):
-            if (
-                thing.stands_at(step)
-                and proposal.score - thing.proposal.score < _SURPRISE
-                and glance(picture, thing.judgement.window) @ thing.glance >= _UNCHANGED
-            ):
-                self.carried = True
-                return thing
-        return None
-
-    def _judged(
-        self, picture: Picture, proposal: Proposal, step: int, animal: _Thing | None = None
-    ) -> _Thing:
-        """`animal` lay about here in a neighbouring frame, and may be this thing."""
-        sought = animal.judgement.signature if animal else None
-        judgement = self._segmenter.judge(picture, proposal.box, sought)
-        alike = bool(sought and sought.is_like(judgement.signature))
-        body = Body.of(picture, judgement.box) if alike or judgement.chance > 0.5 else None
-        if dismissed := not body and judgement.chance < CONCEIVABLE:  # masks would fill memory
-            judgement = replace(judgement, mask=judgement.mask[:0].copy(), box=proposal.box)
-        same = alike or (animal and animal.found_in(picture, _STILL_THERE))
-        self._judgements.add(judgement, animal.judgement if animal and same else None, dismissed)
-        thing = _Thing(judgement, proposal, glance(picture, judgement.window), step, body)
-        self._known.append(thing)
-        return thing
-
-    def _outlined(self, view: tuple[int, int, Framing], animals: list[_Thing]) -> _Frame:
-        if not animals:
-            return _Frame(view, {})
-        animals = sorted(animals, key=lambda thing: -thing.judgement.chance * thing.judgement.fit)
-        extent = np.array(view[:2])
-        longest = min(1.25 * view[2].zoom, 3) * self._segmenter.manifest.resize.longest
-        width, height = np.ceil(extent * longest / extent.max()).astype(int).tolist()
-        scale = (width, height) / extent
-        windows = np.array([thing.window for thing in animals]) * np.tile(scale, 2)
-        masks = np.array([thing.judgement.mask for thing in animals]) / np.float32(255)
-        outlines: dict[_Thing, Floats] = {}
-        for place, traced in trace_outlines(windows, masks, (width, height)):
-            animal, outline = animals[place], (traced / scale).round(1)
-            alike = (body for other, body in outlines.items() if other.kind == animal.kind)
-            if not any(is_scrap_of(outline, body) for body in alike):
-                outlines[animal] = outline
-        return _Frame(view, outlines)
-
-    def _candidates(self, step: int) -> list[Detection]:
-        outlines = self._frames[step].outlines
-        return [self._detection(thing.judgement, outline) for thing, outline in outlines.items()]
-
-    def _detection(self, judgement: Judgement, outline: Floats) -> Detection:
-        label = self._segmenter.manifest.classes[int(judgement.logits[:-1].argmax())]
-        evidence = Evidence(judgement.embedding, judgement.logits)
-        return Detection(label, judgement.score, outline, judgement.signature, evidence)
-
-
-def _overlapping(box: Floats, things: list[_Thing], least: float = SAME_PLACE) -> list[_Thing]:
+def overlapping(box: Floats, things: list[Thing], least: float = SAME_PLACE) -> list[Thing]:
     boxes = np.reshape([thing.box for thing in things], (-1, 4))
     return list(compress(things, corner_overlaps(box, boxes) >= least))
 
 
-def _is_part_of(box: Floats, animals: list[_Thing], overlap: float = _REPEAT) -> bool:
+def is_part_of(box: Floats, animals: list[Thing], overlap: float = _REPEAT) -> bool:
     """A close seal is proposed many times over: whole, and by its head, flank and flippers.
 
     An outline that takes in an earlier animal may be of two, so the other is still to be found.
     """
     sure = [animal.judgement for animal in animals if animal.judgement.chance >= SURE]
-    return bool(_overlapping(box, animals, overlap)) or any(
+    return bool(overlapping(box, animals, overlap)) or any(
         body.covers(box) and not any(body.covers(earlier.box) for earlier in sure[:place])
         for place, body in enumerate(sure)
     )
 
 
-def _lost(neighbour: _Frame, animals: Iterable[_Thing]) -> list[_Thing]:
-    """The neighbour's followed things whose place holds no followed thing of `animals`."""
-    followed = [thing for thing in animals if thing.followed]
-    return [
-        thing
-        for thing in neighbour.outlines
-        if thing.followed and not _overlapping(thing.box, followed)
-    ]
+def outlines_of(animals: list[Thing], extent: Integers, longest: float) -> dict[Thing, Floats]:
+    """Of the distinct ones, in a photo of `extent`. They are traced at a size of `longest` px."""
+    if not animals:
+        return {}
+    animals = sorted(animals, key=lambda thing: -thing.judgement.chance * thing.judgement.fit)
+    width, height = np.ceil(extent * longest / extent.max()).astype(int).tolist()
+    scale = (width, height) / extent
+    windows = np.array([thing.window for thing in animals]) * np.tile(scale, 2)
+    masks = np.array([thing.judgement.mask for thing in animals]) / np.float32(255)
+    outlines: dict[Thing, Floats] = {}
+    for place, traced in trace_outlines(windows, masks, (width, height)):
+        animal, outline = animals[place], (traced / scale).round(1)
+        alike = (body for other, body in outlines.items() if other.kind == animal.kind)
+        if not any(is_scrap_of(outline, body) for body in alike):
+            outlines[animal] = outline
+    return outlines

@@ -13,7 +13,7 @@ from edge.inference.model import open_session
 from edge.media.pixels import Picture
 from edge.segment.judging import Judge
 from edge.segment.prepare import normalised, resized
-from edge.segment.things import JudgingSegmenter
+from edge.segment.watch import JudgingSegmenter
 
 from ..folder import staged, write_model, write_trainable
 from ..graphs import trace

@@ -13,7 +13,7 @@ from edge.segment.detection import Signature
 from edge.segment.framing import Framing
 from edge.segment.glances import Body
 from edge.segment.judging import Judge
-from edge.segment.things import JudgingSegmenter
+from edge.segment.watch import JudgingSegmenter
 from tests.kit import ground
 
 BOX = 10, 10, 100, 60

@@ -1,0 +1,216 @@
+"""Judge things, not frames.
+
+The cheap network proposes in every frame. A proposed thing is judged unless it has just been
+judged and has not changed since. An animal that was found in one frame is sought in the frames
+before and after, for as long as it is there. At the end, all the judgements of one thing share
+their evidence. How long a thing stays says nothing of what it is.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edge.arrays import Floats
+from edge.inference.manifest import SegmenterManifest
+from edge.inference.model import Network
+from edge.media.pixels import Picture
+from edge.segment.detection import Detection, Evidence
+from edge.segment.evidence import NEARBY, Judgements
+from edge.segment.framing import Framing
+from edge.segment.glances import Body, glance
+from edge.segment.judging import CONCEIVABLE, SURE, Judge, Judgement
+from edge.segment.proposals import LARGE, Proposal, is_worth_judging, may_be_worth_judging, propose
+from edge.segment.things import Thing, is_part_of, outlines_of, overlapping
+
+_DETAIL = 1.5  # a photo is decoded this much larger than the proposer needs, for the judge
+_MOST_IN_A_FRAME = 64  # judgements, for each tile
+_FRAMES_A_SPARE_LOOK = 2
+_SAME_OUTLINE = 0.9  # overlap of boxes
+_UNCHANGED = 0.9  # correlation of two glances
+# Correlations of two views of a body. The ground where a seal has lain stays below both.
+_UNMOVED, _STILL_THERE = 0.85, 0.65
+_SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
+
+
+@dataclass(frozen=True)
+class _Frame:
+    view: tuple[int, int, Framing]  # things are compared only between frames of one view
+    outlines: dict[Thing, Floats]  # of all that may be animals
+
+
+class JudgingSegmenter:
+    def __init__(
+        self, proposer: Network[SegmenterManifest], judge: Judge, threshold: float | None = None
+    ) -> None:
+        self.proposer, self.judge = proposer, judge
+        self.manifest = proposer.manifest
+        self.threshold = self.manifest.threshold if threshold is None else threshold
+        self.longest = round(_DETAIL * self.manifest.resize.longest)
+
+    def __call__(self, picture: Picture, least_score: float | None = None) -> list[Detection]:
+        least_score = self.threshold if least_score is None else least_score
+        found = self.watch(least_score).see(picture, Framing())
+        kept = (detection for detection in found if detection.score >= least_score)
+        return sorted(kept, key=lambda detection: -detection.score)
+
+    def watch(self, least_score: float, every_frame: bool = False) -> "JudgingWatch":
+        return JudgingWatch(self, every_frame)
+
+
+class JudgingWatch:
+    def __init__(self, segmenter: JudgingSegmenter, every_frame: bool) -> None:
+        self._segmenter = segmenter
+        self._every_frame = every_frame
+        self._known: list[Thing] = []
+        self._judgements = Judgements()
+        self._frames: list[_Frame] = []
+        self.carried = False
+
+    def see(self, picture: Picture, framing: Framing) -> list[Detection]:
+        step, view = len(self._frames), (picture.width, picture.height, framing)
+        last = self._frames[-1] if step and self._frames[-1].view == view else None
+        self._known = [thing for thing in self._known if last and thing.stands_at(step)]
+        self.carried = False
+        animals, passed_over = self._proposed(picture, framing, step, last)
+        if last:
+            animals += self._sought(picture, step, _lost(last, animals))
+        if last and step % _FRAMES_A_SPARE_LOOK == 0:
+            animals += self._overlooked(picture, step, passed_over, animals)
+        unchanged = last and set(animals) == set(last.outlines)
+        self._frames.append(last if last and unchanged else self._outlined(view, animals))
+        return self._candidates(step)
+
+    def wants_again(self, step: int) -> bool:
+        frame, later = self._frames[step : step + 2]
+        return frame.view == later.view and bool(_lost(later, frame.outlines))
+
+    def see_again(self, step: int, picture: Picture) -> list[Detection] | None:
+        frame, later = self._frames[step : step + 2]
+        if not (found := self._sought(picture, step, _lost(later, frame.outlines))):
+            return None
+        self._frames[step] = self._outlined(frame.view, [*frame.outlines, *found])
+        return self._candidates(step)
+
+    def settle(self) -> list[list[Detection]]:
+        outlined = {thing.judgement for frame in self._frames for thing in frame.outlines}
+        shared = self._judgements.shared(outlined)
+        return [
+            [
+                self._detection(shared[thing.judgement], outline)
+                for thing, outline in frame.outlines.items()
+            ]
+            for frame in self._frames
+        ]
+
+    def _proposed(
+        self, picture: Picture, framing: Framing, step: int, last: _Frame | None
+    ) -> tuple[list[Thing], list[Proposal]]:
+        """What may be animals, and the proposals that were too faint to judge."""
+        proposer = self._segmenter.proposer
+        least_score = self._segmenter.judge.settings.least_proposal
+        followed = [animal for animal in last.outlines if animal.followed] if last else []
+        animals = [still for animal in followed if (still := self._unmoved(picture, animal, step))]
+        passed_over = []
+        for proposal in propose(proposer, picture, framing)[: _MOST_IN_A_FRAME * framing.tiles**2]:
+            if not may_be_worth_judging(picture, proposal, least_score):
+                passed_over.append(proposal)
+            elif not is_part_of(proposal.box, animals):
+                thing = self._unchanged(picture, proposal, step, self._known)
+                if not thing and is_worth_judging(proposer, picture, proposal, least_score):
+                    before = overlapping(proposal.box, followed, NEARBY)
+                    thing = self._judged(picture, proposal, step, next(iter(before), None))
+                if not thing:
+                    passed_over.append(proposal)
+                elif thing.may_be_animal and not overlapping(thing.box, animals, _SAME_OUTLINE):
+                    animals.append(thing)
+        return animals, passed_over
+
+    def _overlooked(
+        self, picture: Picture, step: int, faint: list[Proposal], animals: list[Thing]
+    ) -> list[Thing]:
+        """Judges one faint thing. A dark seal may never be more than faint, but it stays, so its
+        turn comes. Small things, and places that have been dismissed, wait longer."""
+
+        def urgency(proposal: Proposal) -> float:
+            suspicion = proposal.score * min(proposal.share_of(picture), LARGE)
+            return suspicion / (1 + self._judgements.dismissals_at(proposal.box))
+
+        for proposal in sorted(faint, key=urgency, reverse=True):
+            if not is_part_of(proposal.box, animals, NEARBY):
+                thing = self._judged(picture, proposal, step)
+                return [thing] if thing.may_be_animal else []
+        return []
+
+    def _sought(self, picture: Picture, step: int, lost: list[Thing]) -> list[Thing]:
+        """Those of a neighbouring frame's animals that are here too, though not proposed. One whose
+        body still shows is here, whatever the judge makes of this frame."""
+        found = []
+        for animal in lost:
+            if still := self._unmoved(picture, animal, step):
+                found.append(still)
+                continue
+            still = animal.found_in(picture, _STILL_THERE)
+            thing = self._judged(picture, Proposal((still or animal).box, 0), step, animal)
+            found += [thing] if thing.followed else [replace(still, step=step)] if still else []
+        return found
+
+    def _unmoved(self, picture: Picture, animal: Thing, step: int) -> Thing | None:
+        """A sure animal that has stirred is outlined anew. A doubtful one is soon judged anyway."""
+        stands = animal.stands_at(step) and not self._every_frame
+        least_likeness = _UNMOVED if animal.judgement.chance >= SURE else _STILL_THERE
+        still = animal.found_in(picture, least_likeness) if stands else None
+        self.carried |= bool(still)
+        return still
+
+    def _unchanged(
+        self, picture: Picture, proposal: Proposal, step: int, things: list[Thing]
+    ) -> Thing | None:
+        for thing in overlapping(proposal.box, [] if self._every_frame else things[::-1]):
+            if (
+                thing.stands_at(step)
+                and proposal.score - thing.proposal.score < _SURPRISE
+                and glance(picture, thing.judgement.window) @ thing.glance >= _UNCHANGED
+            ):
+                self.carried = True
+                return thing
+        return None
+
+    def _judged(
+        self, picture: Picture, proposal: Proposal, step: int, animal: Thing | None = None
+    ) -> Thing:
+        """`animal` lay about here in a neighbouring frame, and may be this thing."""
+        sought = animal.judgement.signature if animal else None
+        judgement = self._segmenter.judge(picture, proposal.box, sought)
+        alike = bool(sought and sought.is_like(judgement.signature))
+        body = Body.of(picture, judgement.box) if alike or judgement.chance > 0.5 else None
+        if dismissed := not body and judgement.chance < CONCEIVABLE:  # masks would fill memory
+            judgement = replace(judgement, mask=judgement.mask[:0].copy(), box=proposal.box)
+        same = alike or (animal and animal.found_in(picture, _STILL_THERE))
+        self._judgements.add(judgement, animal.judgement if animal and same else None, dismissed)
+        thing = Thing(judgement, proposal, glance(picture, judgement.window), step, body)
+        self._known.append(thing)
+        return thing
+
+    def _outlined(self, view: tuple[int, int, Framing], animals: list[Thing]) -> _Frame:
+        longest = min(1.25 * view[2].zoom, 3) * self._segmenter.manifest.resize.longest
+        return _Frame(view, outlines_of(animals, np.array(view[:2]), longest))
+
+    def _candidates(self, step: int) -> list[Detection]:
+        outlines = self._frames[step].outlines
+        return [self._detection(thing.judgement, outline) for thing, outline in outlines.items()]
+
+    def _detection(self, judgement: Judgement, outline: Floats) -> Detection:
+        label = self._segmenter.manifest.classes[int(judgement.logits[:-1].argmax())]
+        evidence = Evidence(judgement.embedding, judgement.logits)
+        return Detection(label, judgement.score, outline, judgement.signature, evidence)
+
+
+def _lost(neighbour: _Frame, animals: Iterable[Thing]) -> list[Thing]:
+    """The neighbour's followed things whose place holds no followed thing of `animals`."""
+    followed = [thing for thing in animals if thing.followed]
+    return [
+        thing
+        for thing in neighbour.outlines
+        if thing.followed and not overlapping(thing.box, followed)
+    ]
