@@ -189,7 +189,7 @@ class DataFolder:
         return reanalyse_photos(self._workspace, None, station, everything)
 
     def sightings(self) -> list[Sighting]:
-        """By station and time, without those that a person has dismissed as not a seal."""
+        """By station and time, without those that a person or a refit has dismissed."""
         with self._store.reading():
             return list(map(self._sighting, review.all_sightings(self._store)))
 
@@ -255,7 +255,7 @@ class DataFolder:
         return refit_judge(self._workspace, models, self._reviewer(by).name)
 
     def undo_refit(self, by: str) -> None:
-        """Bring back the outlines that the refit has dismissed."""
+        """Go back to the refit before it, or else to the judge as installed."""
         undo_refit(self._store, self._reviewer(by).name)
 
     def recalibrate(self, by: str) -> Recalibration:

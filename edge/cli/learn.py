@@ -7,7 +7,7 @@ from edge.cli.console import say
 from edge.cli.options import by_option
 from edge.cli.settings import with_config
 from edge.config import Config
-from edge.review.lessons import learn_all, unlearn_all
+from edge.review.lessons import learn_all, unlearn_last
 from edge.review.reviewer import Reviewer
 from edge.review.workspace import open_workspace
 from edge.store import decisions, refits
@@ -18,7 +18,7 @@ from edge.text import counted
 
 @click.command()
 @click.option("--show", is_flag=True, help="Only list what has been learned.")
-@click.option("--undo", is_flag=True, help="Go back to the judge and verdicts as installed.")
+@click.option("--undo", is_flag=True, help="Take back what was learned last. Repeat for more.")
 @by_option
 @with_config("segmenter", "threshold", "hardnet", "method")
 def learn(config: Config, show: bool, undo: bool, by: str) -> None:
@@ -39,7 +39,7 @@ def learn(config: Config, show: bool, undo: bool, by: str) -> None:
             for fitted in decisions.in_force(workspace.store, CALIBRATION):
                 say(f"{fitted.summary}. By {fitted.made_by} on {fitted.made_at[:10]}.")
         elif undo:
-            say(unlearn_all(Reviewer(workspace.store, by)))
+            say(unlearn_last(Reviewer(workspace.store, by)))
         else:
             for sentence in learn_all(workspace, Models.of(config), by).sentences():
                 say(sentence)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import filterfalse, product
 from math import inf
 from typing import Any, NamedTuple
 
@@ -71,17 +72,22 @@ class Checked(NamedTuple):
 
 def segmenters_of(store: Store) -> list[Segmenter]:
     """Newest first. A refit is measured only on the cards that came after it, since it was fitted
-    to the earlier ones. Those measure the segmenter without it."""
+    to the earlier ones. Those, and another judge's frames, measure a segmenter without it."""
     groups, refit = samples.frame_groups(store), refits.in_use(store)
-    later = samples.imports_since(store, refit.made_at) if refit else set()
-    plain = _by_model(store, [group for group in groups if group.import_id not in later])
     if not refit:
-        return plain
+        return _by_model(store, groups)
+    imports = samples.imports_since(store, refit.made_at)
+    later = set(product(refits.methods_with_judge(store, refit.judge), imports))
+
+    def is_refitted(group: FrameGroup) -> bool:
+        return (group.method_id, group.import_id) in later
+
+    plain = _by_model(store, list(filterfalse(is_refitted, groups)))
     lowered, frames = samples.refitted_groups(store, refit.id), Counter[tuple[int, ...]]()
     for group in lowered:
         frames[group.method_id, group.model_count + group.doubted, group.import_id] += group.frames
     groups = [group._replace(frames=group.frames - frames[group[:3]]) for group in groups] + lowered
-    refitted = _by_model(store, [group for group in groups if group.import_id in later])
+    refitted = _by_model(store, list(filter(is_refitted, groups)))
     return [
         Segmenter(
             f"{model.id}-refit", f"{model.name}, refit {refit.version}", model.groups, refit.id

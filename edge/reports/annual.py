@@ -1,6 +1,7 @@
 """The annual report: one HTML file that needs nothing else. The Season page shows its body."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -18,6 +19,8 @@ from edge.reports.request import Request
 from edge.reports.station_map import MOST_ROUTES, StationMap, draw_map
 from edge.season.effort import days_from
 from edge.season.individuals import Discovery
+from edge.store import refits
+from edge.store.season import count_refitted
 
 LEAST_DAYS_FOR_FIDELITY = 3
 SHORELINE_FILE = "shoreline.geojson"  # in the data folder
@@ -55,6 +58,8 @@ def _contents(account: Account) -> dict[str, Any]:
         "request": account.request,
         "species": account.request.workspace.config.species,
         "version": version("seal-edge"),
+        "refit": refits.in_use(account.request.store),
+        "refitted": _count_refitted(account),
         "plots": _plots(account),
         "map": _map(account),
         "most_routes": MOST_ROUTES,
@@ -64,6 +69,11 @@ def _contents(account: Account) -> dict[str, Any]:
         "quartiles": np.percentile(account.stay_minutes or [0], (25, 50, 75, 100)).tolist(),
         "reviews": reviews,
     }
+
+
+def _count_refitted(account: Account) -> int:
+    request, (first, last) = account.request, account.season
+    return count_refitted(request.store, replace(request.selection, first=first, last=last))
 
 
 def _note_weak_effort(account: Account) -> None:

@@ -7,9 +7,10 @@ from edge.reports.camtrap_deployments import Stretch
 from edge.reports.request import SEXES, Request, relative_box
 from edge.reports.sheets import Row
 from edge.season.events import Event
+from edge.store import season
 from edge.store.notes import Note
 from edge.store.season import ReportedDetection, ReportedPhoto, ReportedSighting
-from edge.vocabulary import SEAL
+from edge.vocabulary import NOT_A_SEAL, SEAL
 
 _TYPES = {SEAL: "animal", "other_animal": "animal", "person": "human", "boat": "vehicle"}
 _BY_HAND: Row = {"classificationMethod": "human"}
@@ -65,7 +66,8 @@ def _sex(given: str | None) -> str | None:
 
 def media_rows(request: Request, photo: ReportedPhoto, media: Row) -> Iterator[Row]:
     species = request.workspace.config.species
-    detections = request.detections(photo)
+    found = season.detections_of(request.store, photo)
+    detections = [detection for detection in found if detection.review != NOT_A_SEAL]
     rows = [_observation(detection, photo, species) for detection in detections]
     outlined = sum(detection.label == SEAL for detection in detections)
     if photo.seal_count is not None and photo.seal_count != outlined:
@@ -83,7 +85,7 @@ def media_rows(request: Request, photo: ReportedPhoto, media: Row) -> Iterator[R
             + [counted] * bool(rest)
         )
     nothing = {"done": "blank", "unusable": "unknown"}.get(photo.status, "unclassified")
-    for index, row in enumerate(rows or [{"observationType": nothing}], 1):
+    for index, row in enumerate(rows or [{"observationType": nothing} | _emptied_by(found)], 1):
         yield (
             row
             | {name: media[name] for name in ("deploymentID", "mediaID")}
@@ -111,10 +113,18 @@ def _observation(detection: ReportedDetection, photo: ReportedPhoto, species: st
         )
     )
     if detection.decided_by or detection.marked_by:
-        when = detection.decided_at and f"{detection.decided_at[:19]}Z"
-        return row | {
-            "classificationMethod": "human",
-            "classifiedBy": detection.decided_by,
-            "classificationTimestamp": when,
-        }
+        return row | _by_person(detection)
     return row | _BY_MACHINE | {"classificationProbability": detection.score}
+
+
+def _emptied_by(dismissed: list[ReportedDetection]) -> Row:
+    """A blank is a person's word only if people have dismissed all of its outlines."""
+    if refit := next((outline.refit for outline in dismissed if outline.refit), None):
+        return _BY_MACHINE | {"classifiedBy": f"seal-edge, refit {refit}"}
+    last = max(dismissed, key=lambda outline: outline.decided_at or "", default=None)
+    return _by_person(last) if last else {}
+
+
+def _by_person(detection: ReportedDetection) -> Row:
+    when = detection.decided_at and f"{detection.decided_at[:19]}Z"
+    return _BY_HAND | {"classifiedBy": detection.decided_by, "classificationTimestamp": when}

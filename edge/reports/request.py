@@ -154,7 +154,7 @@ class Request:
                 self.left_out["photos of people"] += 1
 
     def detections(self, photo: ReportedPhoto) -> list[ReportedDetection]:
-        """Without those that a person has dismissed."""
+        """Without those that a person or a refit has dismissed."""
         found = season.detections_of(self.store, photo)
         return [detection for detection in found if detection.review != NOT_A_SEAL]
 

@@ -1,9 +1,10 @@
 """Work out what people's decisions mean for today's detections, counts and catalogue."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import permutations
+from functools import cache, partial
+from itertools import groupby, permutations
 from typing import TypeVar
 
 from edge.analysis.refitted import RefitInUse
@@ -12,7 +13,7 @@ from edge.review.agreement import Agreement
 from edge.review.counts import Outline, count_of
 from edge.review.exemplars import choose_exemplars
 from edge.segment.detection import Detection, box_overlap
-from edge.store import catalogue, decisions, detections, photos, poses, sightings
+from edge.store import catalogue, decisions, detections, photos, poses, refits, sightings
 from edge.store.catalogue import CataloguePhoto
 from edge.store.database import Store
 from edge.store.decisions import AnchoredDecision
@@ -44,6 +45,7 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
         stations, stones, refit = Stations(store), defaultdict(list), RefitInUse(store)
         for stone in stones_in_force(store):
             stones[stations.deployment_key(stone)].append(stone)
+        is_spared = cache(partial(_is_spared, store))
         touched: set[int | None] = set()
         named: set[int | None] = set()
         for sha256 in checksums:
@@ -53,9 +55,8 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
                 before = _seals_in(store, photo)
                 touched.update(seal.sighting_id for seal in before)
                 seals = _with_marked_seals(store, photo, before, made)
-                _apply_to_photo(
-                    agreement, photo, seals, made, stones[stations.deployment_key(photo)], refit
-                )
+                its_stones = stones[stations.deployment_key(photo)]
+                _apply_to_photo(agreement, photo, seals, made, its_stones, refit, is_spared)
             named |= _apply_to_catalogue(agreement, sha256, made, photo is not None)
             save_disagreements(store, sha256, agreement.disputed)
         sightings.sum_up(store, touched)
@@ -69,6 +70,7 @@ def _apply_to_photo(
     made: list[AnchoredDecision],
     stones: list[DismissedStone],
     refit: RefitInUse,
+    is_spared: Callable[[int], bool],
 ) -> None:
     store, attached = agreement.store, _attached(made, seals)
     added_up = [_add_up(agreement, on_seal) for on_seal in attached]
@@ -87,7 +89,9 @@ def _apply_to_photo(
             effective.decision_id, effective.review = stone.decision_id, NOT_A_SEAL
             stood = stone.decision_id > typed
         # Where a person has counted seals, any of the outlines may be one of those.
-        elif effective.doubted_by and not on_seal and not corrections.get(typed):
+        elif effective.doubted_by and not (
+            on_seal or corrections.get(typed) or is_spared(seal.pose_id)
+        ):
             effective.refit_id, effective.review, stood = refit.id, NOT_A_SEAL, False
         detections.save_effective(store, seal.id, effective)
         review = effective.review
@@ -98,6 +102,23 @@ def _apply_to_photo(
         count = 0
     if count != photo.seal_count and photo.analysed:
         photos.set_count(store, photo.id, count)
+
+
+def _is_spared(store: Store, pose_id: int) -> bool:
+    """A refit leaves a whole pose alone if, in any of its frames, a person has vouched for it or
+    has taken back its dismissal, which the refit may have learned."""
+    for sha256, made in groupby(refits.decisions_near(store, pose_id), lambda said: said.sha256):
+        seals = [seal for seal in detections.in_photo(store, sha256) if seal.label == SEAL]
+        by_model = [seal for seal in seals if not seal.marked_by]
+        on_pose = [
+            said for said in made if (seal := seal_at(said, by_model)) and seal.pose_id == pose_id
+        ]
+        if in_force := [said for said in on_pose if not said.undone]:
+            if in_force[-1].kind in _VOUCHING:
+                return True
+        elif any(said.kind not in _VOUCHING for said in on_pose):
+            return True
+    return False
 
 
 def _stood(on_seal: list[AnchoredDecision], earlier: list[int]) -> bool:

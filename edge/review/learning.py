@@ -9,7 +9,6 @@ from edge.analysis.refitted import RefitInUse
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
 from edge.learn.features import judge_of
-from edge.learn.refit import Refit
 from edge.learn.trial import Example, Trial, try_refit
 from edge.review.effective import apply_decisions, seal_at
 from edge.store import detections, refits
@@ -27,7 +26,7 @@ class Refitting:
     too_sure: int = 0  # dismissed poses that a refit may not learn from
     unread: int = 0  # outlines without this judge's features
     version: str | None = None  # of the refit, if it is kept
-    withdrawn: str | None = None  # the version of an earlier refit, if none takes its place
+    withdrawn: str | None = None  # the version of an earlier refit, if none of its judge follows
     outlines: int = 0  # that the refit has dismissed
 
     @property
@@ -42,7 +41,7 @@ class Refitting:
         if self.kept:
             outlines = counted(self.outlines, "outline")
             yield f"Refit {self.version} is in use, and dismisses {outlines}."
-        elif self.withdrawn:
+        if self.withdrawn:
             yield f"Refit {self.withdrawn} is no longer in use, and its outlines count again."
         if self.too_sure:
             yield (
@@ -85,7 +84,9 @@ class Refitting:
         )
 
 
-def refit_judge(workspace: Workspace, models: Models, by: str) -> Refitting:
+def refit_judge(
+    workspace: Workspace, models: Models, by: str, batch: str | None = None
+) -> Refitting:
     """It starts from the judge and today's decisions. So an earlier refit of this judge ends,
     whether or not a new one passes."""
     store = workspace.store
@@ -105,25 +106,34 @@ def refit_judge(workspace: Workspace, models: Models, by: str) -> Refitting:
         earlier = refits.in_use(store)
         if refit:
             if not (earlier and earlier.sha256 == refit.sha256):
-                _put_to_use(store, refit, by, outcome.findings())
+                refits.add_refit(store, refit, by, outcome.findings(), batch)
+                apply_decisions(store, checksums_to_refit(store))
             return replace(
-                outcome, version=refit.sha256[:12], outlines=refits.count_dismissed(store)
+                outcome,
+                version=refit.sha256[:12],
+                withdrawn=earlier.version if earlier and earlier.judge != judge else None,
+                outlines=refits.count_dismissed(store),
             )
         if earlier and earlier.judge == judge:
-            undo_refit(store, by)
+            refits.end_refit(store, by)
+            apply_decisions(store, checksums_to_refit(store))
             return replace(outcome, withdrawn=earlier.version)
     return outcome
 
 
 def undo_refit(store: Store, by: str) -> str:
-    """Returns a sentence that says what has happened."""
+    """Back to the refit that it replaced, if any. Returns sentences that say what has happened."""
     with store.writing():
         if not (refit := refits.in_use(store)):
             raise EdgeError("no refit is in use, so there is nothing to undo")
-        outlines = counted(refits.count_dismissed(store), "outline")
+        outcome = f"That brings back {counted(refits.count_dismissed(store), 'outline')}"
         refits.end_refit(store, by)
-        apply_decisions(store, refits.checksums_refitted(store))
-    return f"Refit {refit.version} is undone. That brings back {outlines}."
+        refits.resume_refit(store, refit.replaced_id)
+        apply_decisions(store, checksums_to_refit(store))
+        if earlier := refits.in_use(store):
+            outlines = counted(refits.count_dismissed(store), "outline")
+            outcome = f"Refit {earlier.version} is in use again, and dismisses {outlines}"
+    return f"Refit {refit.version} is undone. {outcome}."
 
 
 def checksums_to_refit(store: Store) -> list[str]:
@@ -132,12 +142,6 @@ def checksums_to_refit(store: Store) -> list[str]:
     in_reach = refits.poses_in_reach(store, stored.judge) if stored else []
     dismissed = refits.checksums_showing(store, RefitInUse(store).dismissed_among(in_reach))
     return list(dict.fromkeys([*dismissed, *refits.checksums_refitted(store)]))
-
-
-def _put_to_use(store: Store, refit: Refit, by: str, summary: str) -> None:
-    refits.end_refit(store, by)
-    refits.add_refit(store, refit, by, summary)
-    apply_decisions(store, checksums_to_refit(store))
 
 
 def _examples(store: Store, judge: str) -> list[Example]:

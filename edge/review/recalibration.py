@@ -9,7 +9,7 @@ from edge.match.ranking import MatchVerdict, VerdictLimits
 from edge.review.limits import FEWEST_INDIVIDUALS, FEWEST_OF_EACH, Tried, has_enough, try_limits
 from edge.review.outcomes import outcomes_by_method
 from edge.review.reviewer import Reviewer
-from edge.store import calibrations, decisions, proposals
+from edge.store import calibrations, proposals
 from edge.store.calibrations import CALIBRATION
 from edge.store.decisions import Statement
 from edge.text import counted
@@ -81,10 +81,3 @@ def recalibrate(reviewer: Reviewer, models: Models) -> Recalibration:
     value = calibrations.value_for(store, method_id, limits)
     decision_id = reviewer.decide(Statement(CALIBRATION, summary, value=value))
     return Recalibration(limits, *counts, known, new, decision_id)
-
-
-def undo_recalibrations(reviewer: Reviewer) -> bool:
-    """Back to the shipped limits. Returns False if those were in force already."""
-    with reviewer.store.writing():
-        reviewer.undo_all(made := decisions.in_force(reviewer.store, CALIBRATION))
-    return bool(made)

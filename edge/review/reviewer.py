@@ -13,7 +13,7 @@ from edge.errors import EdgeError
 from edge.intake.dating import settle_times
 from edge.review.effective import apply_decisions
 from edge.review.names import settle_names
-from edge.store import decisions, detections, poses, sightings, times
+from edge.store import decisions, detections, poses, refits, sightings, times
 from edge.store.calibrations import CALIBRATION
 from edge.store.database import Store
 from edge.store.decisions import Anchor, Decision, Statement
@@ -79,7 +79,8 @@ class Reviewer:
     def _put_in_force(self, kinds: set[str], checksums: list[str]) -> None:
         checksums = list(dict.fromkeys([*checksums, *settle_names(self.store)]))
         place_named_photos(self.store, checksums)
-        apply_decisions(self.store, checksums)
+        doubted = refits.checksums_doubted_with(self.store, checksums)
+        apply_decisions(self.store, dict.fromkeys(checksums + doubted))
         if twice := detections.named_twice(self.store, checksums):
             photo = PurePath(twice.source_path).name
             raise EdgeError(f"{twice.individual} would be two seals at once in {photo}")

@@ -24,6 +24,8 @@ class StoredRefit:
     ended_at: str | None
     ended_by: str | None
     summary: str
+    replaced_id: int | None
+    batch: str | None
 
     @property
     def version(self) -> str:
@@ -47,6 +49,14 @@ class DismissedPose:
     id: int
     photo_id: int
     frame: int
+
+
+@dataclass
+class PlacedDecision(Outlined):
+    """A decision on whether an outline is a seal."""
+
+    kind: str
+    undone: bool
 
 
 _REFITS = f"{select(StoredRefit)} FROM refits"
@@ -80,6 +90,17 @@ def features_of(store: Store, pose_ids: Collection[int]) -> dict[int, JudgeFeatu
 def poses_in_reach(store: Store, judge: str) -> list[int]:
     query = "SELECT pose_id FROM judge_features WHERE judge = ? AND margin IS NOT NULL"
     return store.column(query, [judge])
+
+
+def methods_with_judge(store: Store, judge: str) -> set[int]:
+    """Those of the segmenters in which this judge has found a seal."""
+    query = """SELECT id FROM methods WHERE model IN (SELECT model FROM methods WHERE EXISTS (
+        SELECT 1 FROM photos INDEXED BY photos_to_sample
+        CROSS JOIN detections ON photos.id = photo_id
+        CROSS JOIN judge_features ON judge_features.pose_id = detections.id
+        WHERE method_id = methods.id AND model_count > 0 AND kind = 'photo'
+        AND seal_count IS NOT NULL AND marked_by IS NULL AND judge = ?))"""
+    return set(store.column(query, [judge]))
 
 
 def count_unread(store: Store, judge: str) -> int:
@@ -142,6 +163,24 @@ def checksums_refitted(store: Store) -> list[str]:
     return store.column(query)
 
 
+def checksums_doubted_with(store: Store, checksums: Collection[str]) -> list[str]:
+    """All frames of the poses in these photos that the refit takes for false."""
+    query = f"""SELECT pose_id FROM photos CROSS JOIN detections ON photos.id = photo_id
+        CROSS JOIN effective_decisions ON detection_id = detections.id
+        WHERE sha256 IN {LISTED} AND +doubted_by"""
+    return checksums_showing(store, store.column(query, [json.dumps(list(checksums))]))
+
+
+def decisions_near(store: Store, pose_id: int) -> list[PlacedDecision]:
+    """On any outline in this pose's photos. By photo, and oldest first."""
+    query = f"""{select(PlacedDecision, undone="undone_at IS NOT NULL")}
+        FROM anchors CROSS JOIN decisions ON decision_id = decisions.id
+        WHERE sha256 IN (SELECT sha256 FROM detections {_OF_PHOTO} WHERE pose_id = ?)
+        AND +kind IN ('identity', 'cannot tell', 'missed', 'not a seal', 'stone')
+        ORDER BY sha256, ordered_at, decisions.uid"""
+    return store.records(PlacedDecision, query, [pose_id])
+
+
 def count_dismissed(store: Store) -> int:
     return int(store.value("SELECT count(*) FROM effective_decisions WHERE refit_id IS NOT NULL"))
 
@@ -174,9 +213,17 @@ def model_in_use(folder: Path) -> Refit | None:
     return None
 
 
-def add_refit(store: Store, refit: Refit, made_by: str, summary: str) -> None:
+def add_refit(store: Store, refit: Refit, made_by: str, summary: str, batch: str | None) -> None:
+    """In place of the refit in use."""
+    earlier = in_use(store)
+    end_refit(store, made_by)
     made = {"sha256": refit.sha256, "judge": refit.judge, "model": refit.to_bytes()}
-    store.insert("refits", made | {"made_by": made_by, "summary": summary})
+    order = {"replaced_id": earlier and earlier.id, "batch": batch}
+    store.insert("refits", made | order | {"made_by": made_by, "summary": summary})
+
+
+def resume_refit(store: Store, refit_id: int | None) -> None:
+    store.change("UPDATE refits SET ended_at = NULL, ended_by = NULL WHERE id = ?", [refit_id])
 
 
 def end_refit(store: Store, ended_by: str) -> None:

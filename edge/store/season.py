@@ -95,6 +95,7 @@ class ReportedDetection(Identity, Outlined):
     marked_by: int | None
     decided_by: str | None
     decided_at: str | None
+    refit: str | None  # the version of the refit that has dismissed it
 
 
 @dataclass
@@ -167,6 +168,7 @@ _DETECTIONS = select(
     verdict="iif(effective.review IS NULL, verdict, NULL)",
     decided_by="made_by",
     decided_at="made_at",
+    refit="(SELECT substr(sha256, 1, 12) FROM refits WHERE id = refit_id)",
     **_IDENTITY,
 )
 _SIGHTINGS = select(
@@ -225,6 +227,15 @@ def detections_of(store: Store, photo: Photo) -> list[ReportedDetection]:
         {_BEST_MATCH.format("effective.review IS NULL")}
         WHERE photo_id = ?1 ORDER BY frame, detections.id"""
     return store.records(ReportedDetection, query, [photo.id, photo.sha256])
+
+
+def count_refitted(store: Store, selection: Selection) -> int:
+    """The outlines that the refit has dismissed."""
+    query = f"""SELECT count(*) FROM effective_decisions
+        CROSS JOIN detections ON detections.id = detection_id
+        CROSS JOIN photos ON photos.id = photo_id
+        WHERE refit_id IS NOT NULL AND {selection.where()}"""
+    return int(store.value(query, selection.values))
 
 
 def sightings_in(store: Store, selection: Selection) -> Iterator[ReportedSighting]:

@@ -119,6 +119,7 @@ def draw(lab, false, pasted, seed):
         undo_refit(store, reviewer.name)
     for decision in made:
         reviewer.undo(decision)
+    store.change("DELETE FROM anchors")  # or the next refit would spare what was undone
     return result
 
 

@@ -38,6 +38,11 @@ def analyse(workspace, folder, frames, seed=0, minutes=24 * 60):
     start = START + timedelta(days=30 * seed)
     copy(workspace, make_card(folder / f"card-{seed}", len(frames), seed, start, minutes))
     run = photos.photos_of(workspace.store, max(i.id for i in imports.all_imports(workspace.store)))
+    return reanalyse(workspace, [photo.id for photo in run], frames)
+
+
+def reanalyse(workspace, photo_ids, frames):
+    run = [photos.get_photo(workspace.store, photo_id) for photo_id in photo_ids]
     poses, results = {}, []
     for index, things in enumerate(frames):
         findings = [
@@ -48,4 +53,12 @@ def analyse(workspace, folder, frames, seed=0, minutes=24 * 60):
         ]
         results.append(Segmented(320, 48, findings))
     save_run(workspace, run, results, [None] * len(run), READER.of_poses(results))
-    return [photo.id for photo in run]
+    return photo_ids
+
+
+def counts(edge, photo_ids):
+    return [edge.column("SELECT seal_count FROM photos WHERE id = ?", key)[0] for key in photo_ids]
+
+
+def outline_in(edge, photo_id):
+    return edge.column("SELECT min(id) FROM detections WHERE photo_id = ?", photo_id)[0]

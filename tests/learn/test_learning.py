@@ -2,7 +2,6 @@ import json
 from datetime import timedelta
 
 import numpy as np
-import pytest
 
 import edge as api
 from edge.learn import features
@@ -13,24 +12,7 @@ from edge.review import photos
 from edge.review.reviewer import Reviewer
 from edge.store import refits
 from tests.kit import START, Edge
-from tests.learn.lab import BIRD, LEAF, READER, SEAL, analyse, box, thing
-
-
-def counts(edge, photo_ids):
-    return [edge.column("SELECT seal_count FROM photos WHERE id = ?", key)[0] for key in photo_ids]
-
-
-def outline_in(edge, photo_id):
-    return edge.column("SELECT min(id) FROM detections WHERE photo_id = ?", photo_id)[0]
-
-
-@pytest.fixture
-def aino(workspace, edge, tmp_path):
-    """She has dismissed a leaf on each of three days."""
-    reviewer = Reviewer(workspace.store, "Aino")
-    for photo_id in analyse(workspace, tmp_path, [[thing(LEAF, seed)] for seed in range(3)]):
-        photos.dismiss(reviewer, outline_in(edge, photo_id))
-    return reviewer
+from tests.learn.lab import BIRD, LEAF, READER, SEAL, analyse, box, counts, outline_in, thing
 
 
 def test_a_refit_changes_stored_and_later_counts_and_is_undone(aino, workspace, edge, tmp_path):
