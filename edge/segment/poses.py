@@ -6,6 +6,7 @@ enough, since another seal may have taken the same stone.
 
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
+from itertools import count
 from typing import Generic, TypeVar
 
 import cv2
@@ -36,6 +37,7 @@ class Poses(Generic[Key]):
         self._recent: list[Pose] = []
         self._seen: dict[Key, tuple[bytes, int, float]] = {}  # thumbnail, pose and sharpness
         self._numbers: dict[Pose, int] = {}
+        self._unused_numbers = count()
 
     def see(self, picture: Picture, candidates: dict[Key, Detection]) -> None:
         """Frames come mostly in order. Which candidates are seals is settled later."""
@@ -46,7 +48,7 @@ class Poses(Generic[Key]):
             if pose is None or fur is None:
                 fur = _fur(picture, seal.bbox)
                 pose = Pose(seal.bbox, fur, _inner_mask(seal))
-                self._numbers[pose] = len(self._seen)
+                self._numbers[pose] = next(self._unused_numbers)
             free = [other for other in free if other is not pose]
             self._recent = [*(other for other in self._recent if other is not pose), pose]
             thumbnail = thumbnail_of(fur, pose.mask)
