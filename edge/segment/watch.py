@@ -15,8 +15,8 @@ from edge.arrays import Floats
 from edge.inference.manifest import SegmenterManifest
 from edge.inference.model import Network
 from edge.media.pixels import Picture
-from edge.segment.detection import Detection, Evidence
-from edge.segment.evidence import NEARBY, Judgements
+from edge.segment.detection import Detection, Evidence, corner_overlaps
+from edge.segment.evidence import NEARBY, SAME_PLACE, Judgements
 from edge.segment.framing import Framing
 from edge.segment.glances import Body, glance
 from edge.segment.judging import CONCEIVABLE, SURE, Judge, Judgement
@@ -65,14 +65,24 @@ class JudgingWatch:
         self._known: list[Thing] = []
         self._judgements = Judgements()
         self._frames: list[_Frame] = []
+        self._proposals: list[Proposal] = []  # of the latest frame
+        self._disturbed: set[Judgement] = set()  # a seal may just have lain down on these
         self.carried = False
 
     def see(self, picture: Picture, framing: Framing) -> list[Detection]:
         step, view = len(self._frames), (picture.width, picture.height, framing)
         last = self._frames[-1] if step and self._frames[-1].view == view else None
-        self._known = [thing for thing in self._known if last and thing.stands_at(step)]
+        proposals = propose(self._segmenter.proposer, picture, framing)
+        del proposals[_MOST_IN_A_FRAME * framing.tiles**2 :]
+        arrivals, self._proposals = _arrivals(proposals, self._proposals), proposals
+        self._disturbed = {
+            thing.judgement
+            for thing in (*self._known, *(last.outlines if last else ()))
+            if thing.may_be_animal and any(is_part_of(box, [thing]) for box in arrivals)
+        }
+        self._known = [thing for thing in self._known if last and self._stands(thing, step)]
         self.carried = False
-        animals, passed_over = self._proposed(picture, framing, step, last)
+        animals, passed_over = self._proposed(picture, step, last)
         if last:
             animals += self._sought(picture, step, _lost(last, animals))
         if last and step % _FRAMES_A_SPARE_LOOK == 0:
@@ -104,7 +114,7 @@ class JudgingWatch:
         ]
 
     def _proposed(
-        self, picture: Picture, framing: Framing, step: int, last: _Frame | None
+        self, picture: Picture, step: int, last: _Frame | None
     ) -> tuple[list[Thing], list[Proposal]]:
         """What may be animals, and the proposals that were too faint to judge."""
         proposer = self._segmenter.proposer
@@ -112,11 +122,11 @@ class JudgingWatch:
         followed = [animal for animal in last.outlines if animal.followed] if last else []
         animals = [still for animal in followed if (still := self._unmoved(picture, animal, step))]
         passed_over = []
-        for proposal in propose(proposer, picture, framing)[: _MOST_IN_A_FRAME * framing.tiles**2]:
+        for proposal in self._proposals:
             if not may_be_worth_judging(picture, proposal, least_score):
                 passed_over.append(proposal)
             elif not is_part_of(proposal.box, animals):
-                thing = self._unchanged(picture, proposal, step, self._known)
+                thing = self._unchanged(picture, proposal)
                 if not thing and is_worth_judging(proposer, picture, proposal, least_score):
                     before = overlapping(proposal.box, followed, NEARBY)
                     thing = self._judged(picture, proposal, step, next(iter(before), None))
@@ -155,21 +165,21 @@ class JudgingWatch:
             found += [thing] if thing.followed else [replace(still, step=step)] if still else []
         return found
 
+    def _stands(self, thing: Thing, step: int) -> bool:
+        undisturbed = thing.judgement not in self._disturbed
+        return thing.stands_at(step) and undisturbed and not self._every_frame
+
     def _unmoved(self, picture: Picture, animal: Thing, step: int) -> Thing | None:
         """A sure animal that has stirred is outlined anew. A doubtful one is soon judged anyway."""
-        stands = animal.stands_at(step) and not self._every_frame
         least_likeness = _UNMOVED if animal.judgement.chance >= SURE else _STILL_THERE
-        still = animal.found_in(picture, least_likeness) if stands else None
+        still = animal.found_in(picture, least_likeness) if self._stands(animal, step) else None
         self.carried |= bool(still)
         return still
 
-    def _unchanged(
-        self, picture: Picture, proposal: Proposal, step: int, things: list[Thing]
-    ) -> Thing | None:
-        for thing in overlapping(proposal.box, [] if self._every_frame else things[::-1]):
+    def _unchanged(self, picture: Picture, proposal: Proposal) -> Thing | None:
+        for thing in overlapping(proposal.box, self._known[::-1]):
             if (
-                thing.stands_at(step)
-                and proposal.score - thing.proposal.score < _SURPRISE
+                proposal.score - thing.proposal.score < _SURPRISE
                 and glance(picture, thing.judgement.window) @ thing.glance >= _UNCHANGED
             ):
                 self.carried = True
@@ -204,6 +214,18 @@ class JudgingWatch:
         label = self._segmenter.manifest.classes[int(judgement.logits[:-1].argmax())]
         evidence = Evidence(judgement.embedding, judgement.logits)
         return Detection(label, judgement.score, outline, judgement.signature, evidence)
+
+
+def _arrivals(proposals: list[Proposal], earlier: list[Proposal]) -> list[Floats]:
+    """The boxes that the proposer is much surer of than it was in the frame before."""
+    boxes = np.reshape([proposal.box for proposal in earlier], (-1, 4))
+    scores = np.array([proposal.score for proposal in earlier])
+    return [
+        box
+        for box, score in proposals
+        if score > 2 * _SURPRISE
+        and score - _SURPRISE > scores[corner_overlaps(box, boxes) >= SAME_PLACE].max(initial=0)
+    ]
 
 
 def _lost(neighbour: _Frame, animals: Iterable[Thing]) -> list[Thing]:

@@ -12,13 +12,16 @@ from onnx import numpy_helper
 
 from edge.config import Config
 from edge.inference.model import default_folder
-from edge.media.pixels import read_picture
+from edge.media.pixels import Picture, read_picture
 from edge.parsing.labels.formats import read_labels
 from edge.render.card import save_photo
 from edge.render.scene import paste
 from edge.render.seal import Sprite
 from edge.review import photos
 from edge.review.workspace import open_workspace
+from edge.segment.detection import box_overlap
+from edge.segment.framing import Framing
+from edge.segment.segmenter import open_segmenter
 from edge.store import static_objects
 from tests.benchmarks.compose_cards import lying_seals
 from tests.kit import real
@@ -44,6 +47,21 @@ def gullible_segmenter(folder, bias):
     manifest["judge"]["least_proposal"], manifest["resize"]["longest"] = 0.16, 512
     (folder / "manifest.json").write_text(json.dumps(manifest))
     return folder
+
+
+def test_a_seal_is_found_in_the_very_frame_in_which_it_lies_down_inside_a_false_seal(tmp_path):
+    (day,) = real("fixed-cameras/val/snowy-stream").glob("20181212_*.jpg")
+    stream, segmenter = read_picture(day), open_segmenter(gullible_segmenter(tmp_path / "model", 7))
+    seal = next(lying_seals(read_labels(real("seals/field/val.json"))))
+    picture = stream.pixels / np.float32(255)
+    layers = (cv2.resize(layer, (200, 80)) for layer in (seal.colour, seal.alpha))
+    box = cv2.boundingRect(paste(picture, Sprite(*layers), (462, 640)).view(np.uint8))
+    watch = segmenter.watch(0.5)
+    for frame in (stream, stream, Picture.of((255 * picture.clip(0, 1)).astype(np.uint8))):
+        watch.see(frame, Framing())
+    overlaps = [max(box_overlap(seen.bbox, box) for seen in frame) for frame in watch.settle()]
+    assert 0.1 < overlaps[1] < 0.3
+    assert overlaps[2] > 0.8
 
 
 def test_one_decision_covers_the_stones_other_days_and_hides_no_seal(edge, tmp_path):
