@@ -24,6 +24,7 @@ from edge.media.listing import find_photos
 from edge.parsing.labels.photo import LabelledPhoto
 from edge.progress import tracked
 from edge.reports.coco_file import write_coco
+from edge.text import counted
 
 from ..segmenter.mining import MINED, mine_photos
 from .extra import export_extra
@@ -36,6 +37,10 @@ _REPORT_EVERY = 100
 _POSTURE_RATE = 4e-3
 _FEWEST_FOR_INT8 = 20  # photos, to show that it does no harm
 _MORE_LABELS = "Label photos of more stations and days"
+_NO_REHEARSAL = (
+    "There are no photos of people to rehearse on. Unless the labels outline people, the new model"
+    " will forget them. To prevent that, train into a new --output with --people FOLDER"
+)
 _UNSCORED_HARDNET = """Trained, but not scored: a lower loss need not mean better matches.
 Export it, and compare the two on seals or days that it has not learnt from:
   edge export hardnet {checkpoint} --output FOLDER
@@ -65,7 +70,11 @@ def train() -> None:
     type=EXISTING,
     help="Labels to score on.  [default: a fifth of LABELS, by station or day]",
 )
-@click.option("--people", type=FOLDER, help="Photos of people, to check that it still finds them.")
+@click.option(
+    "--people",
+    type=FOLDER,
+    help="Unlabelled photos of people, 50 or more. Half are to rehearse, and half to check.",
+)
 @click.option("--frames", type=int, hidden=True)
 @click.option("--steps", type=click.IntRange(1), help="Batches to learn from.  [default: 600]")
 @click.option("--rate", type=_RATE, help="Peak learning rate.")
@@ -92,37 +101,30 @@ def segmenter(
         from ..convert.finish import written
         from ..convert.own_segmenter import export_own
         from ..precision import best_device
-        from ..segmenter.advice import photos_of_people
         from ..segmenter.fitting import has_seal, plan_training
         from ..segmenter.manifest import ARCHITECTURE
         from ..segmenter.network import SealSegmenter
+        from ..segmenter.people import photos_of_people, to_check, with_rehearsal
         from ..segmenter.shelving import composer_for
-        from ..segmenter.train import fit_segmenter, make_trainer
-        from ..splitting import checksum_of
+        from ..segmenter.train import fit_segmenter, freeze_statistics, make_trainer
         from ..trainer import claim_folder
 
     if given.pop("frames"):
         warn("--frames is no longer needed: frames are now made as the training goes")
     overrides = {name: value for name, value in given.items() if value}
     collection, split = plan_training(labels, photos, val, **overrides)
-    with_people = [
-        *(
-            photo.path
-            for photo in split.held_out
-            if any(instance.label == "person" for instance in photo.instances)
-        ),
-        *(find_photos([people]) if people else ()),
-        *photos_of_people(config),
-    ]
-    learnt = {checksum_of(photo.path) for photo in split.training}
-    distinct = {checksum_of(path): path for path in with_people}
-    with_people = [path for checksum, path in distinct.items() if checksum not in learnt]
+    given_people = map(LabelledPhoto, find_photos([people]) if people else ())
+    with_people = [*given_people, *photos_of_people(config)]
     plan, model = collection.recipe, output / "model"
     start = config.segmenter if plan.continues else None
     network = with_trainable(lambda: SealSegmenter(afresh=not start), start, f"a {ARCHITECTURE}")
     claim_folder(output, [(photo.path.name, photo.instances) for photo in split.training])
     say(split.summary)
     trainer = make_trainer(network.to(best_device()), output, plan.steps, plan.rate)
+    rehearsed = _rehearsal(config, with_people, split, output, trainer.step > 0) if start else []
+    if rehearsed:
+        collection = with_rehearsal(collection, rehearsed)
+        freeze_statistics(network)
     _follow(trainer, fit_segmenter(trainer, composer_for(collection), plan.batch, plan.seed))
 
     with_seals = [photo.path for photo in split.training if has_seal(photo)]
@@ -130,7 +132,23 @@ def segmenter(
     for line in export_own(weights, trainer.checkpoint.name, model, with_seals, int8):
         if line != written(model):
             say(line)
-    _advise(model, _objections_to_segmenter(config, model, split, with_people))
+    checked = to_check(with_people, split, rehearsed)
+    _advise(model, _objections_to_segmenter(config, model, split, checked))
+
+
+def _rehearsal(
+    config: Config, people: list[LabelledPhoto], split: "Split", output: Path, resumed: bool
+) -> list[LabelledPhoto]:
+    """A resumed training keeps its rehearsal, whatever photos of people have come since."""
+    from ..segmenter.people import REHEARSAL_FILE, read_rehearsal, to_rehearse, write_rehearsal
+
+    if not resumed:
+        write_rehearsal(config, to_rehearse(people, split), output / REHEARSAL_FILE)
+    if rehearsed := read_rehearsal(output / REHEARSAL_FILE):
+        say(f"Rehearsing on {counted(len(rehearsed), 'photo')} of people")
+    else:
+        warn(_NO_REHEARSAL)
+    return rehearsed
 
 
 def _objections_to_segmenter(

@@ -6,17 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from edge.config import Config
 from edge.evaluate.segmentation import Comparison
 from edge.media.masks import overlaps
-from edge.review.workspace import open_workspace_unchanged
-from edge.store import season
 from edge.text import counted
 
 from ..gain import FEWEST_BLOCKS, Gain
 
 FEWEST_PEOPLE = 20  # photos
-_MOST_PEOPLE = 200
 _PEOPLE_KEPT = 0.95
 _CLEAR_GAIN = 0.02  # of IoU
 _LEAST_AGREEMENT = 0.8  # IoU with the outlines that people have accepted
@@ -101,15 +97,6 @@ def weigh(before: Trial, after: Trial, blocks: Mapping[Path, str]) -> tuple[list
     return measured, list(filter(None, objections))
 
 
-def photos_of_people(config: Config) -> list[Path]:
-    """Those of the data folder in which a person was found or marked, spread over all stations."""
-    with open_workspace_unchanged(config) as workspace:
-        photos = season.photos_in(workspace.store, season.Selection(people=True), detected=False)
-        shown = [photo.sha256 for photo in photos if photo.has_person and photo.kind == "photo"]
-        paths = map(workspace.location_of, sorted(shown)[:_MOST_PEOPLE])
-        return [path for path in paths if path.is_file()]
-
-
 def _on_seals(old: Errors, new: Errors) -> Iterator[str]:
     if new.missed > old.missed:
         yield "It misses more seals"
@@ -122,8 +109,8 @@ def _on_seals(old: Errors, new: Errors) -> Iterator[str]:
 def _on_people(before: Sequence[bool], after: Sequence[bool]) -> str | None:
     if sum(after) < _PEOPLE_KEPT * sum(before):
         return (
-            "It finds fewer people, so reports would let more photos of them out. Add photos with"
-            " outlined people to the labels"
+            "It finds fewer people, so reports would let more photos of them out. Train again into"
+            " another --output, with more photos of people in --people FOLDER"
         )
     if sum(before) < FEWEST_PEOPLE:
         return (

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from edge.analysis.jobs import examine
 from edge.analysis.models import Models
 from edge.analysis.workers import Workers
 from edge.errors import EdgeError, UnreadableError
 from edge.reports.coco_file import OutlinedPhoto
+from edge.segment.detection import Detection
 from edge.vocabulary import SEAL
 
 MINED = ("stone", "other_animal", SEAL)  # a stone is anything that should give no detection
@@ -22,21 +24,23 @@ def mine_photos(
 ) -> Iterator[OutlinedPhoto | None]:
     """None for a photo with nothing to learn from. Doubtful animals become regions to ignore."""
     job = partial(examine, replace(models, threshold=_DOUBTFUL), described=False)
-    relabelled = (SEAL,) if label == "stone" else (SEAL, "other_animal")
     for path, outcome in workers.each(job, paths):
         if isinstance(outcome, UnreadableError):
             raise EdgeError(f"{path}: {outcome}")
         found = outcome.segmented
-        outlines = [
-            (
-                replace(one, label=label) if one.label in relabelled else one,
-                {
-                    "score": round(one.score, 3),
-                    "iscrowd": int(one.score < _SURE and (label, one.label) != ("stone", SEAL)),
-                },
-            )
-            for one in (finding.detection for finding in found.findings)
-        ]
+        outlines = [_as_label(finding.detection, label) for finding in found.findings]
         name = str((path.parent.resolve() / path.name).relative_to(root))
         useful = any(one.label == label and not more["iscrowd"] for one, more in outlines)
         yield OutlinedPhoto(name, found.width or 0, found.height or 0, outlines) if useful else None
+
+
+def _as_label(detection: Detection, label: str) -> tuple[Detection, dict[str, Any]]:
+    ignored = detection.score < _SURE
+    if detection.label == SEAL and label in ("stone", "person"):
+        # Among stones it is surely a mistake. Beside a person, nobody has said what it is.
+        ignored = label == "person"
+    relabelled = {"stone": (SEAL,), "person": ()}.get(label, (SEAL, "other_animal"))
+    return (
+        replace(detection, label=label) if detection.label in relabelled else detection,
+        {"score": round(detection.score, 3), "iscrowd": int(ignored)},
+    )

@@ -47,6 +47,13 @@ def make_trainer(
     return Trainer(network, folder, steps, rate, optimiser)
 
 
+def freeze_statistics(network: SealSegmenter) -> None:
+    """Batch norm would otherwise take a few frames of one site for the whole world."""
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.eval()
+
+
 def fit_segmenter(
     trainer: Trainer[SealSegmenter], composer: Composer, batch_size: int, seed: int = 0
 ) -> Iterator[dict[str, float]]:

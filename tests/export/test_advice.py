@@ -3,7 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from edge_export.gain import Gain
-from edge_export.segmenter.advice import Trial, photos_of_people, weigh
+from edge_export.segmenter.advice import Trial, weigh
+from edge_export.segmenter.people import photos_of_people
 from edge_export.splitting import checksum_of
 
 from edge.config import Config
@@ -93,4 +94,4 @@ def test_the_data_folders_photos_of_people_are_those_that_a_reviewer_marked_too(
     with reviewing(survey) as aino:
         mark_person(aino, 3, shown=True)
     [sha256] = survey.column("SELECT sha256 FROM photos WHERE id = 3")
-    assert list(map(checksum_of, photos_of_people(config))) == [sha256[:12]]
+    assert [checksum_of(photo.path) for photo in photos_of_people(config)] == [sha256[:12]]
