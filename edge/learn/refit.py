@@ -16,7 +16,7 @@ from edge.arrays import Floats, Mask
 from edge.learn.features import JudgeFeatures, as_rows
 
 # Log odds by which an example is to end up on its side of the threshold.
-_DISMISSED_GAP, _SEAL_GAP = 7.0, 2.0
+_DISMISSED_GAP, _SEAL_GAP = 14.0, 2.0
 _MOST_WEIGHT = 30.0
 _SWEEPS = 30
 _AT_ONCE = 4096  # things, which bounds the memory

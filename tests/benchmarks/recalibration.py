@@ -19,17 +19,10 @@ from pathlib import Path
 import numpy as np
 
 import edge
-from edge.analysis.once import catch_up
-from edge.analysis.results import save_run
 from edge.config import METHODS, Config
-from edge.intake.cards import Card
-from edge.intake.importer import CardImport
 from edge.media.cut_outs import outline_on_black
 from edge.media.pixels import read_picture
-from edge.review.workspace import open_workspace
-from edge.segment.detection import Detection
-from edge.segment.runs import Finding, Segmented
-from edge.store import photos
+from tests.benchmarks.outlined import analyse_outlined
 from tests.kit import Edge
 
 SPLITS = 10
@@ -65,17 +58,12 @@ def analyse(folder, method, known, queries):
     data = Edge(folder / "analysed")
     data.configure(workers=1, method=method)
     data("enroll", folder / "known", "--cut-outs")
-    with open_workspace(Config(data=data.data, workers=1, method=method)) as workspace:
-        for import_id, root in enumerate(sorted((folder / "cards").iterdir()), 1):
-            card = Card(root, root.name)
-            job = CardImport(workspace, card)
-            job.note(card.take_inventory())
-            list(job.copy())
-            for photo in photos.photos_of(workspace.store, import_id):
-                pixels = read_picture(Path(photo.source_path)).pixels
-                seal = Finding(0, Detection("seal", 1, outline_on_black(pixels)), (0, 0))
-                save_run(workspace, [photo], [Segmented(*pixels.shape[1::-1], [seal])], [None])
-        catch_up(workspace)
+
+    def outlined(path):
+        pixels = read_picture(path).pixels
+        return pixels.shape[1::-1], outline_on_black(pixels)
+
+    analyse_outlined(Config(data=data.data, workers=1, method=method), folder / "cards", outlined)
 
 
 def truth_of(sighting):

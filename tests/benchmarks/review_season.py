@@ -21,18 +21,11 @@ import cv2
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from edge.analysis.once import catch_up
-from edge.analysis.results import save_run
 from edge.config import Config
-from edge.intake.cards import Card
-from edge.intake.importer import CardImport
 from edge.render.card import save_photo
 from edge.render.scene import paste, render_scene
 from edge.render.seal import Pose, render_seal
-from edge.review.workspace import open_workspace
-from edge.segment.detection import Detection
-from edge.segment.runs import Finding, Segmented
-from edge.store import photos
+from tests.benchmarks.outlined import analyse_outlined
 from tests.kit import Edge
 from tests.web.browsing import opened, ready
 
@@ -84,17 +77,11 @@ def render(folder):
 
 def analyse(folder, truth):
     Edge(folder / "analysed")("enroll", folder / "known", "--cut-outs")
-    with open_workspace(Config(data=folder / "analysed")) as workspace:
-        for import_id, root in enumerate(sorted((folder / "cards").iterdir()), 1):
-            card = Card(root, root.name)
-            job = CardImport(workspace, card)
-            job.note(card.take_inventory())
-            list(job.copy())
-            for photo in photos.photos_of(workspace.store, import_id):
-                outline = np.array(truth[Path(photo.source_path).name][2], np.float32)
-                seal = Finding(0, Detection("seal", 1, outline), (0, 0))
-                save_run(workspace, [photo], [Segmented(*SIZE, [seal])], [None])
-        catch_up(workspace)
+    analyse_outlined(
+        Config(data=folder / "analysed"),
+        folder / "cards",
+        lambda path: (SIZE, np.array(truth[path.name][2], np.float32)),
+    )
 
 
 class Person:
