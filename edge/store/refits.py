@@ -134,14 +134,15 @@ def marked_places(store: Store) -> list[Outlined]:
 
 def dismissed_poses(store: Store) -> list[int]:
     """Those that a person saw and dismissed, and not the frames that a stone's decision went on
-    to cover. An outline on a seal that still counts was a bad outline, and not a false seal."""
+    to cover. One on a seal that no person has dismissed was a bad outline, and not a false seal."""
     query = f"""SELECT pose_id FROM {_DECIDED} {_OF_PHOTO}
         WHERE review = 'not a seal' AND marked_by IS NULL AND EXISTS (SELECT 1 FROM anchors
             WHERE anchors.sha256 = photos.sha256
             AND +anchors.decision_id = effective_decisions.decision_id)
         GROUP BY pose_id HAVING NOT max(EXISTS (SELECT 1 FROM detections AS other
             LEFT JOIN effective_decisions AS its ON its.detection_id = other.id
-            WHERE {_SAME_PLACE} AND +other.label = 'seal' AND its.review IS NOT 'not a seal'))"""
+            WHERE {_SAME_PLACE} AND +other.label = 'seal'
+            AND (its.review IS NOT 'not a seal' OR its.refit_id)))"""
     return store.column(query)
 
 

@@ -73,6 +73,12 @@ def test_a_second_outline_on_a_seal_teaches_nothing(workspace, edge, tmp_path):
     assert "0 dismissed things" in edge("learn").stdout
 
 
+def test_a_refit_learns_nothing_from_its_own_dismissals(aino, workspace, edge, tmp_path):
+    (photo_id,) = analyse(workspace, tmp_path, [[thing(BIRD), thing(LEAF, 5, place=0.2)]], 1)
+    photos.dismiss(aino, outline_in(edge, photo_id))
+    assert edge("learn").stdout == edge("learn").stdout
+
+
 def test_another_judges_outlines_are_left_alone(aino, workspace, edge, tmp_path):
     ids = analyse(workspace, tmp_path, [[thing(LEAF, seed)] for seed in (5, 6, 7)], 1)
     edge.sql("UPDATE judge_features SET judge = 'x' WHERE pose_id = ?", outline_in(edge, ids[0]))
