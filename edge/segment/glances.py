@@ -28,13 +28,19 @@ class Body:
     """A close view of an animal, without the birds, waves and shadows round it."""
 
     detail: Floats
+    inside: Floats  # 1 on the animal and its edge. The ground would stay if the animal left
     view: Floats  # its left, top, right and bottom in the photo
 
     @staticmethod
-    def of(picture: Picture, box: Floats) -> "Body":
+    def of(picture: Picture, box: Floats, mask: Pixels, window: Floats) -> "Body":
+        """`mask` is the animal's, from 0 to 255, over `window`."""
         view = _widened(box, _RIM * (box[2:] - box[:2]).max(), picture)
         sides = view[2:] - view[:2]
-        return Body(_view(picture, view, sides * _GLANCE / sides.prod() ** 0.5), view)
+        detail = _view(picture, view, sides * _GLANCE / sides.prod() ** 0.5)
+        size, to_mask = detail.shape[::-1], mask.shape[::-1] / (window[2:] - window[:2])
+        move = np.column_stack([np.diag(sides / size * to_mask), (view[:2] - window[:2]) * to_mask])
+        inside = cv2.warpAffine(mask, move, size, flags=cv2.WARP_INVERSE_MAP) > 127
+        return Body(detail, cv2.dilate(inside.astype(np.float32), np.ones((3, 3))), view)
 
     def find_in(self, picture: Picture) -> tuple[float, tuple[float, float]]:
         """The correlation where it fits best, and the shift to there in px of the photo."""
@@ -42,7 +48,10 @@ class Body:
         reach = min(_KNOCK * max(picture.width, picture.height), 2 * _GLANCE / scale.max())
         area = _widened(self.view, reach, picture)
         searched = _view(picture, area, (area[2:] - area[:2]) * scale)
-        fits = cv2.matchTemplate(searched, self.detail, cv2.TM_CCOEFF_NORMED)
+        body = self.detail * self.inside
+        energies = cv2.matchTemplate(searched**2, self.inside, cv2.TM_CCORR).clip(0)
+        lengths = np.sqrt(energies) * np.linalg.norm(body) + 1
+        fits = cv2.matchTemplate(searched, body, cv2.TM_CCORR) / lengths
         _, best, _, place = cv2.minMaxLoc(fits)
         steps = (place - (self.view[:2] - area[:2]) * scale).round()
         return best, tuple((steps / scale).tolist())

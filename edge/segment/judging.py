@@ -71,8 +71,7 @@ class Judge:
 
     def __call__(self, picture: Picture, box: Floats, sought: Signature | None = None) -> Judgement:
         """A quick look dismisses most things, unless they are like the one `sought`, and frames
-        the rest by their outline. What was badly framed is then seen again. So is what stays in
-        doubt, unless it is sought, and so has the evidence of other frames."""
+        the rest by their outline. What then stays in doubt, or was badly framed, is seen again."""
         quick = self._look(picture, box, self.settings.quick_side, mirrored=False)
         if quick.chance < CONCEIVABLE and not (sought and sought.is_like(quick.signature)):
             return replace(quick, box=box)
@@ -80,7 +79,7 @@ class Judge:
         while len(looks) < _MOST_LOOKS:
             looks.append(look := self._look(picture, box, self.settings.side, mirrored=not looks))
             well_framed = corner_overlaps(box, look.box[None])[0] >= _WELL_FRAMED
-            if look.chance < CONCEIVABLE or (well_framed and (sought or look.chance >= SURE)):
+            if look.chance < CONCEIVABLE or (well_framed and look.chance >= SURE):
                 break
             box = look.box
         best = max(looks, key=lambda look: look.fit)

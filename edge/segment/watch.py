@@ -19,7 +19,7 @@ from edge.segment.detection import Detection, Evidence, corner_overlaps
 from edge.segment.evidence import NEARBY, SAME_PLACE, Judgements
 from edge.segment.framing import Framing
 from edge.segment.glances import Body, glance
-from edge.segment.judging import CONCEIVABLE, SURE, Judge, Judgement
+from edge.segment.judging import CONCEIVABLE, Judge, Judgement
 from edge.segment.proposals import LARGE, Proposal, is_worth_judging, may_be_worth_judging, propose
 from edge.segment.things import Thing, is_part_of, outlines_of, overlapping
 
@@ -29,7 +29,7 @@ _FRAMES_A_SPARE_LOOK = 2
 _SAME_OUTLINE = 0.9  # overlap of boxes
 _UNCHANGED = 0.9  # correlation of two glances
 # Correlations of two views of a body. The ground where a seal has lain stays below both.
-_UNMOVED, _STILL_THERE = 0.85, 0.65
+_UNMOVED, _STILL_THERE = 0.85, 0.7
 _SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
 
 
@@ -162,7 +162,7 @@ class JudgingWatch:
                 continue
             still = animal.found_in(picture, _STILL_THERE)
             thing = self._judged(picture, Proposal((still or animal).box, 0), step, animal)
-            found += [thing] if thing.followed else [replace(still, step=step)] if still else []
+            found += [thing] if thing.followed else [still] if still else []
         return found
 
     def _stands(self, thing: Thing, step: int) -> bool:
@@ -170,9 +170,7 @@ class JudgingWatch:
         return thing.stands_at(step) and undisturbed and not self._every_frame
 
     def _unmoved(self, picture: Picture, animal: Thing, step: int) -> Thing | None:
-        """A sure animal that has stirred is outlined anew. A doubtful one is soon judged anyway."""
-        least_likeness = _UNMOVED if animal.judgement.chance >= SURE else _STILL_THERE
-        still = animal.found_in(picture, least_likeness) if self._stands(animal, step) else None
+        still = animal.found_in(picture, _UNMOVED) if self._stands(animal, step) else None
         self.carried |= bool(still)
         return still
 
@@ -193,7 +191,10 @@ class JudgingWatch:
         sought = animal.judgement.signature if animal else None
         judgement = self._segmenter.judge(picture, proposal.box, sought)
         alike = bool(sought and sought.is_like(judgement.signature))
-        body = Body.of(picture, judgement.box) if alike or judgement.chance > 0.5 else None
+        followed = alike or judgement.chance > 0.5
+        body = (
+            Body.of(picture, judgement.box, judgement.mask, judgement.window) if followed else None
+        )
         if dismissed := not body and judgement.chance < CONCEIVABLE:  # masks would fill memory
             judgement = replace(judgement, mask=judgement.mask[:0].copy(), box=proposal.box)
         same = alike or (animal and animal.found_in(picture, _STILL_THERE))

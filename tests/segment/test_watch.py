@@ -88,11 +88,12 @@ def test_a_seal_whose_body_still_shows_outlasts_frames_in_which_the_judge_sees_n
 @given(st.integers(-20, 20), st.integers(-20, 20), st.integers(0, 50))
 def test_a_body_is_found_again_after_a_knock_and_not_on_other_ground(across, down, seed):
     pixels = ground(seed, (384, 512))
-    body = Body.of(Picture.of(pixels), np.array([200.0, 150, 300, 200]))
+    box = np.array([200.0, 150, 300, 200])
+    body = Body.of(Picture.of(pixels), box, np.full((8, 8), 255, np.uint8), box)
     likeness, shift = body.find_in(Picture.of(np.roll(pixels // 2, (down, across), (0, 1))))
-    assert likeness > 0.65
+    assert likeness > 0.7
     assert shift == pytest.approx((across, down), abs=3)
-    assert body.find_in(Picture.of(ground(seed + 1, (384, 512))))[0] < 0.65
+    assert body.find_in(Picture.of(ground(seed + 1, (384, 512))))[0] < 0.7
 
 
 def judged_boxes(*boxes):
