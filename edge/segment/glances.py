@@ -44,14 +44,18 @@ class Body:
 
     def find_in(self, picture: Picture) -> tuple[float, tuple[float, float]]:
         """The correlation where it fits best, and the shift to there in px of the photo."""
-        scale = np.array(self.detail.shape[::-1]) / (self.view[2:] - self.view[:2])
-        reach = min(_KNOCK * max(picture.width, picture.height), 2 * _GLANCE / scale.max())
+        sides = self.view[2:] - self.view[:2]
+        scale = np.array(self.detail.shape[::-1]) / sides
+        # A small body that is sought far and wide is found by chance.
+        reach = min(_KNOCK * max(picture.width, picture.height), sides.min())
         area = _widened(self.view, reach, picture)
         searched = _view(picture, area, (area[2:] - area[:2]) * scale)
         body = self.detail * self.inside
         energies = cv2.matchTemplate(searched**2, self.inside, cv2.TM_CCORR).clip(0)
         lengths = np.sqrt(energies) * np.linalg.norm(body) + 1
         fits = cv2.matchTemplate(searched, body, cv2.TM_CCORR) / lengths
+        # A thin body alone fits many a ripple, so the ground round it must fit too.
+        fits = np.minimum(fits, cv2.matchTemplate(searched, self.detail, cv2.TM_CCOEFF_NORMED))
         _, best, _, place = cv2.minMaxLoc(fits)
         steps = (place - (self.view[:2] - area[:2]) * scale).round()
         return best, tuple((steps / scale).tolist())

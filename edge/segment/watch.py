@@ -29,7 +29,7 @@ _FRAMES_A_SPARE_LOOK = 2
 _SAME_OUTLINE = 0.9  # overlap of boxes
 _UNCHANGED = 0.9  # correlation of two glances
 # Correlations of two views of a body. The ground where a seal has lain stays below both.
-_UNMOVED, _STILL_THERE = 0.85, 0.7
+_UNMOVED, _STILL_THERE = 0.85, 0.65
 _SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
 
 
