@@ -77,7 +77,7 @@ def test_a_seal_that_is_only_ever_faint_is_counted_from_the_first_frame():
     assert not watch([(0, 0.15, 5, 0)])[1]
 
 
-def test_a_seal_whose_body_still_shows_outlasts_frames_in_which_the_judge_sees_nothing():
+def test_a_seal_whose_body_still_shows_outlasts_a_frame_in_which_the_judge_sees_nothing():
     hidden = (0, 0, -4, 1)
     frames = [(0, 0.8, 2, 0)] * 3 + [hidden] + [(0, 0, 2, 0)] * 6 + [(1, 0, -4, 1)]
     scores, judged = watch(frames)
