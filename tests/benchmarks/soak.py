@@ -40,9 +40,10 @@ def write_card(folder, frames, number):
     (folder / "DCIM").mkdir(parents=True)
     for place, frame in zip(range(CARD), itertools.cycle(DAY), strict=False):
         content, stamp = frames[frame]
-        taken = START + timedelta(days=4 * (number // 10), minutes=5 * place)
+        # The same picture at the same second would be another copy of one photo.
+        taken = START + timedelta(days=4 * (number // 10), minutes=5 * place, seconds=number % 10)
         (folder / f"DCIM/{place:04}.JPG").write_bytes(
-            content.replace(stamp, f"{taken:%Y:%m:%d %H:%M:%S}".encode()) + bytes([number])
+            content.replace(stamp, f"{taken:%Y:%m:%d %H:%M:%S}".encode())
         )
 
 
