@@ -11,7 +11,6 @@ from edge.store.photos import Photo, find_photo
 # dropped or added the time, the name must.
 _HEADER_TIME = "iif(time_source LIKE 'banner%', NULL, raw_taken_at)"
 _SAME_NAME = "substr(source_path, -length(:name)) = :name"
-_ALIKE = f"coalesce({_HEADER_TIME} = :time, {_HEADER_TIME} IS :time OR {_SAME_NAME})"
 
 
 class Likeness(NamedTuple):
@@ -36,8 +35,10 @@ def likeness_in(photo: Row) -> Likeness:
 
 def photo_like(store: Store, file: Likeness) -> str | None:
     """The checksum of the photo that this file is another version of."""
-    query = f"""SELECT sha256 FROM photos WHERE picture_key = :key AND picture_key != ''
-        AND {_ALIKE} ORDER BY id LIMIT 1"""
+    same = "SELECT id, sha256 FROM photos WHERE picture_key = :key AND picture_key != ''"
+    one_undated = f"{_HEADER_TIME} IS NULL" if file.time else "true"
+    query = f"""SELECT sha256 FROM ({same} AND {_HEADER_TIME} IS :time
+        UNION ALL {same} AND {one_undated} AND {_SAME_NAME}) ORDER BY id LIMIT 1"""
     sha256: str | None = store.value(query, file.values)
     return sha256
 

@@ -11,8 +11,9 @@ from edge.intake.importer import CardImport
 from edge.intake.plan import cards_in
 from edge.render.card import save_photo
 from edge.review.workspace import open_workspace
+from edge.store import versions
 from tests.intake.test_cameras import BY_STATION, shoot, take_in
-from tests.kit import START, Edge, ground
+from tests.kit import START, Edge, copy, ground
 from tests.media.files import add_rating
 
 
@@ -198,3 +199,18 @@ def test_a_retry_brings_no_withdrawn_import_back(edge, workspace, tmp_path):
     assert (edge.count("photos"), edge.cards()[0]["safe_to_wipe"]) == (0, True)
     take_in(workspace, card)
     assert edge.count("photos") == 2
+
+
+def test_a_frame_that_a_camera_repeats_is_looked_up_without_reading_each_repeat(
+    workspace, tmp_path
+):
+    for minute in range(60):
+        save_photo(tmp_path / f"Kivi/{minute}.jpg", ground(0), START + timedelta(minutes=minute))
+    copy(workspace, tmp_path / "Kivi")
+    store, steps = workspace.store, []
+    last = store.value("SELECT sha256 FROM photos WHERE source_path LIKE '%/59.jpg'")
+    file = versions.likeness_of(store, last)
+    store.db.conn.set_progress_handler(lambda: steps.append(1), 10)
+    assert versions.photo_like(store, file) == last
+    assert versions.photo_like(store, file._replace(time="2030-01-01T00:00:00")) is None
+    assert len(steps) < 30
