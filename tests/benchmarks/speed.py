@@ -3,8 +3,8 @@
     python -m tests.benchmarks.speed CARDS CATALOGUE [--every-frame]
 
 CATALOGUE is the `database` of rendered_reid.py. It needs `pip install ultralytics`, and times
-Detectron2 too if `make detectron2` has been run. With --every-frame it also compares the counts with
-those that judging each frame anew gives.
+Detectron2 too if `make detectron2` has been run. With --every-frame it also compares the counts
+with those that judging each frame anew gives.
 """
 
 import json
