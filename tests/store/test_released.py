@@ -23,16 +23,18 @@ def release(request, edge):
 def test_it_gives_the_report_that_its_own_version_gave(release, edge, tmp_path):
     edge("report", "--format", "csv", "--output", tmp_path / "report")
     saved = sorted(release.glob("report/*.csv"))
-    assert len(saved) == 7
+    assert len(saved) >= 7
     for path in saved:
         then, now = table(path), table(tmp_path / "report" / path.name)
-        if path.name == "individuals.csv":
+        if (release.name, path.name) == ("schema-1", "individuals.csv"):
             # Schema 1 left `last_seen` empty for a seal that only past encounters tell of.
             past = {row["individual"]: row["taken_at"] for row in table(release / PAST)}
             then = [
                 row | {"last_seen": row["last_seen"] or past[row["individual"]]} for row in then
             ]
-        assert then == [{name: row[name] for name in then[0]} for row in now]
+        assert then == [
+            {name: row[name] for name in old} for old, row in zip(then, now, strict=True)
+        ]
     assert f"{len(edge.archived())} sound" in edge("verify").stdout
     assert (edge.column("PRAGMA integrity_check"), edge.sql("PRAGMA foreign_key_check")) == (
         ["ok"],

@@ -29,6 +29,9 @@ def review(reviewer):
     reviewer.undo(sightings.set_aside(reviewer, seen(reviewer, 6), "cannot tell"))
     sightings.set_aside(reviewer, seen(reviewer, 14), "not a seal")
     photos.correct_count(reviewer, 9, 3, seen=2)
+    photos.find_right(reviewer, 1, seen=0)
+    photos.find_unclear(reviewer, 5, seen=0)
+    photos.mark_person(reviewer, 16, shown=True)
     individuals.rename(reviewer, individual(reviewer, "Lumi"), "Räntä", "Lumi")
 
 
