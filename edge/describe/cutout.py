@@ -28,9 +28,8 @@ def cut_out(pixels: Pixels, outline: Floats) -> CutOut:
     x, y, width, height = cv2.boundingRect(corners)
     inside = np.zeros((height, width), np.uint8)
     cv2.fillPoly(inside, [corners - (x, y)], (255,))
-    part = pixels[y : y + height, x : x + width]
     grey = cv2.bitwise_and(
-        cv2.cvtColor(part, cv2.COLOR_RGB2GRAY) if part.shape[2] == 3 else part[..., 0], inside
+        cv2.cvtColor(pixels[y : y + height, x : x + width], cv2.COLOR_RGB2GRAY), inside
     )
 
     scale = min(STANDARD_SIZE / cv2.countNonZero(inside) ** 0.5, LONGEST_SIDE / max(width, height))
