@@ -66,12 +66,16 @@ class Gallery(ABC):
         if all(photo in left_out for photo in self.individuals):
             return []
         by_individual = defaultdict(list)
+        settled: Features | None = None
         for place, query in enumerate(queries):
+            # A pose with other fur is still searched: it may be another seal, joined in error.
+            if settled and self.same_fur(query, settled):
+                continue
             matches = self._search(query, most, left_out)
             for match in matches:
                 by_individual[self.individuals[match.photo]].append((match, place))
             if any(match.evidence >= CERTAIN for match in matches):
-                break
+                settled = query
         ranked = []
         for individual, supports in by_individual.items():
             (best, place), *others = sorted(supports, key=lambda support: -support[0].evidence)

@@ -95,7 +95,11 @@ def test_a_card_is_pulled_in_mid_copy_and_returns_to_another_reader(station):
     cards, safe_before = station.new_cards(USB, LONG), station.look().safe_folders()
     for reader in station.each_in_mid_copy(cards):
         station.pull(reader)
-    sight = station.wait_until(lambda sight: not sight.mounts)
+    station.wait_until(lambda sight: not sight.mounts)
+    # A look reads the status before the mounts, so that look's status may still be the old one.
+    sight = station.wait_until(
+        lambda sight: all(entry["state"] != "copying" for entry in sight.imports)
+    )
     assert not any(card.checksums <= sight.archived for card in cards.values())
     assert [entry["state"] for entry in sight.imports].count("pulled_early") == len(cards)
     assert sight.safe_folders() <= safe_before
