@@ -61,8 +61,8 @@ class Judge(Strict):
     outputs: tuple[str, ...] = ("logits", "masks", "fits", "embeddings", "appearances")
     sha256: str = ""  # of judge.onnx
     side: int = Field(gt=0)
-    quick_side: int = Field(gt=0)  # of the crop for a first look, which needs no outline
-    least_proposal: float = Field(gt=0, le=1)  # the score from which a proposal is judged
+    quick_side: int = Field(gt=0)  # of the crop for a first look, which frames the next
+    least_proposal: float = Field(gt=0, le=1)  # to be judged; edge.segment.proposals says how
     same_appearance: float = Field(gt=0, le=1)  # the least cosine between views of one thing
 
 
