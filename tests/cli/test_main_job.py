@@ -131,6 +131,7 @@ def test_two_seals_in_a_frame_never_get_one_name(survey, demo, tmp_path):
         (lambda seal: seal.resize((50, 20)), "too small"),
         (lambda seal: seal.point(lambda value: value // 25), "too dark"),
         (lambda seal: seal.filter(ImageFilter.GaussianBlur(6)), "too blurred"),
+        (lambda seal: seal.reduce(18).resize(seal.size), "too little pattern shows"),
     ],
 )
 def test_a_seal_that_cannot_be_identified_says_why(survey, demo, tmp_path, spoil, reason):
