@@ -68,7 +68,8 @@ def take_inventory(root: Path, leave_out: Iterable[Path] = ()) -> Inventory:
         path, stat = entry.path[start:], entry.stat
         files[path] = FileRecord(path, entry.kind, stat.st_size, stamper.stamp(entry.path, stat))
         changed_ns[path] = stat.st_ctime_ns
-    if insertion_of(root) != insertion:
+    # A card that went before the listing started leaves no insertion to compare.
+    if insertion_of(root) != insertion or not os.path.lexists(root):
         raise StaleMountError(root)
     return Inventory(files, changed_ns, listing.errors, insertion)
 

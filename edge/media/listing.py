@@ -33,6 +33,7 @@ class Entry(NamedTuple):
 @dataclass
 class Listing:
     refused: frozenset[str]  # a folder that holds one of these names is not entered
+    left_out: frozenset[str]  # paths
     entries: list[Entry] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # each names a path that could not be listed
 
@@ -56,11 +57,11 @@ def list_files(
     root: Path, leave_out: Iterable[Path] = (), refused: frozenset[str] = DATA_MARKS
 ) -> Listing:
     """Every file under `root`, in order of name. Linked folders are entered once."""
-    listing = Listing(refused)
+    listing = Listing(refused, frozenset(map(str, leave_out)))
     seen = set()
-    for folder in leave_out:
+    for folder in listing.left_out:  # a link may lead there by another path
         with suppress(OSError):  # it may be a card that has just been pulled
-            stat = folder.stat()
+            stat = Path(folder).stat()
             seen.add((stat.st_dev, stat.st_ino))
     _visit(str(root), 0, seen, listing, None)
     return listing
@@ -83,6 +84,8 @@ def _visit(
     path: str, depth: int, seen: set[tuple[int, int]], listing: Listing, aside: str | None
 ) -> None:
     """`aside` names the trash or system folder that the path lies in, if any."""
+    if path in listing.left_out:
+        return
     name = path.rpartition(os.sep)[2]
     kind = kind_of(name)
     if depth and kind == "litter":

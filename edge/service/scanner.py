@@ -109,7 +109,8 @@ class Scanner:
         tracked.done_with = None
         # A card that arrived just now was listed as a part of the folder that it arrived in.
         holds_cards = card.root in (*self._folders, *(path.parent for path in card.inner))
-        if inventory.files and holds_cards and self._find_cards().get(card.root) != card:
+        occupied = inventory.files or inventory.errors
+        if occupied and holds_cards and self._find_cards().get(card.root) != card:
             self.changes.note(str(card.root))
             return
         unsettled = self._unsettled(inventory, tracked)

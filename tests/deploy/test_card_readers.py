@@ -92,17 +92,15 @@ def test_cards_of_one_label_are_inserted_pulled_and_followed_by_others(station):
 
 
 def test_a_card_is_pulled_in_mid_copy_and_returns_to_another_reader(station):
-    cards, safe_before = station.new_cards(USB, LONG), station.look().safe_folders()
+    cards, before = station.new_cards(USB, LONG), station.look()
     for reader in station.each_in_mid_copy(cards):
         station.pull(reader)
-    station.wait_until(lambda sight: not sight.mounts)
-    # A look reads the status before the mounts, so that look's status may still be the old one.
-    sight = station.wait_until(
-        lambda sight: all(entry["state"] != "copying" for entry in sight.imports)
-    )
+    station.wait_in_guest(f'[ -z "$(ls {CARDS})" ]')
+    sight, earlier = station.look(), {entry["import"] for entry in before.imports}
     assert not any(card.checksums <= sight.archived for card in cards.values())
-    assert [entry["state"] for entry in sight.imports].count("pulled_early") == len(cards)
-    assert sight.safe_folders() <= safe_before
+    states = [entry["state"] for entry in sight.imports if entry["import"] not in earlier]
+    assert states == ["pulled_early"] * len(cards), station.journal()
+    assert sight.safe_folders() <= before.safe_folders()
     station.insert(dict(zip(reversed(cards), cards.values(), strict=True)))
     station.wait_until_all_safe()
 

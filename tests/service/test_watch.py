@@ -1,3 +1,4 @@
+import errno
 import os
 import shutil
 import signal
@@ -198,3 +199,36 @@ def test_a_card_that_arrives_during_a_scan_is_not_taken_for_the_inbox(
     wait_for(lambda: not scanner.step() and edge.count("photos") == 3)
     scanner.changes.close()
     assert edge.column("SELECT station FROM imports") == ["Kivi"]
+
+
+@pytest.mark.parametrize("listed_first", ["Kivi", "inbox"])
+def test_a_card_that_goes_during_a_scan_leaves_no_failed_import(
+    edge, workspace, inbox, tmp_path, monkeypatch, listed_first
+):
+    card, listed = make_card(inbox / "Kivi"), Card.take_inventory
+    workspace.config = workspace.config.model_copy(
+        update={"settle_seconds": 0, "rescan_seconds": 0}
+    )
+    scanner = Scanner(workspace, [inbox], False, Health(300))
+    wait_for(lambda: not scanner.step() and edge.count("photos") == 3)
+    stat, gone = os.stat, []
+
+    def of_dead_mount(path, **options):
+        if os.fspath(path) == str(card):
+            raise OSError(errno.EIO, os.strerror(errno.EIO))
+        return stat(path, **options)
+
+    def going(self):
+        if self.root.name == listed_first and not gone:
+            gone.append(card)
+            if self.root == card:
+                card.rename(tmp_path / "Kivi")
+            else:
+                monkeypatch.setattr(os, "stat", of_dead_mount)
+        return listed(self)
+
+    monkeypatch.setattr(Card, "take_inventory", going)
+    wait_for(lambda: not scanner.step() and gone)
+    monkeypatch.setattr(os, "stat", stat)
+    scanner.changes.close()
+    assert edge.sql("SELECT station, problem FROM imports") == [("Kivi", None)]

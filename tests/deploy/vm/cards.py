@@ -18,7 +18,8 @@ from edge.render.card import save_photo
 from tests.kit import START, ground, program
 
 SHORT = (24_000,) * 3  # the sizes of a card's photos
-LONG = (*(24_000,) * 4, 3_000_000, 24_000)
+# The large photo is none of those that are sampled to name a card, so only copying reads it.
+LONG = (*(24_000,) * 5, 3_000_000, 24_000, 24_000)
 _CARD_BYTES = 64 << 20
 _FIRST_SECTOR = 8192
 _PARTITION_TYPES = {"vfat": "c", "exfat": "7", "ext4": "83"}
