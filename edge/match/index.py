@@ -18,6 +18,7 @@ _BATCH = 100  # photos
 _SPARE = 4  # further neighbours, to stand in for those of withdrawn photos
 _FEWEST_CHANGES = 100  # photos; fewer are added again sooner than they are saved
 faiss.omp_set_num_threads(1)  # the workers have the other cores
+faiss.cvar.distance_compute_blas_threshold = 20  # one seal's keypoints are worth a matrix product
 
 
 class KeypointIndex:

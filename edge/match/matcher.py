@@ -2,8 +2,9 @@
 the photos with most votes are ranked by geometric verification."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from edge.inference.manifest import HardNetManifest
 from edge.match.gallery import IndexedGallery, Load, Match
 from edge.match.index import is_first
 from edge.match.ranking import CERTAIN, KNOWN_STRENGTH
-from edge.match.verify import Agreement, Keypoints, compare
+from edge.match.verify import Agreement, Keypoints, compare, compare_each
 
 _NEIGHBOURS = 24
 _CELLS = 8
@@ -98,32 +99,32 @@ class Matcher(IndexedGallery):
         others: dict[int, Keypoints] = {}
         matches: list[Match] = []
 
-        def verify(photos: list[int], angle: float = 0, weight: float = 1, fill: int = 0) -> None:
-            seen = self._turned(upright, angle)
-            for photo, features in self._loaded(photos, left_out, fill):
-                if angle or photo not in others:
-                    others[photo] = others.get(photo) or Keypoints.of(features)
-                    agreement = compare(seen, others[photo], commonness)
-                    matches.append(Match(photo, weight * agreement.evidence, len(agreement.here)))
+        def load(photos: list[int], fill: int = 0) -> list[int]:
+            """Returns those that are new."""
+            new = dict(self._loaded([p for p in photos if p not in others], left_out, fill))
+            others.update((photo, Keypoints.of(features)) for photo, features in new.items())
+            return list(new)
 
-        def ranked() -> list[Match]:
+        def verify(trials: Iterable[tuple[int, float]], weight: float = 1) -> list[Match]:
+            """Each is a photo and an angle. Returns all the matches so far, ranked."""
+            trials = [(photo, angle) for photo, angle in trials if photo in others]
+            seen = {angle: self._turned(upright, angle) for angle in {a for _, a in trials}}
+            pairs = [(seen[angle], others[photo]) for photo, angle in trials]
+            for (photo, _), found in zip(trials, compare_each(pairs, commonness), strict=True):
+                matches.append(Match(photo, weight * found.evidence, len(found.here)))
             return self._against_chance(_best_of_each(matches), _LEAST_CHANCE, _CHANCE_MARGIN)
 
-        def reaches(strength: float) -> bool:
-            return any(match.evidence >= strength for match in ranked())
-
-        verify(list(self._covering(shortlist, _FIRST_TRIED, most)), fill=most)
-        if reaches(CERTAIN):
-            return ranked()
-        verify(shortlist[: effort.shortlist])
+        first = load(list(self._covering(shortlist, _FIRST_TRIED, most)), fill=most)
+        if _reaches(ranked := verify(product(first, [0])), CERTAIN):
+            return ranked
+        ranked = verify(product(load(shortlist[: effort.shortlist]), [0]))
         if self._frequencies:
-            finalists = [match.photo for match in ranked()[: effort.tilted]]
-            for tilt in _TILTS:
-                verify(finalists, tilt)
-            if not reaches(KNOWN_STRENGTH):
-                for photo, angle in self._turned_votes(upright, left_out)[: effort.turned]:
-                    verify([photo], angle, _TURN_PENALTY)
-        return ranked()
+            ranked = verify(product([match.photo for match in ranked[: effort.tilted]], _TILTS))
+            if not _reaches(ranked, KNOWN_STRENGTH):
+                turns = list(islice(self._turned_votes(upright, left_out), effort.turned))
+                load([photo for photo, _ in turns])
+                ranked = verify(turns, _TURN_PENALTY)
+        return ranked
 
     def _vote(self, query: Keypoints, left_out: Collection[int]) -> tuple[list[int], Floats]:
         """Photos in order of votes, and how common each keypoint is."""
@@ -149,20 +150,27 @@ class Matcher(IndexedGallery):
                 shown.add(self.individuals[photo])
                 yield photo
 
-    def _turned_votes(self, query: Keypoints, left_out: Collection[int]) -> list[tuple[int, float]]:
+    def _turned_votes(
+        self, query: Keypoints, left_out: Collection[int]
+    ) -> Iterator[tuple[int, float]]:
         """Photos that the seal may match once it is turned, and by which angle. Best first."""
         if not self._frequencies:
-            return []
+            return
         some = query.descriptors[:: max(1, len(query.points) // _TURN_KEYPOINTS)]
         every = np.concatenate([turned(some, self._frequencies, angle) for angle in _TURNS])
         cosines, neighbours = self._index.nearest(every, 4, _TURN_CELLS, left_out)
         turns = np.arange(len(every))[:, None] // len(some)
         ballots = np.where(neighbours < 0, -1, neighbours * len(_TURNS) + turns)
         best, _ = _votes(cosines - cosines[:, -1:].clip(0) + 0.03, ballots)
-        return [(ballot // len(_TURNS), _TURNS[ballot % len(_TURNS)]) for ballot in best.tolist()]
+        for ballot in best.tolist():
+            yield ballot // len(_TURNS), _TURNS[ballot % len(_TURNS)]
 
     def _turned(self, keypoints: Keypoints, angle: float) -> Keypoints:
         return keypoints.turned(self._frequencies, angle) if angle else keypoints
+
+
+def _reaches(matches: list[Match], strength: float) -> bool:
+    return any(match.evidence >= strength for match in matches)
 
 
 def _best_of_each(matches: list[Match]) -> list[Match]:
