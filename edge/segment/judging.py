@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -16,7 +17,7 @@ from edge.segment.windows import window_round
 CONCEIVABLE = 0.1  # the chance of being an animal, below which a thing needs no outline
 SURE = 0.9
 _WELL_FRAMED = 0.8  # overlap of the box that was judged with that of the mask that came of it
-_MOST_LOOKS = 2  # after the quick one
+_HOPELESS = 0.2  # the chance after two looks, below which a third would not make an animal of it
 _FIT_WEIGHT = 0.4
 _MIDDLE = np.linspace(0.25, 0.75, 5)  # of a box
 # A frame holds many more small stones than large ones, so a small thing must be surer. Each halving
@@ -36,7 +37,7 @@ class Judgement:
     mask: Pixels  # chances from 0 to 255, over the window
     fit: float  # the mask's expected IoU with one whole animal
 
-    @property
+    @cached_property
     def chance(self) -> float:
         """Of its likeliest class of animal."""
         return float(chances_from(self.logits)[:-1].max())
@@ -72,22 +73,20 @@ class Judge:
     def __call__(self, picture: Picture, box: Floats, sought: Signature | None = None) -> Judgement:
         """A quick look dismisses most things, unless they are like the one `sought`, and frames
         the rest by their outline. What then stays in doubt, or was badly framed, is seen again."""
-        quick = self._look(picture, box, self.settings.quick_side, mirrored=False)
-        if quick.chance < CONCEIVABLE and not (sought and sought.is_like(quick.signature)):
-            return replace(quick, box=box)
-        box, looks = quick.box, list[Judgement]()
-        while len(looks) < _MOST_LOOKS:
-            looks.append(look := self._look(picture, box, self.settings.side, mirrored=not looks))
+        looks = [self._look(picture, box, self.settings.quick_side, mirrored=False)]
+        judgement = _pooled(picture, looks)
+        familiar = sought and sought.is_like(judgement.signature)
+        if judgement.chance < CONCEIVABLE and not familiar:
+            return replace(judgement, box=box)
+        for mirrored in (True, False):
+            box = looks[-1].box
+            looks.append(look := self._look(picture, box, self.settings.side, mirrored=mirrored))
+            judgement = _pooled(picture, looks)
+            hopeless = look.chance < CONCEIVABLE or (judgement.chance < _HOPELESS and not familiar)
             well_framed = corner_overlaps(box, look.box[None])[0] >= _WELL_FRAMED
-            if look.chance < CONCEIVABLE or (well_framed and look.chance >= SURE):
+            if hopeless or (well_framed and look.chance >= SURE):
                 break
-            box = look.box
-        best = max(looks, key=lambda look: look.fit)
-        logits = np.mean([look.logits for look in (quick, *looks)], 0)
-        share = (best.box[2:] - best.box[:2]).max() / max(picture.width, picture.height)
-        logits[-1] += np.log2(_SMALL / share).clip(0, _MOST_HALVINGS)
-        embedding = np.mean([look.embedding for look in (quick, *looks)], 0)
-        return replace(best, logits=logits, embedding=embedding, signature=looks[0].signature)
+        return judgement
 
     def _look(self, picture: Picture, box: Floats, side: int, mirrored: bool) -> Judgement:
         to_pixels = np.tile(picture.reduction, 2)
@@ -110,6 +109,17 @@ class Judge:
         body = _largest_part(mask)
         box = box if body is None else corner + body * step
         return Judgement(logits, embedding, signature, box, window, mask, float(fit))
+
+
+def _pooled(picture: Picture, looks: list[Judgement]) -> Judgement:
+    """The first look is the quick one, whose outline serves only if there is no other."""
+    full = looks[1:] or looks
+    best = max(full, key=lambda look: look.fit)
+    logits = np.mean([look.logits for look in looks], 0)
+    share = (best.box[2:] - best.box[:2]).max() / max(picture.width, picture.height)
+    logits[-1] += np.log2(_SMALL / share).clip(0, _MOST_HALVINGS)
+    embedding = np.mean([look.embedding for look in looks], 0)
+    return replace(best, logits=logits, embedding=embedding, signature=full[0].signature)
 
 
 def _largest_part(mask: Pixels) -> Floats | None:

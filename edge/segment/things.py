@@ -15,6 +15,7 @@ from edge.segment.outlines import is_scrap_of, trace_outlines
 from edge.segment.proposals import Proposal
 
 _REPEAT = 0.7  # a proposal that overlaps a judged animal this much is that animal
+_FAINT = 0.35  # score
 _FRAMES_IF_SURE, _FRAMES_IN_DOUBT = 30, 3  # for which a judgement stands
 
 
@@ -32,6 +33,11 @@ class Thing:
     @property
     def followed(self) -> bool:
         return self.body is not None
+
+    @property
+    def faint(self) -> bool:
+        """Whether the proposer hardly noticed it, or not at all."""
+        return self.proposal.score < _FAINT
 
     @property
     def box(self) -> Floats:

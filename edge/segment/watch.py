@@ -8,6 +8,7 @@ their evidence. How long a thing stays says nothing of what it is.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -23,9 +24,11 @@ from edge.segment.judging import CONCEIVABLE, Judge, Judgement
 from edge.segment.proposals import LARGE, Proposal, is_worth_judging, may_be_worth_judging, propose
 from edge.segment.things import Thing, is_part_of, outlines_of, overlapping
 
+_View = tuple[int, int, Framing]  # the width and height, and what is looked at
 _DETAIL = 1.5  # a photo is decoded this much larger than the proposer needs, for the judge
 _MOST_IN_A_FRAME = 64  # judgements, for each tile
 _FRAMES_A_SPARE_LOOK = 2
+_PATIENCE = 4  # frames for which a faint animal is sought after it was last seen
 _SAME_OUTLINE = 0.9  # overlap of boxes
 _UNCHANGED = 0.9  # correlation of two glances
 # Correlations of two views of a body. The ground where a seal has lain stays below both.
@@ -35,7 +38,7 @@ _SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, howe
 
 @dataclass(frozen=True)
 class _Frame:
-    view: tuple[int, int, Framing]  # things are compared only between frames of one view
+    view: _View  # things are compared only between frames of one view
     outlines: dict[Thing, Floats]  # of all that may be animals
 
 
@@ -83,8 +86,8 @@ class JudgingWatch:
         self._known = [thing for thing in self._known if last and self._stands(thing, step)]
         self.carried = False
         animals, passed_over = self._proposed(picture, step, last)
-        if last:
-            animals += self._sought(picture, step, _lost(last, animals))
+        before = self._frames[: -_PATIENCE - 1 : -1]
+        animals += self._sought(picture, step, _lost(view, animals, before))
         if last and step % _FRAMES_A_SPARE_LOOK == 0:
             animals += self._overlooked(picture, step, passed_over, animals)
         unchanged = last and set(animals) == set(last.outlines)
@@ -92,12 +95,11 @@ class JudgingWatch:
         return self._candidates(step)
 
     def wants_again(self, step: int) -> bool:
-        frame, later = self._frames[step : step + 2]
-        return frame.view == later.view and bool(_lost(later, frame.outlines))
+        return bool(self._missed_at(step))
 
     def see_again(self, step: int, picture: Picture) -> list[Detection] | None:
-        frame, later = self._frames[step : step + 2]
-        if not (found := self._sought(picture, step, _lost(later, frame.outlines))):
+        frame = self._frames[step]
+        if not (found := self._sought(picture, step, self._missed_at(step))):
             return None
         self._frames[step] = self._outlined(frame.view, [*frame.outlines, *found])
         return self._candidates(step)
@@ -112,6 +114,10 @@ class JudgingWatch:
             ]
             for frame in self._frames
         ]
+
+    def _missed_at(self, step: int) -> list[Thing]:
+        frame, *later = self._frames[step : step + 1 + _PATIENCE]
+        return _lost(frame.view, frame.outlines, later)
 
     def _proposed(
         self, picture: Picture, step: int, last: _Frame | None
@@ -203,7 +209,7 @@ class JudgingWatch:
         self._known.append(thing)
         return thing
 
-    def _outlined(self, view: tuple[int, int, Framing], animals: list[Thing]) -> _Frame:
+    def _outlined(self, view: _View, animals: list[Thing]) -> _Frame:
         longest = min(1.25 * view[2].zoom, 3) * self._segmenter.manifest.resize.longest
         return _Frame(view, outlines_of(animals, np.array(view[:2]), longest))
 
@@ -229,11 +235,15 @@ def _arrivals(proposals: list[Proposal], earlier: list[Proposal]) -> list[Floats
     ]
 
 
-def _lost(neighbour: _Frame, animals: Iterable[Thing]) -> list[Thing]:
-    """The neighbour's followed things whose place holds no followed thing of `animals`."""
-    followed = [thing for thing in animals if thing.followed]
-    return [
-        thing
-        for thing in neighbour.outlines
-        if thing.followed and not overlapping(thing.box, followed)
-    ]
+def _lost(view: _View, animals: Iterable[Thing], neighbours: list[_Frame]) -> list[Thing]:
+    """The followed things of the neighbours, nearest first, whose place holds no followed thing of
+    `animals`. The proposer would not notice a faint one again, so that is sought for longer."""
+    followed, lost = [thing for thing in animals if thing.followed], list[Thing]()
+    for gap, neighbour in enumerate(takewhile(lambda frame: frame.view == view, neighbours)):
+        wanted = [thing for thing in neighbour.outlines if thing.faint or not gap]
+        lost += [
+            thing
+            for thing in wanted
+            if thing.followed and not overlapping(thing.box, followed + lost)
+        ]
+    return lost

@@ -66,9 +66,22 @@ def test_a_thing_is_judged_again_when_the_proposer_grows_much_surer():
 def test_a_seal_that_is_proposed_once_is_followed_back_to_its_coming_and_on_to_its_going():
     rock, seal = (0, -5, 1), (0, 5, 0)
     frames = [rock, rock, seal, (0, -3, 0), (0.8, 5, 0), seal, seal, rock, rock]
-    scores, judged = watch([(seed, *frame) for seed, frame in enumerate(frames)])
+    scores, _ = watch([(seed, *frame) for seed, frame in enumerate(frames)])
     assert list(scores > 0.9) == [False] * 2 + [True] * 5 + [False] * 2
-    assert judged == [1, 2, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.parametrize("way", [1, -1])
+@pytest.mark.parametrize("hidden", [1, 3])
+def test_a_seal_that_the_proposer_misses_is_found_again_after_frames_that_hide_it(way, hidden):
+    seal, glare = (0, 5, 0), (0, -5, 1)
+    frames = [(0.8, 5, 0), seal, *[glare] * hidden, seal, seal][::way]
+    scores, _ = watch([(seed, *frame) for seed, frame in enumerate(frames)])
+    assert list(scores > 0.9) == [frame != glare for frame in frames]
+
+
+def test_a_seal_that_the_proposer_sees_is_sought_only_in_the_frames_next_to_its_visit():
+    frames = [(0, -5, 1)] * 4 + [(0.8, 5, 0)] + [(0, -5, 1)] * 4
+    assert watch([(seed, *frame) for seed, frame in enumerate(frames)])[1] == [3, 4, 5]
 
 
 def test_a_seal_that_is_only_ever_faint_is_counted_from_the_first_frame():
@@ -94,6 +107,21 @@ def test_a_body_is_found_again_after_a_knock_and_not_on_other_ground(across, dow
     assert likeness > 0.65
     assert shift == pytest.approx((across, down), abs=3)
     assert body.find_in(Picture.of(ground(seed + 1, (384, 512))))[0] < 0.65
+
+
+@pytest.mark.parametrize(
+    ("length", "odds", "looks"), [(200, -1, 3), (200, -1.7, 2), (30, -1, 1), (30, 0.4, 2)]
+)
+def test_a_small_thing_must_be_surer_to_get_another_look(length, odds, looks):
+    crops = []
+
+    def judge(crop):
+        crops.append(crop)
+        logits = np.array([[odds, -20, -20, -20, 0]], float)
+        return [logits, crop[:, 3], np.ones(1), np.zeros((1, 1)), np.eye(4)[:1]]
+
+    Judge(MANIFEST, judge)(Picture.of(ground(0, (480, 640))), np.array([0, 0, length, 20]) + 100.0)
+    assert len(crops) == looks
 
 
 def judged_boxes(*boxes):
