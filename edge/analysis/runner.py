@@ -28,7 +28,7 @@ from edge.store.stations import Stations
 
 ANALYSIS_LOCK = "analysis.lock"  # held by the one process that works through a data folder's queue
 Observer = Callable[[str, float, int], None]  # a stage, the seconds spent, and on how many items
-_MATCH_EVERY = 3.0  # seconds
+_MATCH_EVERY = 1.0  # seconds
 _PATIENCE = 0.2  # seconds to wait for a worker before looking at the queue again
 
 
