@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from statistics import median
 
@@ -17,6 +18,7 @@ from edge.match.verify import Agreement, Keypoints, compare
 
 Load = Callable[[int], Features | None]  # None for a photo that has just been withdrawn
 _SAME_FUR = 4.0
+_REMEMBERED = 256  # searches. A sighting is matched again when it gains a pose or a companion
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Gallery(ABC):
         self._fingerprints: dict[int, int] = {}
         self._load = load
         self._nothing = np.zeros((0, dimensions), np.float32)
+        self._remembered_search = lru_cache(_REMEMBERED)(self._search_stored)
 
     def sync(
         self, individuals: Mapping[int, int], fingerprints: Mapping[int, int] | None = None
@@ -43,6 +46,7 @@ class Gallery(ABC):
     def update(
         self, individuals: Mapping[int, int], fingerprints: Mapping[int, int], gone: Iterable[int]
     ) -> None:
+        self._remembered_search.cache_clear()
         removed = [photo for photo in gone if photo in self.individuals]
         for photo in removed:
             del self.individuals[photo], self._fingerprints[photo]
@@ -71,7 +75,7 @@ class Gallery(ABC):
             # A pose with other fur is still searched: it may be another seal, joined in error.
             if settled and self.same_fur(query, settled):
                 continue
-            matches = self._search(query, most, left_out)
+            matches = self._remembered_search(query.to_bytes(), most, frozenset(left_out))
             for match in matches:
                 by_individual[self.individuals[match.photo]].append((match, place))
             if any(match.evidence >= CERTAIN for match in matches):
@@ -99,6 +103,9 @@ class Gallery(ABC):
     def same_fur(self, first: Features, second: Features) -> bool:
         """For two poses at one haul-out."""
         return self._upright(first, second).evidence >= _SAME_FUR
+
+    def _search_stored(self, query: bytes, most: int, left_out: frozenset[int]) -> list[Match]:
+        return self._search(Features.from_bytes(query), most, left_out)
 
     def _upright(self, first: Features, second: Features) -> Agreement:
         query = self._keypoints(first)

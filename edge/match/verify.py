@@ -8,28 +8,19 @@ from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from edge.arrays import Floats, Integers, Mask
 from edge.describe.features import Features
 from edge.describe.steering import turned
+from edge.match.bending import CROWD, Bending, bell, find_bendings, squared_distances
 
-# Distances are px of the standard cut-out.
-_NEAREST = 14  # closer keypoints share most of their patch, and agree even when wrong
-_FARTHEST = 130
-_CROWD = 20
-_SLACK = 4
-_STRETCH = 0.3
-_MISFIT = 15
-_BEND = 45  # over which the body counts as flat
-_APART = 60  # keypoints whose patches hardly overlap
+_APART = 60  # px of the standard cut-out, between keypoints whose patches hardly overlap
 _LEAST_COSINE = 0.45
 _DOUBT = 0.1  # how far below its commonness a match may still suggest the bending
 _MOST_SUGGESTING = 100
-_STIFFNESS = 300 * np.eye(2, dtype=np.float32)  # few matches must not stretch the body far
-_APART_COST = np.float32(5.3e-4**0.5)
+_MISPLACED = np.float32(0.02302)  # for each px. Its square is taken off the cosine
 _SURE_GAIN = 0.1  # of a match that is shown to a person
 
 
@@ -51,12 +42,12 @@ class Keypoints:
 
     @cached_property
     def squared_distances(self) -> Floats:
-        return _squared_distances(self.points, self.points)
+        return squared_distances(self.points, self.points)
 
     @cached_property
     def crowding(self) -> Floats:
         """The logarithm of how many keypoints see the same piece of fur as each."""
-        return np.asarray(np.log(_bell(self.squared_distances, _CROWD).sum(1)))
+        return np.asarray(np.log(bell(self.squared_distances, CROWD).sum(1)))
 
     @cached_property
     def self_likeness(self) -> Floats:
@@ -114,8 +105,7 @@ def compare(
 def compare_each(
     pairs: Sequence[tuple[Keypoints, Keypoints]], commonness: Floats, least_gain: float = _SURE_GAIN
 ) -> list[Agreement]:
-    """One query, at any angles, with several photos. Their bendings are found together, since for
-    so few points numpy's calls cost more than their sums."""
+    """One query, at any angles, with several photos. It is quicker than one by one."""
     if not pairs:
         return []
     matches = {
@@ -132,23 +122,20 @@ def compare_each(
         rows, filled = pair.suggesting, np.s_[place, : len(pair.suggesting)]
         here[filled], there[filled] = pair.query.points[rows], pair.other.points[pair.nearest[rows]]
         rarity[filled] = pair.best[rows] - commonness[rows] + _DOUBT
-    trust = _trust(here, there, rarity)
-    trust *= trust > 0.02
-    (bent,) = trust.any(1).nonzero()
     agreements = [_NONE] * len(pairs)
-    for place, *bending in zip(bent, *_bendings(here[bent], there[bent], trust[bent]), strict=True):
-        agreements[place] = _agreement(matches[place], _Bending(*bending), commonness, least_gain)
+    for place, bending in find_bendings(here, there, rarity).items():
+        agreements[place] = _agreement(matches[place], bending, commonness, least_gain)
     return agreements
 
 
 def _agreement(
-    matches: _Matches, bending: "_Bending", commonness: Floats, least_gain: float
+    matches: _Matches, bending: Bending, commonness: Floats, least_gain: float
 ) -> Agreement:
     query, cosines, best = matches.query, matches.cosines, matches.best
-    places, support = bending.applied(query, matches.suggesting)
+    places, support = bending.applied(query.points, query.squared_distances[matches.suggesting])
     # These weights are fitted to rank real pairs. A keypoint gains only where its place suits it
     # better than other places do, and less if the two animals look alike all over.
-    cosines -= _squared_distances(_APART_COST * places, _APART_COST * matches.other.points)
+    cosines -= squared_distances(_MISPLACED * places, _MISPLACED * matches.other.points)
     there = cosines.argmax(1)
     rarity = float((best - commonness).sum()) / len(best)
     chance = 0.43 * commonness + 0.35 * best + (0.92 * min(rarity, -0.05) + 0.03)
@@ -156,69 +143,3 @@ def _agreement(
     gains += 0.03 * np.log(support) - 0.042 * query.crowding
     (shown,) = ((gains > least_gain) & matches.mutual & (there == matches.nearest)).nonzero()
     return Agreement(float(np.maximum(gains, 0).sum()), shown, there[shown])
-
-
-def _trust(here: Floats, there: Floats, rarity: Floats) -> Floats:
-    """Pairs x matches, from 0 to 1. Two matches agree when the step from one to the other is about
-    the same on both bodies, and a match is trusted when trusted matches agree with it."""
-    squared = np.minimum(_squared_distances(here, here), _squared_distances(there, there))
-    # Matches that crowd together see one thing, such as an eye, and share its weight.
-    crowd = _bell(squared, _CROWD) @ np.sign(rarity)[..., None]
-    trust = weights = rarity[..., None] ** 0.75 / np.sqrt(crowd + 1e-9)
-    moves, length = there - here, np.sqrt(np.abs(squared))
-    alike = _squared_distances(moves, moves) < (_SLACK + _STRETCH * length) ** 2
-    agree = (alike & (length > _NEAREST) & (length < _FARTHEST)).astype(np.float32)
-    for _ in range(3):
-        trust = weights * (agree @ trust)
-        trust /= trust.max(1, keepdims=True, initial=1e-9)
-    return np.asarray(trust[..., 0])
-
-
-class _Bending(NamedTuple):
-    """A seal bends, so one affine map is corrected by the misfit of the matches nearby."""
-
-    linear: Floats
-    shift: Floats
-    misfit: Floats  # of each match
-    weights: Floats
-
-    def applied(self, query: Keypoints, matched: Integers) -> tuple[Floats, Floats]:
-        """Where each keypoint lies on the other body, and how many matches say so."""
-        pull = _bell(query.squared_distances[matched], _BEND * 2**0.5).T
-        weights = self.weights[: len(matched)]
-        support = pull @ weights + 0.2
-        correction = pull @ (self.misfit[: len(matched)] * weights) / support
-        return query.points @ self.linear + self.shift + correction, support[:, 0]
-
-
-def _bendings(here: Floats, there: Floats, trust: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """The parts of a _Bending, for each pair."""
-    weights = trust = trust[..., None]
-    for _ in range(3):
-        shares = weights.mT / weights.sum(1, keepdims=True)
-        start, end = shares @ here, shares @ there
-        offsets, targets = here - start, there - end
-        weighted = offsets.mT * shares
-        linear = np.linalg.solve(weighted @ offsets + _STIFFNESS, weighted @ targets + _STIFFNESS)
-        misfit = targets - offsets @ linear
-        weights = trust / (1 + (_squared_lengths(misfit)[..., None] / _MISFIT**2) ** 2)
-    return linear, end - start @ linear, misfit, weights
-
-
-def _squared_lengths(points: Floats) -> Floats:
-    return np.asarray(points[..., 0] ** 2 + points[..., 1] ** 2)
-
-
-def _squared_distances(first: Floats, second: Floats) -> Floats:
-    """As one matrix product, which is many times faster than subtracting."""
-    left = np.empty((*first.shape[:-2], 4, first.shape[-2]), np.float32)
-    right = np.empty((*second.shape[:-2], 4, second.shape[-2]), np.float32)
-    left[..., :2, :], left[..., 2, :], left[..., 3, :] = first.mT, _squared_lengths(first), 1
-    right[..., :2, :], right[..., 2, :] = -2 * second.mT, 1
-    right[..., 3, :] = _squared_lengths(second)
-    return left.mT @ right
-
-
-def _bell(squared_distances: Floats, width: float) -> Floats:
-    # Numbers too small for a normal float would slow down all that follows.
-    return np.asarray(np.exp((squared_distances * np.float32(-1 / width**2)).clip(-20)))

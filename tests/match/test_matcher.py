@@ -8,7 +8,7 @@ from edge.config import Config
 from edge.describe.features import Features
 from edge.match import index
 from edge.match.ranking import Candidate, kept_apart, verdict_of
-from edge.match.verify import Keypoints, compare
+from edge.match.verify import Keypoints, compare, compare_each
 from tests.match.helpers import fur
 
 
@@ -39,6 +39,29 @@ def test_adding_and_withdrawing_a_photo_rebuilds_nothing(monkeypatch):
     assert (gallery([fur(80, 1)])[0].individual, verdict_of(gallery([fur(0, 1)]))) == (
         80,
         "likely new",
+    )
+
+
+def test_a_search_is_remembered_until_the_catalogue_changes():
+    read = []
+    gallery = gallery_of(10, lambda photo: read.append(photo) or fur(photo))
+    first = gallery([fur(3, 1)])
+    read.clear()
+    assert (gallery([fur(3, 1)]), read) == (first, [])
+    assert gallery([fur(3, 1)], left_out={3})[0].individual != 3
+    gallery.update({3: 77}, {}, ())
+    assert gallery([fur(3, 1)])[0].individual == 77
+
+
+@given(st.lists(st.tuples(st.integers(0, 2), st.sampled_from([0, 1, 5, 60, 200])), max_size=6))
+def test_photos_that_are_verified_together_get_what_each_gets_alone(photos):
+    query = Keypoints.of(fur(0, 1))
+    wholes = ((Keypoints.of(fur(seal)), count) for seal, count in photos)
+    others = [Keypoints(seal.points[:count], seal.descriptors[:count]) for seal, count in wholes]
+    together = compare_each([(query, other) for other in others], query.self_likeness)
+    alone = [compare(query, other, query.self_likeness) for other in others]
+    assert [found.evidence for found in together] == pytest.approx(
+        [found.evidence for found in alone], abs=0.01
     )
 
 
