@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import filterfalse, product
+from itertools import filterfalse
 from math import inf
 from typing import Any, NamedTuple
 
+from edge.analysis.refitted import Refits
 from edge.review.photos import unanswered_outlines
 from edge.store import refits, samples
 from edge.store.database import Store
@@ -49,17 +50,17 @@ class Segmenter:
     id: str
     name: str
     groups: list[FrameGroup]
-    refit_id: int = 0
+    refitted: bool = False
 
     def draw(self, store: Store, pool: Pool) -> list[Answer]:
         """In the order in which they are to be checked."""
         groups = [group for group in self.groups if bool(group.model_count) == (pool == Pool.SEALS)]
-        frames = samples.in_random_order(store, groups, _DRAWN, self.refit_id)
-        return [_answer(store, frame, self.refit_id) for frame in frames]
+        frames = samples.in_random_order(store, groups, _DRAWN, self.refitted)
+        return [_answer(store, frame, self.refitted) for frame in frames]
 
     def reviewed(self, store: Store) -> list[ReviewedOutlines]:
         ours = {(group.method_id, group.import_id) for group in self.groups}
-        rows = samples.reviewed_outlines(store, self.refit_id)
+        rows = samples.reviewed_outlines(store, self.refitted)
         return [row for row in rows if (row.method_id, row.import_id) in ours]
 
 
@@ -72,26 +73,30 @@ class Checked(NamedTuple):
 
 def segmenters_of(store: Store) -> list[Segmenter]:
     """Newest first. A refit is measured only on the cards that came after it, since it was fitted
-    to the earlier ones. Those, and another judge's frames, measure a segmenter without it."""
-    groups, refit = samples.frame_groups(store), refits.in_use(store)
-    if not refit:
+    to the earlier ones, and until the next refit. All refits share one sample, or a lab that learns
+    after each card would never have enough. Other frames measure a segmenter without any."""
+    groups, measured = samples.frame_groups(store), Refits(store).measured_on
+    if not measured:
         return _by_model(store, groups)
-    imports = samples.imports_since(store, refit.made_at)
-    later = set(product(refits.methods_with_judge(store, refit.judge), imports))
+    judges = {refit.judge for refit in measured.values()}
+    methods = {judge: refits.methods_with_judge(store, judge) for judge in judges}
 
     def is_refitted(group: FrameGroup) -> bool:
-        return (group.method_id, group.import_id) in later
+        refit = measured.get(group.import_id)
+        return bool(refit and group.method_id in methods[refit.judge])
+
+    def refits_of(model: Segmenter) -> str:
+        versions = {measured[group.import_id].version for group in model.groups}
+        return f"{len(versions)} refits in turn" if len(versions) > 1 else f"refit {versions.pop()}"
 
     plain = _by_model(store, list(filterfalse(is_refitted, groups)))
-    lowered, frames = samples.refitted_groups(store, refit.id), Counter[tuple[int, ...]]()
+    lowered, frames = samples.refitted_groups(store), Counter[tuple[int, ...]]()
     for group in lowered:
         frames[group.method_id, group.model_count + group.doubted, group.import_id] += group.frames
     groups = [group._replace(frames=group.frames - frames[group[:3]]) for group in groups] + lowered
     refitted = _by_model(store, list(filter(is_refitted, groups)))
     return [
-        Segmenter(
-            f"{model.id}-refit", f"{model.name}, refit {refit.version}", model.groups, refit.id
-        )
+        Segmenter(f"{model.id}-refit", f"{model.name}, {refits_of(model)}", model.groups, True)
         for model in refitted
     ] + plain
 
@@ -146,11 +151,11 @@ def _unbroken(drawn: Sequence[Answer]) -> Iterator[Checked]:
     yield Checked(before, answers)
 
 
-def _answer(store: Store, frame: SampledFrame, refit_id: int) -> Answer:
+def _answer(store: Store, frame: SampledFrame, refitted: bool) -> Answer:
     if frame.model_count:
         errors, undecided = frame.dismissed, frame.model_count - frame.reviewed
         if undecided and frame.marked:
-            undecided = len(unanswered_outlines(store, frame.sha256, refit_id))
+            undecided = len(unanswered_outlines(store, frame.sha256, refitted))
     else:
         errors = int(frame.seal_count > 0)
         undecided = int(not (errors or frame.counted or frame.check == EMPTY))

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import groupby, permutations
 from typing import TypeVar
 
-from edge.analysis.refitted import RefitInUse
+from edge.analysis.refitted import Refits
 from edge.analysis.static_objects import shows, stones_in_force
 from edge.review.agreement import Agreement
 from edge.review.counts import Outline, count_of
@@ -42,10 +42,10 @@ REDRAWN = "redrawn"  # the value of a missed seal that is drawn over a dismissed
 def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
     """To the photos and catalogue photos with these checksums."""
     with store.writing():
-        stations, stones, refit = Stations(store), defaultdict(list), RefitInUse(store)
+        stations, stones, learned = Stations(store), defaultdict(list), Refits(store)
         for stone in stones_in_force(store):
             stones[stations.deployment_key(stone)].append(stone)
-        is_spared = cache(partial(_is_spared, store))
+        is_spared = cache(partial(is_spared_by_refits, store))
         touched: set[int | None] = set()
         named: set[int | None] = set()
         for sha256 in checksums:
@@ -56,7 +56,7 @@ def apply_decisions(store: Store, checksums: Iterable[str]) -> None:
                 touched.update(seal.sighting_id for seal in before)
                 seals = _with_marked_seals(store, photo, before, made)
                 its_stones = stones[stations.deployment_key(photo)]
-                _apply_to_photo(agreement, photo, seals, made, its_stones, refit, is_spared)
+                _apply_to_photo(agreement, photo, seals, made, its_stones, learned, is_spared)
             named |= _apply_to_catalogue(agreement, sha256, made, photo is not None)
             save_disagreements(store, sha256, agreement.disputed)
         sightings.sum_up(store, touched)
@@ -69,7 +69,7 @@ def _apply_to_photo(
     seals: list[StoredDetection],
     made: list[AnchoredDecision],
     stones: list[DismissedStone],
-    refit: RefitInUse,
+    learned: Refits,
     is_spared: Callable[[int], bool],
 ) -> None:
     store, attached = agreement.store, _attached(made, seals)
@@ -79,17 +79,20 @@ def _apply_to_photo(
     typed = agreement.holding(corrections) or 0
     order = [said.decision_id for said in made]
     earlier = order[: order.index(typed)] if typed else []
-    doubted, outlines = refit.dismissed_among([seal.pose_id for seal in seals]), []
+    refit, measured = learned.in_use, learned.measured_on.get(photo.import_id)
+    pose_ids, outlines = [seal.pose_id for seal in seals], []
+    dismissed = learned.dismissed_among(refit, pose_ids)
+    doubted = learned.dismissed_among(measured, pose_ids)
     for seal, on_seal, effective in zip(seals, attached, added_up, strict=True):
         stood = _stood(on_seal, earlier)
-        effective.doubted_by = refit.id if seal.pose_id in doubted else None
+        effective.doubted_by = measured.id if measured and seal.pose_id in doubted else None
         if all(decision.kind in ("view", "grouping", "note") for decision in on_seal) and (
             stone := next((stone for stone in stones if shows(seal, stone)), None)
         ):
             effective.decision_id, effective.review = stone.decision_id, NOT_A_SEAL
             stood = stone.decision_id > typed
         # Where a person has counted seals, any of the outlines may be one of those.
-        elif effective.doubted_by and not (
+        elif (refit and seal.pose_id in dismissed) and not (
             on_seal or corrections.get(typed) or is_spared(seal.pose_id)
         ):
             effective.refit_id, effective.review, stood = refit.id, NOT_A_SEAL, False
@@ -104,7 +107,7 @@ def _apply_to_photo(
         photos.set_count(store, photo.id, count)
 
 
-def _is_spared(store: Store, pose_id: int) -> bool:
+def is_spared_by_refits(store: Store, pose_id: int) -> bool:
     """A refit leaves a whole pose alone if, in any of its frames, a person has vouched for it or
     has taken back its dismissal, which the refit may have learned."""
     for sha256, made in groupby(refits.decisions_near(store, pose_id), lambda said: said.sha256):

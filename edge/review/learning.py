@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 
 from edge.analysis.drawn import judge_drawn_seals
 from edge.analysis.models import Models
-from edge.analysis.refitted import RefitInUse
+from edge.analysis.refitted import Refits
 from edge.errors import EdgeError
 from edge.intake.workspace import Workspace
 from edge.learn.features import judge_of
 from edge.learn.trial import Example, Trial, try_refit
-from edge.review.effective import apply_decisions, seal_at
+from edge.review.effective import apply_decisions, is_spared_by_refits, seal_at
 from edge.store import detections, refits
 from edge.store.database import Store
+from edge.store.refits import StoredRefit
 from edge.text import counted
 from edge.vocabulary import NOT_A_SEAL, SEAL
 
@@ -27,6 +28,7 @@ class Refitting:
     unread: int = 0  # outlines without this judge's features
     version: str | None = None  # of the refit, if it is kept
     withdrawn: str | None = None  # the version of an earlier refit, if none of its judge follows
+    standing: str | None = None  # the version of an earlier refit that stays in use
     outlines: int = 0  # that the refit has dismissed
 
     @property
@@ -41,6 +43,8 @@ class Refitting:
         if self.kept:
             outlines = counted(self.outlines, "outline")
             yield f"Refit {self.version} is in use, and dismisses {outlines}."
+        if self.standing:
+            yield f"Refit {self.standing} stays in use, since no decision contradicts it."
         if self.withdrawn:
             yield f"Refit {self.withdrawn} is no longer in use, and its outlines count again."
         if self.too_sure:
@@ -87,8 +91,8 @@ class Refitting:
 def refit_judge(
     workspace: Workspace, models: Models, by: str, batch: str | None = None
 ) -> Refitting:
-    """It starts from the judge and today's decisions. So an earlier refit of this judge ends,
-    whether or not a new one passes."""
+    """It starts from the judge and today's decisions. If it does not pass, an earlier refit stays
+    unless those decisions contradict it."""
     store = workspace.store
     if not (judge := judge_of(models.feature_reader().manifest)):
         return Refitting()
@@ -115,6 +119,8 @@ def refit_judge(
                 outlines=refits.count_dismissed(store),
             )
         if earlier and earlier.judge == judge:
+            if not _is_contradicted(store, earlier):
+                return replace(outcome, standing=earlier.version)
             refits.end_refit(store, by)
             apply_decisions(store, checksums_to_refit(store))
             return replace(outcome, withdrawn=earlier.version)
@@ -138,10 +144,16 @@ def undo_refit(store: Store, by: str) -> str:
 
 def checksums_to_refit(store: Store) -> list[str]:
     """The photos that the refit in use would change, and those that any refit has changed."""
-    stored = refits.in_use(store)
-    in_reach = refits.poses_in_reach(store, stored.judge) if stored else []
-    dismissed = refits.checksums_showing(store, RefitInUse(store).dismissed_among(in_reach))
+    learned = Refits(store)
+    in_reach = refits.poses_in_reach(store, learned.in_use.judge) if learned.in_use else []
+    dismissed = learned.checksums_dismissed(in_reach)
     return list(dict.fromkeys([*dismissed, *refits.checksums_refitted(store)]))
+
+
+def _is_contradicted(store: Store, refit: StoredRefit) -> bool:
+    """Whether it takes for false what a person has since called a seal, or no longer dismisses."""
+    doubted = Refits(store).dismissed_among(refit, refits.poses_in_reach(store, refit.judge))
+    return any(is_spared_by_refits(store, pose_id) for pose_id in doubted)
 
 
 def _examples(store: Store, judge: str) -> list[Example]:

@@ -112,21 +112,23 @@ def dismiss_stone(reviewer: Reviewer, detection_id: int) -> int:
     return decision_id
 
 
-def unanswered_outlines(store: Store, sha256: str, refit_id: int = 0) -> list[StoredDetection]:
-    """The model's outlines, less this refit's dismissals, on which no person has decided."""
+def unanswered_outlines(store: Store, sha256: str, refitted: bool = False) -> list[StoredDetection]:
+    """The model's outlines on which no person has decided. `refitted` leaves out the doubted."""
     seals = _seals(store, sha256)
     marks = (said for said in decisions.on_photo(store, sha256) if said.kind == "missed")
     vouched_for = [seal_at(mark, seals) for mark in marks]
     undecided = (seal for seal in seals if seal.refit_id or not (seal.review or seal.marked_by))
-    return [seal for seal in undecided if seal not in vouched_for and seal.doubted_by != refit_id]
+    return [
+        seal for seal in undecided if seal not in vouched_for and not (refitted and seal.doubted_by)
+    ]
 
 
-def find_right(reviewer: Reviewer, photo_id: int, seen: int | None, refit_id: int = 0) -> int:
+def find_right(reviewer: Reviewer, photo_id: int, seen: int | None, refitted: bool = False) -> int:
     """The frame is empty, or each of its outlines is a seal. Unlike a typed count of 0, calling
     it empty does not hide a seal that a later model finds there."""
     with reviewer.store.writing():
         photo = _as_seen(reviewer.store, photo_id, seen)
-        if seals := unanswered_outlines(reviewer.store, photo.sha256, refit_id):
+        if seals := unanswered_outlines(reviewer.store, photo.sha256, refitted):
             summary = f"{_name(photo)}: {counted(len(seals), 'outline')} checked and right"
             return reviewer.decide(Statement("missed", summary), list(map(anchor_on, seals)))
         if photo.seal_count:

@@ -7,6 +7,7 @@ from typing import TypeAlias, TypeVar
 from uuid import uuid4
 
 from edge.analysis.linking import link
+from edge.analysis.refitted import Refits
 from edge.analysis.verdicts import restate_verdicts
 from edge.catalogue.placing import place_named_photos
 from edge.errors import EdgeError
@@ -79,7 +80,7 @@ class Reviewer:
     def _put_in_force(self, kinds: set[str], checksums: list[str]) -> None:
         checksums = list(dict.fromkeys([*checksums, *settle_names(self.store)]))
         place_named_photos(self.store, checksums)
-        doubted = refits.checksums_doubted_with(self.store, checksums)
+        doubted = Refits(self.store).checksums_dismissed(refits.poses_in(self.store, checksums))
         apply_decisions(self.store, dict.fromkeys(checksums + doubted))
         if twice := detections.named_twice(self.store, checksums):
             photo = PurePath(twice.source_path).name

@@ -19,7 +19,8 @@ class EffectiveDecision:
     view: str | None = None
     grouping: str | None = None  # equal for the seals that a person has put in one sighting
     refit_id: int | None = None  # if a refit has dismissed it, and no person
-    doubted_by: int | None = None  # the refit that would dismiss it, whatever people have decided
+    # The refit that its card measures, if that takes it for false, whatever people have decided.
+    doubted_by: int | None = None
 
 
 @dataclass

@@ -160,16 +160,14 @@ def checksums_showing(store: Store, pose_ids: Collection[int]) -> list[str]:
 
 
 def checksums_refitted(store: Store) -> list[str]:
-    query = f"SELECT DISTINCT sha256 FROM {_DECIDED} {_OF_PHOTO} WHERE refit_id IS NOT NULL"
-    return store.column(query)
+    query = f"SELECT sha256 FROM {_DECIDED} {_OF_PHOTO} WHERE {{}} IS NOT NULL"
+    return store.column(f"{query.format('refit_id')} UNION {query.format('doubted_by')}")
 
 
-def checksums_doubted_with(store: Store, checksums: Collection[str]) -> list[str]:
-    """All frames of the poses in these photos that the refit takes for false."""
-    query = f"""SELECT pose_id FROM photos CROSS JOIN detections ON photos.id = photo_id
-        CROSS JOIN effective_decisions ON detection_id = detections.id
-        WHERE sha256 IN {LISTED} AND +doubted_by"""
-    return checksums_showing(store, store.column(query, [json.dumps(list(checksums))]))
+def poses_in(store: Store, checksums: Collection[str]) -> list[int]:
+    query = f"""SELECT DISTINCT pose_id FROM photos CROSS JOIN detections ON photos.id = photo_id
+        WHERE sha256 IN {LISTED} AND +pose_id IS NOT NULL"""
+    return store.column(query, [json.dumps(list(checksums))])
 
 
 def decisions_near(store: Store, pose_id: int) -> list[PlacedDecision]:
@@ -196,6 +194,18 @@ def surest_dismissed(store: Store, most: int, skip: int) -> list[DismissedPose]:
 
 def in_use(store: Store) -> StoredRefit | None:
     return store.record(StoredRefit, f"{_REFITS} WHERE {_IN_USE}")
+
+
+def line_in_use(store: Store) -> list[StoredRefit]:
+    """The refit in use, the one that it replaced, and so on."""
+    query = f"""WITH RECURSIVE line (id) AS (SELECT id FROM refits WHERE {_IN_USE}
+            UNION SELECT replaced_id FROM refits JOIN line USING (id))
+        {_REFITS} WHERE id IN line ORDER BY id DESC"""
+    return store.records(StoredRefit, query)
+
+
+def imports_since(store: Store, time: str) -> list[int]:
+    return store.column("SELECT id FROM imports WHERE started_at > ?", [time])
 
 
 def all_refits(store: Store) -> list[StoredRefit]:

@@ -12,7 +12,8 @@ _STILLS = "kind = 'photo' AND seal_count IS NOT NULL"
 _INDEXED = "photos INDEXED BY photos_to_sample"
 _OUTLINES = """detections JOIN effective_decisions ON detection_id = detections.id
     WHERE photo_id = photos.id AND marked_by IS NULL"""
-_REVIEWED = "review IS NOT NULL AND refit_id IS NULL AND doubted_by IS NOT :refit"
+_DOUBTED = "(:refitted AND +doubted_by IS NOT NULL)"
+_REVIEWED = f"review IS NOT NULL AND refit_id IS NULL AND NOT {_DOUBTED}"
 _DECIDED = """anchors CROSS JOIN decisions ON decisions.id = decision_id
     WHERE anchors.sha256 = photos.sha256 AND undone_at IS NULL"""
 
@@ -64,23 +65,19 @@ def frame_groups(store: Store) -> list[FrameGroup]:
     return store.records(FrameGroup, query)
 
 
-def refitted_groups(store: Store, refit_id: int) -> list[FrameGroup]:
-    """The frames whose count this refit lowers."""
+def refitted_groups(store: Store) -> list[FrameGroup]:
+    """The frames whose count is lowered by the refit that their card measures."""
     query = f"""SELECT method_id, model_count - doubted AS model_count, import_id,
             count(*) AS frames, doubted
         FROM (SELECT photo_id, count(*) AS doubted FROM effective_decisions
             CROSS JOIN detections ON id = detection_id
-            WHERE doubted_by = ? AND marked_by IS NULL GROUP BY 1)
+            WHERE doubted_by IS NOT NULL AND marked_by IS NULL GROUP BY 1)
         CROSS JOIN photos ON id = photo_id WHERE {_STILLS} GROUP BY 1, 2, 3, 5"""
-    return store.records(FrameGroup, query, [refit_id])
+    return store.records(FrameGroup, query)
 
 
-def imports_since(store: Store, time: str) -> set[int]:
-    return set(store.column("SELECT id FROM imports WHERE started_at > ?", [time]))
-
-
-def reviewed_outlines(store: Store, refit_id: int) -> list[ReviewedOutlines]:
-    """By people, and less those that this refit dismisses."""
+def reviewed_outlines(store: Store, refitted: bool) -> list[ReviewedOutlines]:
+    """By people. `refitted` leaves out those that a refit takes for false."""
     thing = """(SELECT coalesce(-static_object_id, sighting_id, 0) FROM poses
         WHERE poses.id = pose_id)"""
     query = f"""SELECT method_id, import_id,
@@ -89,7 +86,7 @@ def reviewed_outlines(store: Store, refit_id: int) -> list[ReviewedOutlines]:
         FROM effective_decisions CROSS JOIN detections ON detections.id = detection_id
         CROSS JOIN photos ON photos.id = photo_id
         WHERE {_REVIEWED} AND marked_by IS NULL AND {_STILLS} GROUP BY 1, 2, 3"""
-    return store.records(ReviewedOutlines, query, {"refit": refit_id})
+    return store.records(ReviewedOutlines, query, {"refitted": refitted})
 
 
 def longest_sighting(store: Store) -> int:
@@ -98,7 +95,7 @@ def longest_sighting(store: Store) -> int:
 
 
 def in_random_order(
-    store: Store, groups: Sequence[FrameGroup], about: int, refit_id: int
+    store: Store, groups: Sequence[FrameGroup], about: int, refitted: bool
 ) -> list[SampledFrame]:
     """About so many of these frames: those with the lowest checksums. A checksum has nothing to do
     with what a photo shows, and is the same on every machine and after every re-analysis."""
@@ -116,9 +113,9 @@ def in_random_order(
         WHERE method_id = json_extract(listed.value, '$[0]')
         AND photos.model_count
             = json_extract(listed.value, '$[1]') + json_extract(listed.value, '$[4]')
-        AND (SELECT count(*) FROM {_OUTLINES} AND +doubted_by = :refit)
+        AND (SELECT count(*) FROM {_OUTLINES} AND {_DOUBTED})
             = json_extract(listed.value, '$[4]')
         AND import_id = json_extract(listed.value, '$[2]')
         AND substr(sha256, 1, 8) <= :highest AND {_STILLS} ORDER BY sha256"""
-    values = {"groups": json.dumps(groups), "highest": highest, "refit": refit_id}
+    values = {"groups": json.dumps(groups), "highest": highest, "refitted": refitted}
     return store.records(SampledFrame, query, values)

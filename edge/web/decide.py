@@ -22,7 +22,7 @@ class _OnPhoto(BaseModel):
     count: int = Field(0, ge=0, le=10_000)
     seen: int | None = None
     shown: bool = True  # whether a person is
-    refit: int = 0  # whose outlines the page left out
+    refitted: bool = False  # whether the page left out what a refit takes for false
     frame: int = Field(0, ge=0)
     outline: list[tuple[FiniteFloat, FiniteFloat]] = Field(
         [(0, 0)] * 3, min_length=3, max_length=5000
@@ -43,7 +43,7 @@ def on_photo(photo_id: int, action: str) -> ResponseReturnValue:
     if action == "person":
         return made(photos.mark_person(reviewer(), photo_id, body.shown))
     if action == "right":
-        return made(photos.find_right(reviewer(), photo_id, body.seen, body.refit))
+        return made(photos.find_right(reviewer(), photo_id, body.seen, body.refitted))
     if action == "unclear":
         return made(photos.find_unclear(reviewer(), photo_id, body.seen))
     if action == "count":

@@ -35,7 +35,7 @@ def check(segmenter_id: str, pool_name: str) -> str:
             left=to_check(drawn, pool),
             photo=photo,
             upcoming=waiting[1:2],
-            refit=segmenter.refit_id,
-            outlines=photo and unanswered_outlines(store(), photo.sha256, segmenter.refit_id),
+            refitted=segmenter.refitted,
+            outlines=photo and unanswered_outlines(store(), photo.sha256, segmenter.refitted),
             roi=photo and framing_for(Stations(store()), photo).region,
         )

@@ -13,7 +13,7 @@ from edge.review.reviewer import Reviewer
 from edge.store.samples import FrameGroup
 from tests.benchmarks.record_coverage import CASES, coverage
 from tests.kit import Edge, make_card
-from tests.learn.lab import LEAF, SEAL, analyse, thing
+from tests.learn.lab import BIRD, LEAF, SEAL, analyse, backdate, outline_in, thing
 from tests.review.helpers import individual, reviewing
 
 
@@ -135,14 +135,13 @@ def test_a_refit_is_measured_on_later_cards_and_keeps_the_seals_it_missed(
     for detection_id in edge.column("SELECT id FROM detections LIMIT 3"):
         photos.dismiss(reviewer, detection_id)
     edge("learn")
+    backdate(edge)
     frames = [[thing(LEAF, 5)], [thing(LEAF, 6)], [thing(LEAF, 7), thing(SEAL, place=1)]]
     lost, empty, beside = analyse(workspace, tmp_path, frames, 1)
-    edge.sql("UPDATE imports SET started_at = '2100' WHERE id = 2")
     edge.sql("UPDATE photos SET method_id = ?", store.method_id("segment", "made up", {}))
-    refit_id = segmenters_of(store)[0].refit_id
     photos.correct_count(reviewer, lost, 1, 0)
-    photos.find_right(reviewer, empty, 0, refit_id)
-    photos.find_right(reviewer, beside, 1, refit_id)
+    photos.find_right(reviewer, empty, 0, refitted=True)
+    photos.find_right(reviewer, beside, 1, refitted=True)
     refitted, plain = measure_record(store).counting
     assert ("refit" in refitted.model, "refit" in plain.model) == (True, False)
     missed, false = refitted.missed_seals, refitted.false_seals
@@ -151,3 +150,36 @@ def test_a_refit_is_measured_on_later_cards_and_keeps_the_seals_it_missed(
     assert edge.column("SELECT seal_count FROM photos WHERE id = ?", beside) == [1]
     # What only the refit has dismissed is no person's word on the segmenter.
     assert (plain.false_seals.dismissed, plain.false_seals.unreviewed) == (3, 1)
+
+
+def test_learning_again_keeps_the_record_and_flatters_no_refit(workspace, edge, tmp_path):
+    store, reviewer = workspace.store, Reviewer(workspace.store, "Aino")
+
+    def card_of(kind, seed):
+        ids = analyse(workspace, tmp_path, [[thing(kind, 3 * seed + n)] for n in range(3)], seed)
+        edge.sql("UPDATE photos SET method_id = ?", store.method_id("segment", "made up", {}))
+        return ids
+
+    def learn_from(photo_ids):
+        for photo_id in photo_ids:
+            photos.dismiss(reviewer, outline_in(edge, photo_id))
+        assert "is in use" in edge("learn").stdout
+        backdate(edge)
+
+    def refitted():
+        counting = measure_record(store).counting[0]
+        false, missed = counting.false_seals, counting.missed_seals
+        return false.frames, false.outlines, false.dismissed, missed.sampled_frames
+
+    learn_from(card_of(LEAF, 0))
+    for photo_id in card_of(LEAF, 1):
+        photos.find_right(reviewer, photo_id, 0, refitted=True)
+    birds = card_of(BIRD, 2)
+    assert refitted() == (6, 3, 0, 3)
+    learn_from(birds)
+    assert refitted() == (6, 3, 3, 3)  # the birds stay the first refit's mistakes
+    card_of(BIRD, 3)
+    assert refitted()[:3] == (9, 3, 3)
+    assert measure_record(store).counting[0].model.endswith("2 refits in turn")
+    edge("learn", "--undo")
+    assert refitted()[:3] == (9, 6, 3)

@@ -62,3 +62,12 @@ def counts(edge, photo_ids):
 
 def outline_in(edge, photo_id):
     return edge.column("SELECT min(id) FROM detections WHERE photo_id = ?", photo_id)[0]
+
+
+def backdate(edge):
+    """Puts the imports so far a day before the refits, and those a day before the next import."""
+    earlier = "strftime('%Y-%m-%dT%H:%M:%SZ', {}, '-{} days')"
+    edge.sql(f"UPDATE imports SET started_at = {earlier.format('started_at', 2)}")
+    newest = "id = (SELECT max(id) FROM refits)"
+    edge.sql(f"UPDATE refits SET made_at = {earlier.format('made_at', 2)} WHERE NOT {newest}")
+    edge.sql(f"UPDATE refits SET made_at = {earlier.format('made_at', 1)} WHERE {newest}")

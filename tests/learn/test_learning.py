@@ -12,7 +12,18 @@ from edge.review import photos
 from edge.review.reviewer import Reviewer
 from edge.store import refits
 from tests.kit import START, Edge
-from tests.learn.lab import BIRD, LEAF, READER, SEAL, analyse, box, counts, outline_in, thing
+from tests.learn.lab import (
+    BIRD,
+    LEAF,
+    READER,
+    SEAL,
+    analyse,
+    box,
+    counts,
+    outline_in,
+    reanalyse,
+    thing,
+)
 
 
 def test_a_refit_changes_stored_and_later_counts_and_is_undone(aino, workspace, edge, tmp_path):
@@ -64,6 +75,21 @@ def test_learning_again_withdraws_a_refit_that_loses_a_seal(aino, workspace, edg
     said = edge("learn").stdout
     assert ("would lose 1 confirmed seal" in said, "no longer in use" in said) == (True, True)
     assert counts(edge, ids) == [1, 1]
+
+
+def test_a_refit_stays_when_too_little_is_left_to_learn_from(aino, workspace, edge, tmp_path):
+    ids = analyse(workspace, tmp_path, [[thing(LEAF, 6)]], 1)
+    edge("learn")
+    reanalyse(workspace, [1, 2, 3], [[]] * 3)  # as with a higher threshold
+    assert ("stays in use" in edge("learn").stdout, counts(edge, ids)) == (True, [0])
+
+
+def test_a_refit_ends_when_its_dismissals_are_undone(aino, workspace, edge, tmp_path):
+    ids = analyse(workspace, tmp_path, [[thing(LEAF, 6)]], 1)
+    edge("learn")
+    for decision_id in edge.column("SELECT id FROM decisions ORDER BY id DESC"):
+        aino.undo(decision_id)
+    assert ("no longer in use" in edge("learn").stdout, counts(edge, ids)) == (True, [1])
 
 
 def test_a_second_outline_on_a_seal_teaches_nothing(workspace, edge, tmp_path):
