@@ -14,7 +14,7 @@ _OPTIONS: dict[str, tuple[Any, str]] = {  # by setting: the option's type and it
     "segmenter": (FOLDER, "A segmenter's model folder."),
     "hardnet": (FOLDER, "A HardNet's model folder."),
     "method": (click.Choice(METHODS), "The method of identification."),
-    "threshold": (click.FloatRange(0, 1), "The lowest score at which a detection counts."),
+    "threshold": (click.FloatRange(0, 1), "The lowest score at which a seal counts."),
     "workers": (click.IntRange(1, 256), "How many processes analyse photos."),
     "host": (str, "The address to listen on. If other machines can reach it, set a password."),
     "port": (click.IntRange(0, 65535), "The port to listen on.  [default: 9464]"),

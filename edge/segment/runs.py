@@ -63,8 +63,8 @@ def segment_run(
     least_score: float | None = None,
 ) -> list[Segmented]:
     """`least_score` lets through detections below the threshold, for scoring."""
-    least_score = segmenter.threshold if least_score is None else least_score
-    watch = segmenter.watch(least_score, every_frame)
+    least_scores = _least_scores(segmenter, least_score)
+    watch = segmenter.watch(min(least_scores.values()), every_frame)
     poses: Poses[Candidate] = Poses()
     results = [Segmented() for _ in shots]
     seen: list[tuple[int, int]] = []  # the photo and the frame of each picture that was watched
@@ -93,8 +93,16 @@ def segment_run(
                 for _, picture in _frames_of(segmenter, shots[index], only=[0]):
                     candidates = enumerate(watch.see_again(step, picture) or ())
                     poses.see(picture, {(step, place): found for place, found in candidates})
-    _add_findings(results, seen, watch.settle(), poses, least_score)
+    _add_findings(results, seen, watch.settle(), poses, least_scores)
     return results
+
+
+def _least_scores(segmenter: Segmenter, for_all: float | None) -> dict[str, float]:
+    """By class. A lab's threshold is for seals, and must not change which photos show people."""
+    if for_all is not None:
+        return dict.fromkeys(segmenter.manifest.classes, for_all)
+    usual = dict.fromkeys(segmenter.manifest.classes, segmenter.manifest.threshold)
+    return usual | {SEAL: segmenter.threshold}
 
 
 def _frames_of(
@@ -108,13 +116,13 @@ def _add_findings(
     seen: list[tuple[int, int]],
     candidates: list[list[Detection]],
     poses: Poses[Candidate],
-    least_score: float,
+    least_scores: dict[str, float],
 ) -> None:
     seals: dict[Candidate, Place] = {}
     for step, ((index, frame), detections) in enumerate(zip(seen, candidates, strict=True)):
         result = results[index]
         for place, detection in sorted(enumerate(detections), key=lambda pair: -pair[1].score):
-            if detection.score >= least_score and not result.error:
+            if detection.score >= least_scores[detection.label] and not result.error:
                 if detection.label == SEAL:
                     seals[step, place] = index, len(result.findings)
                 result.findings.append(Finding(frame, detection))

@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
@@ -20,7 +21,7 @@ from edge.segment.runs import Shot, segment_run
 from edge.segment.segmenter import open_segmenter
 from edge.segment.usability import why_unusable
 from edge.store import queue
-from tests.kit import START, copy, ground
+from tests.kit import START, copy, ground, real
 
 RNG = np.random.default_rng(0)
 SHORE = render_scene(3, (1280, 960), [], RNG).pixels
@@ -54,6 +55,20 @@ def test_carrying_results_costs_no_seal(segmenter, day):
     with_seals = [result for result in results if result.count]
     assert sum(result.carried for result in with_seals) > len(with_seals) / 2
     assert len({finding.pose for result in results for finding in result.findings}) <= 4
+
+
+def test_the_threshold_moves_the_seals_and_leaves_the_people():
+    people = sorted(real("no-seals/people-boats-animals").rglob("*.jpg"))[:12]
+    seals = sorted(real("seals/field/train").glob("*.jpg"))[:2]
+
+    def found(threshold):
+        segmenter = open_segmenter(default_folder("segmenter"), threshold)
+        results = [segment_run(segmenter, [Shot(path)])[0] for path in people + seals]
+        return Counter(seen.detection.label for result in results for seen in result.findings)
+
+    loose, strict = found(0.01), found(1)
+    assert loose["seal"] > strict["seal"] == 0
+    assert loose["person"] == strict["person"] > 0
 
 
 def test_every_frame_carries_nothing(segmenter, day):
