@@ -16,6 +16,7 @@ from edge.cli.evaluate import compare_segmenters, say_scores
 from edge.cli.options import EXISTING, FOLDER, output_option, photos_option
 from edge.cli.settings import with_config
 from edge.config import Config
+from edge.durable import replacing
 from edge.errors import EdgeError
 from edge.evaluate.segmenters import find_people
 from edge.inference.manifest import HardNetManifest, PostureManifest
@@ -143,7 +144,7 @@ def _rehearsal(
     from ..segmenter.people import REHEARSAL_FILE, read_rehearsal, to_rehearse, write_rehearsal
 
     if not resumed:
-        write_rehearsal(config, to_rehearse(people, split), output / REHEARSAL_FILE)
+        write_rehearsal(config, to_rehearse(people, split), output / REHEARSAL_FILE, warn)
     if rehearsed := read_rehearsal(output / REHEARSAL_FILE):
         say(f"Rehearsing on {counted(len(rehearsed), 'photo')} of people")
     else:
@@ -196,17 +197,15 @@ def mine(config: Config, folder: Path, label: str) -> None:
     Example:
       edge train mine empty-shores --label stone
     """
-    paths = list(find_photos([folder]))
-    output = folder.resolve().with_name(f"{folder.resolve().name}.json")
+    folder = folder.resolve()
+    if not (paths := list(find_photos([folder]))):
+        raise EdgeError(f"found no photos in {folder}")
+    output = folder.with_name(f"{folder.name}.json")
     if output.exists():
         raise EdgeError(f"{output} is there already. Move it away first")
-    with Workers.of(config) as workers:
-        found = tracked(
-            mine_photos(workers, Models.of(config), paths, label, output.parent),
-            "Mining",
-            len(paths),
-        )
-        kept = write_coco(output, filter(None, found))
+    with Workers.of(config) as workers, replacing(output) as unfinished:
+        found = mine_photos(workers, Models.of(config), paths, label, output.parent, warn)
+        kept = write_coco(unfinished, filter(None, tracked(found, "Mining", len(paths))))
     say(f"{kept:,} of {len(paths):,} photos are in {output}. Look at them before you train")
 
 

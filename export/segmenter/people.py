@@ -21,7 +21,7 @@ from edge.store import season
 
 from ..splitting import Split, checksum_of, hold_out, score_on
 from .frame import CLASSES
-from .mining import mine_photos
+from .mining import Warn, mine_photos
 from .recipe import Collection, Source, SourcePhoto
 
 REHEARSAL_FILE = "rehearsal.json"
@@ -61,10 +61,12 @@ def to_check(
     return [photo.path for photo in score_on(rehearsed, unlearnt).held_out]
 
 
-def write_rehearsal(config: Config, photos: Sequence[LabelledPhoto], path: Path) -> None:
+def write_rehearsal(
+    config: Config, photos: Sequence[LabelledPhoto], path: Path, warn: Warn
+) -> None:
     """Leaves no file if the segmenter in use is sure of no person."""
     path.unlink(missing_ok=True)
-    if photos and (outlined := list(_outlined(config, photos))):
+    if photos and (outlined := list(_outlined(config, photos, warn))):
         with replacing(path) as unfinished:
             write_coco(unfinished, outlined)
 
@@ -84,10 +86,12 @@ def with_rehearsal(collection: Collection, rehearsed: Sequence[LabelledPhoto]) -
     )
 
 
-def _outlined(config: Config, photos: Sequence[LabelledPhoto]) -> Iterator[OutlinedPhoto]:
+def _outlined(
+    config: Config, photos: Sequence[LabelledPhoto], warn: Warn
+) -> Iterator[OutlinedPhoto]:
     paths = [photo.path for photo in photos]
     with Workers.of(config) as workers:
-        mined = mine_photos(workers, Models.of(config), paths, "person", Path("/"))
+        mined = mine_photos(workers, Models.of(config), paths, "person", Path("/"), warn)
         for photo, found in zip(photos, tracked(mined, "People", len(paths)), strict=True):
             if found:
                 block = {"location": photo.station, "date_captured": photo.taken_at}
