@@ -11,6 +11,7 @@ from edge.segment.prepare import resized
 
 _GLANCE = 32  # px along each side of a glance, and the square root of a body's area in px
 _RIM = 0.08  # of a body's longer side, so that its edge is in view
+_STRONG = 8  # grey levels
 _KNOCK = 0.05  # of the frame's longer side, by which a camera may be knocked aside
 
 
@@ -76,5 +77,7 @@ def _view(picture: Picture, box: Floats, size: Floats) -> Floats:
 
 
 def _detail(grey: Pixels) -> Floats:
+    """Strong edges are damped, or a caption or a rim of snow would fit after the seal has left."""
     levels = grey.astype(np.float32)
-    return np.asarray(cv2.GaussianBlur(levels, (3, 3), 0) - cv2.blur(levels, (11, 11)))
+    detail = cv2.GaussianBlur(levels, (3, 3), 0) - cv2.blur(levels, (11, 11))
+    return np.asarray(_STRONG * np.tanh(detail / _STRONG))

@@ -33,6 +33,7 @@ _SAME_OUTLINE = 0.9  # overlap of boxes
 _UNCHANGED = 0.9  # correlation of two glances
 # Correlations of two views of a body. The ground where a seal has lain stays below both.
 _UNMOVED, _STILL_THERE = 0.85, 0.65
+_PERHAPS_THERE = 0.5  # enough to tell the judge where to look after a knock, and no more
 _SURPRISE = 0.2  # a rise in the proposer's score that calls for the judge, however alike the views
 
 
@@ -167,7 +168,8 @@ class JudgingWatch:
                 found.append(still)
                 continue
             still = animal.found_in(picture, _STILL_THERE)
-            thing = self._judged(picture, Proposal((still or animal).box, 0), step, animal)
+            likeliest = still or animal.found_in(picture, _PERHAPS_THERE) or animal
+            thing = self._judged(picture, Proposal(likeliest.box, 0), step, animal)
             found += [thing] if thing.followed else [still] if still else []
         return found
 

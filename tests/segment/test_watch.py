@@ -109,6 +109,39 @@ def test_a_body_is_found_again_after_a_knock_and_not_on_other_ground(across, dow
     assert body.find_in(Picture.of(ground(seed + 1, (384, 512))))[0] < 0.65
 
 
+def test_after_a_knock_the_judge_looks_where_a_dim_body_fits_best(monkeypatch):
+    find_in = Body.find_in
+    monkeypatch.setattr(Body, "find_in", lambda *given: (0.55, find_in(*given)[1]))  # as in glare
+
+    def propose(_):
+        return [np.array([[200.0, 150, 300, 180]]), np.array([[0.8 * (not step), 0, 0, 0]])]
+
+    def judge(crop):
+        is_dark = crop[0, 1][crop[0, 3] > 0].mean() < 0.35
+        logits = np.array([[5 if is_dark else -5, -20, -20, -20, 0]], float)
+        return [logits, crop[:, 3], np.ones(1), np.zeros((1, 1)), np.eye(4)[[int(is_dark)]]]
+
+    before = ground(0, (480, 640)) // 2 + 100
+    before[150:180, 200:300] -= 80
+    pictures = Picture.of(before), Picture.of(np.roll(before, 25, 0))
+    watching = JudgingSegmenter(InMemory(MANIFEST, propose), Judge(MANIFEST, judge)).watch(0.5)
+    for step, picture in enumerate(pictures):  # noqa: B007 - read above
+        watching.see(picture, Framing())
+    assert [[seal.bbox[1] for seal in frame] for frame in watching.settle()] == [
+        [pytest.approx(top, abs=4)] for top in (150, 175)
+    ]
+
+
+def test_a_caption_beside_a_seal_does_not_stand_in_for_it_once_it_has_left():
+    empty = np.full((384, 512, 3), 100, np.uint8)
+    empty[171:190, 190:290] = np.where(np.arange(100) // 6 % 2, 255, 0)[:, None]
+    with_seal, box = empty.copy(), np.array([200.0, 150, 280, 170])
+    with_seal[150:170, 200:280] = 55 + ground(0, (20, 80)) // 8
+    body = Body.of(Picture.of(with_seal), box, np.full((8, 8), 255, np.uint8), box)
+    assert body.find_in(Picture.of(with_seal))[0] > 0.85
+    assert body.find_in(Picture.of(empty))[0] < 0.65
+
+
 @pytest.mark.parametrize(
     ("length", "odds", "looks"), [(200, -1, 3), (200, -1.7, 2), (30, -1, 1), (30, 0.4, 2)]
 )
