@@ -23,14 +23,14 @@ class CutOut:
 
 
 def cut_out(pixels: Pixels, outline: Floats) -> CutOut:
-    """`outline` is N x 2 points, as x, y in px of `pixels`, which are RGB or grey."""
+    """`outline` is N x 2 points, as x, y in px of `pixels`."""
     corners = np.round(outline).astype(np.int32).clip(0, np.array(pixels.shape[1::-1]) - 1)
     x, y, width, height = cv2.boundingRect(corners)
     inside = np.zeros((height, width), np.uint8)
     cv2.fillPoly(inside, [corners - (x, y)], (255,))
-    part = pixels[y : y + height, x : x + width]
-    grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY) if part.shape[2] == 3 else part[..., 0]
-    grey = cv2.bitwise_and(grey, inside)
+    grey = cv2.bitwise_and(
+        cv2.cvtColor(pixels[y : y + height, x : x + width], cv2.COLOR_RGB2GRAY), inside
+    )
 
     scale = min(STANDARD_SIZE / cv2.countNonZero(inside) ** 0.5, LONGEST_SIDE / max(width, height))
     size = max(1, round(width * scale)), max(1, round(height * scale))

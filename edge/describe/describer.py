@@ -82,7 +82,7 @@ def describe_photo(describer: Describer, path: Path, wanted: Sequence[Wanted]) -
     if large:
         smallest = min(_size_of(outline) for _, outline in large.values())
         only = {frame for frame, _ in large.values()}
-        for shown, picture in read_frames(path, scale=_ENOUGH / smallest, only=only, colour=False):
+        for shown, picture in read_frames(path, scale=_ENOUGH / smallest, only=only):
             for place, (frame, outline) in large.items():
                 if frame == shown:
                     described[place] = describer(picture, outline)

@@ -51,11 +51,9 @@ class Picture:
         return np.asarray(np.divide(self.pixels.shape[1::-1], (self.width, self.height)))
 
 
-def read_picture(
-    path: Path, longest: int | None = None, scale: float = 1, colour: bool = True
-) -> Picture:
+def read_picture(path: Path, longest: int | None = None, scale: float = 1) -> Picture:
     """A JPEG may come back reduced: to a longer side of no less than `longest` px, or else to no
-    less than `scale` of its size. Without `colour` it may have one channel, which is quicker."""
+    less than `scale` of its size."""
     try:
         if path.stat().st_size > MOST_PHOTO_BYTES:
             raise UnreadableError(f"the photo is over the limit of {MOST_PHOTO_BYTES // 10**6} MB")
@@ -66,7 +64,7 @@ def read_picture(
     if not content:
         raise UnreadableError("the file is empty")
     try:
-        return _decode(content, longest, scale, colour)
+        return _decode(content, longest, scale)
     except UnidentifiedImageError:
         require_memory()
         raise UnreadableError("not a JPEG, PNG, TIFF or HEIC picture") from None
@@ -81,33 +79,30 @@ def read_picture(
         raise UnreadableError(f"the picture is damaged or cut short ({error})") from None
 
 
-def _decode(content: bytes, longest: int | None, scale: float, colour: bool) -> Picture:
+def _decode(content: bytes, longest: int | None, scale: float) -> Picture:
     content = with_end_marker(content)
     image = Image.open(io.BytesIO(content), formats=FORMATS)
     width, height = image.size
     if width * height > MOST_PIXELS:
         raise _too_many_pixels()
     if image.format in ("JPEG", "MPO") and image.mode != "CMYK":
-        scale = longest / max(image.size) if longest else scale
-        pixels = _decode_jpeg(content, image, scale, "RGB" if colour else "GRAY")
+        pixels = _decode_jpeg(content, image, longest / max(image.size) if longest else scale)
     else:
         pixels = _to_rgb(image)
         width, height = image.size  # Pillow turns a TIFF upright as it loads
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     swap, row_step, column_step = _ORIENTATIONS.get(orientation, (False, 1, 1))
     if swap:
-        pixels, width, height = np.atleast_3d(cv2.transpose(pixels)), height, width
+        pixels, width, height = cv2.transpose(pixels), height, width
     return Picture(np.ascontiguousarray(pixels[::row_step, ::column_step]), width, height)
 
 
-def _decode_jpeg(content: bytes, image: Image.Image, scale: float, space: str) -> Pixels:
+def _decode_jpeg(content: bytes, image: Image.Image, scale: float) -> Pixels:
     # Only halves, quarters and eighths have fast code in libjpeg-turbo.
     shrink = next((n for n in (8, 4, 2) if n * scale <= 1), 1)
     width, height = (-(-side // shrink) for side in image.size)
     try:
-        return np.asarray(
-            simplejpeg.decode_jpeg(content, space, min_width=width, min_height=height)
-        )
+        return np.asarray(simplejpeg.decode_jpeg(content, min_width=width, min_height=height))
     except ValueError as error:
         # Strict decoding notices lost data, which Pillow paints grey. It also objects to harmless
         # quirks, such as the padding that some cameras put between markers.

@@ -26,15 +26,11 @@ cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
 def read_frames(
-    path: Path,
-    longest: int | None = None,
-    scale: float = 1,
-    only: Collection[int] | None = None,
-    colour: bool = True,
+    path: Path, longest: int | None = None, scale: float = 1, only: Collection[int] | None = None
 ) -> Iterator[tuple[int, Picture]]:
     """The frames to analyse, or `only` those, each with its number. A still is frame 0."""
     if kind_of(path.name) != "video":
-        yield 0, read_picture(path, longest, scale, colour)
+        yield 0, read_picture(path, longest, scale)
         return
     with _opened(path) as video:
         yield from _sampled(video, _step(path, video), only)

@@ -31,9 +31,6 @@ def test_a_photo_is_read_upright(tmp_path, suffix, orientation):
     picture, upright = read_picture(path), ImageOps.exif_transpose(Image.open(path))
     assert (picture.width, picture.height) == upright.size
     assert np.abs(picture.pixels - np.asarray(upright, float)).mean() < 1
-    grey = read_picture(path, colour=False).pixels
-    wanted = upright.convert("L" if suffix == "jpg" else "RGB")
-    assert np.abs(grey - np.atleast_3d(np.asarray(wanted, float))).mean() < 1
 
 
 @pytest.mark.parametrize(
