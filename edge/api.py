@@ -17,7 +17,7 @@ from edge.analysis.known import open_catalogue
 from edge.analysis.models import Models
 from edge.analysis.once import catch_up, run_cards
 from edge.analysis.redo import Reanalysis, reanalyse_photos
-from edge.analysis.workers import restoring_threads
+from edge.analysis.worker import restoring_threads
 from edge.catalogue.enrolment import Enrolment, enroll_from, rehearse
 from edge.catalogue.entries import Hints
 from edge.catalogue.partners import PartnerComparison, compare_with_partner

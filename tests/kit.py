@@ -22,6 +22,7 @@ from click.testing import CliRunner
 from edge.cli.main import edge as command
 from edge.intake.cards import Card
 from edge.intake.importer import CardImport
+from edge.media.pixels import read_picture
 from edge.render.card import save_photo
 from edge.render.noise import fractal_noise
 
@@ -177,6 +178,14 @@ def make_card(folder, count=3, seed=0, start=START, minutes=10):
         save_photo(
             path, ground([seed, number]), start and start + timedelta(minutes=minutes * number)
         )
+    return folder
+
+
+def shore_card(folder):
+    """A real time-lapse, with one dark animal in all its 60 frames. It came without times."""
+    for step, path in enumerate(sorted(real("cards/shore-time-lapse").iterdir())):
+        taken_at = START + timedelta(minutes=7 * step)
+        save_photo(folder / path.name, read_picture(path).pixels, taken_at, 95)
     return folder
 
 

@@ -5,7 +5,8 @@ from concurrent.futures import Future
 from functools import cache
 from typing import Any
 
-from edge.analysis.workers import CrashError, Pool, Result, timed, use_one_thread
+from edge.analysis.worker import CrashError, Result, timed, use_one_thread
+from edge.analysis.workers import Pool
 from edge.errors import EdgeError
 
 _CONNECT_SECONDS = 15

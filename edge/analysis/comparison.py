@@ -9,7 +9,7 @@ from PIL import Image
 
 from edge.analysis.jobs import Examined, examine
 from edge.analysis.models import Models
-from edge.analysis.workers import restoring_threads
+from edge.analysis.worker import restoring_threads
 from edge.arrays import Floats
 from edge.describe.features import Features
 from edge.drawing import LONGEST_SIDE, Pictured, draw_matches

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.analysis.models import Models
-from edge.analysis.workers import still_working
+from edge.analysis.worker import still_working
 from edge.describe.describer import Wanted, describe_photo
 from edge.describe.features import Description
 from edge.errors import UnreadableError

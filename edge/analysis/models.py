@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge.analysis.workers import use_one_thread
+from edge.analysis.worker import use_one_thread
 from edge.config import Config, Method
 from edge.describe.describer import REVISION, Describer, pattern_patches
 from edge.describe.hotspotter import root_sift

@@ -11,8 +11,6 @@ from edge.store.database import Store
 from edge.store.photos import Photo
 from edge.store.records import outline_json
 
-_MOST_CRASHES = 2
-
 
 def save_run(
     workspace: Workspace,
@@ -46,12 +44,14 @@ def save_run(
 
 
 def note_crash(store: Store, run: Sequence[Photo], cause: str) -> None:
-    """Each waiting photo of the run is tried again alone. One that then crashes is set aside."""
+    """A run that crashes again is tried photo by photo, until the photo to blame is set aside.
+    The others then make a run once more, because seals are followed only within a run."""
     with store.writing():
         for photo in run:
-            if len(run) == 1 and photo.crashes + 1 >= _MOST_CRASHES:
-                _save_photo(store, photo, Segmented(error=cause), None)
             photos.count_crash(store, photo.id)
+            if len(run) == 1 and photo.crashes + 1 >= photos.CRASHES_TO_SUSPECT:
+                _save_photo(store, photo, Segmented(error=cause), None)
+                photos.requeue_suspects(store, photo.run)
         poses.adopt_orphans(store)
 
 

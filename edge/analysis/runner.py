@@ -15,7 +15,8 @@ from edge.analysis.linking import link_some
 from edge.analysis.methods import Methods
 from edge.analysis.models import Models
 from edge.analysis.times import TimeJob
-from edge.analysis.workers import CrashError, Pool, Workers
+from edge.analysis.worker import CrashError
+from edge.analysis.workers import Pool, Workers
 from edge.describe.features import Description
 from edge.errors import EdgeError, OutOfMemoryError, UnreadableError
 from edge.intake.shelving import framing_for

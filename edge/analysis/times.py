@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from edge.analysis.workers import still_working
+from edge.analysis.worker import still_working
 from edge.errors import UnreadableError, noticing_lack_of_memory
 from edge.intake.dating import settle_times
 from edge.intake.workspace import Workspace

@@ -10,7 +10,8 @@ import click
 import numpy as np
 
 from edge.analysis.once import import_cards
-from edge.analysis.workers import Workers, still_working
+from edge.analysis.worker import still_working
+from edge.analysis.workers import Workers
 from edge.catalogue.enrolment import enroll_from
 from edge.cli.console import say, say_json, say_table
 from edge.cli.options import FOLDER, json_option

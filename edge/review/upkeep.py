@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from edge.analysis.workers import restoring_threads
+from edge.analysis.worker import restoring_threads
 from edge.catalogue.doubts import Doubt, check_catalogue, standing_doubts
 from edge.catalogue.names import individual_named, next_name
 from edge.catalogue.words import view_named

@@ -17,6 +17,7 @@ RUN = """(SELECT iif(photos.station IS NULL OR scene, '#' || import_id, photos.s
         || iif(photos.kind = 'video', '/' || sha256, '')
     FROM imports WHERE imports.id = import_id AND imports.kind = 'camera'
     AND taken_at LIKE '%T%')"""
+CRASHES_TO_SUSPECT = 2  # a single crash may have had nothing to do with the photos
 _REQUEUE = "UPDATE photos SET status = 'waiting', seal_count = NULL, reason = NULL, crashes = 0"
 
 
@@ -48,6 +49,10 @@ class Photo(BriefPhoto):
     width: int  # these two are known once it is analysed
     height: int
     model_count: int | None
+
+    @property
+    def is_suspect(self) -> bool:
+        return self.crashes >= CRASHES_TO_SUSPECT
 
     @property
     def analysed(self) -> bool:
@@ -112,6 +117,11 @@ def save_result(store: Store, photo_id: int, result: Segmented, method_id: int |
 def count_crash(store: Store, photo_id: int) -> None:
     query = "UPDATE photos SET crashes = crashes + 1 WHERE id = ? AND status = 'waiting'"
     store.change(query, [photo_id])
+
+
+def requeue_suspects(store: Store, run: str | None) -> None:
+    query = f"{_REQUEUE} WHERE run = ? AND crashes >= ? AND status != 'failed'"
+    store.change(query, [run, CRASHES_TO_SUSPECT])
 
 
 def set_count(store: Store, photo_id: int, count: int | None) -> None:

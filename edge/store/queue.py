@@ -28,12 +28,12 @@ def next_run(
     ids, runs = [photo.id for photo in busy], list({photo.run for photo in busy} - {None})
     values = [json.dumps(ids), json.dumps(runs), copying, json.dumps(time_work)]
     first = store.record(Photo, query, values)
-    if first is None or first.run is None or first.crashes:
+    if first is None or first.run is None or first.is_suspect:
         return [first] if first else []
     query = f"{PHOTOS} WHERE run = ? ORDER BY taken_at, source_path, sha256"
     whole = store.records(Photo, query, [first.run])
     part = _part_with(first, whole)
-    return [photo for photo in part if photo.status != "failed" and not photo.crashes]
+    return [photo for photo in part if photo.status != "failed" and not photo.is_suspect]
 
 
 def _part_with(first: Photo, run: list[Photo]) -> list[Photo]:

@@ -15,7 +15,8 @@ import numpy as np
 from edge_export.segmenter.recipe import Recipe, Source, collect
 
 from edge.analysis.models import Models
-from edge.analysis.workers import Workers, use_one_thread
+from edge.analysis.worker import use_one_thread
+from edge.analysis.workers import Workers
 from edge.config import Config
 from edge.evaluate.segmentation import Comparison, score_segmentation
 from edge.evaluate.segmenters import compare_with_labels

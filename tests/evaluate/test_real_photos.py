@@ -1,16 +1,14 @@
 """The least that the installed models must do on real photos."""
 
 import hashlib
-from datetime import timedelta
 
 import numpy as np
 
 from edge.media.pixels import read_picture
 from edge.parsing.labels.formats import read_labels
-from edge.render.card import save_photo
 from edge.segment.detection import box_of, box_overlap
 from edge.segment.usability import why_unusable
-from tests.kit import START, real
+from tests.kit import real, shore_card
 
 
 def test_seals_are_outlined_and_counted(edge):
@@ -35,10 +33,7 @@ def test_real_cameras_and_stony_shores_give_few_false_seals(edge):
 
 
 def test_an_animal_that_lies_still_all_day_is_counted_all_day(edge, tmp_path):
-    for step, path in enumerate(sorted(real("cards/shore-time-lapse").iterdir())):
-        taken_at = START + timedelta(minutes=7 * step)
-        save_photo(tmp_path / "Shore" / path.name, read_picture(path).pixels, taken_at, 95)
-    edge("run", tmp_path / "Shore")
+    edge("run", shore_card(tmp_path / "Shore"))
     assert edge.count("photos WHERE seal_count = 1") >= 50
 
 

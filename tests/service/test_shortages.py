@@ -83,7 +83,7 @@ STARVE = """
 import os, resource, sys
 from pathlib import Path
 import cv2, numpy as np
-from edge.analysis.workers import timed, use_one_thread
+from edge.analysis.worker import timed, use_one_thread
 from edge.inference.manifest import KINDS
 from edge.inference.model import Model, default_folder
 from edge.media.video import read_frames
