@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.kit import ground
@@ -93,6 +94,13 @@ def test_every_page_fits_a_phone(tab):
         if path.startswith("/review"):
             tab.wait_for_selector("#desk:not([disabled])")
         assert tab.evaluate("document.documentElement.scrollWidth") == 390, path
+
+
+@pytest.mark.parametrize("width", [390, 820, 1024, 1200])
+def test_the_link_to_every_page_is_in_view(tab, width):
+    tab.set_viewport_size({"width": width, "height": 800})
+    tab.goto("/")
+    expect(tab.locator(".top nav a").last).to_be_in_viewport(ratio=1)
 
 
 def test_a_station_gets_its_position_from_a_form(tab, data):
