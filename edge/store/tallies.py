@@ -200,10 +200,9 @@ def catalogue_size(store: Store) -> CatalogueSize:
 
 
 def sightings_by_verdict(store: Store) -> Counter[str]:
-    query = (
-        "SELECT iif(review = 'pending', coalesce(verdict, 'waiting'), 'reviewed'), count(*) FROM"
-        " sightings GROUP BY 1"
-    )
+    query = """SELECT CASE review WHEN 'pending' THEN coalesce(verdict, 'waiting')
+        WHEN 'not a seal' THEN 'dismissed' ELSE 'reviewed' END, count(*)
+        FROM sightings GROUP BY 1"""
     return Counter(dict(store.db.execute(query).fetchall()))
 
 

@@ -1,3 +1,6 @@
+from collections import Counter
+
+from edge.analysis.once import catch_up
 from edge.evaluate.record import measure_record
 from tests.learn.lab import LEAF, SEAL, analyse, thing
 from tests.reports.test_reports import table
@@ -36,6 +39,16 @@ def test_reports_tell_a_refits_dismissal_from_a_persons(aino, workspace, edge, t
     assert all(words in annual() for words in (f"refit {version}", "a further 1 outline "))
     third_day = edge.column("SELECT substr(taken_at, 1, 10) FROM photos WHERE id = 3")[0]
     assert "refit" not in annual("--to", third_day)
+
+
+def test_status_does_not_call_a_refits_dismissal_reviewed(aino, workspace, edge, tmp_path):
+    edge("learn")
+    catch_up(workspace)
+    (before,) = edge.json("status")
+    analyse(workspace, tmp_path, [[thing(LEAF, 5)]], 1)
+    catch_up(workspace)
+    (after,) = edge.json("status")
+    assert Counter(after["sightings"]) - Counter(before["sightings"]) == {"dismissed": 1}
 
 
 def test_the_record_gives_no_refit_to_another_judge(aino, workspace, edge, tmp_path):
