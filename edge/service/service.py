@@ -1,7 +1,9 @@
 """Start the service's threads, keep them going, and stop them in time."""
 
+import ctypes
 import logging
 import os
+import platform
 import signal
 import socket
 import time
@@ -29,6 +31,7 @@ SERVICE_LOCK = "service.lock"
 _RETRY_SECONDS = 5
 _STOP_SECONDS = 6
 _PAUSE = 0.1
+_M_ARENA_MAX = -8  # mallopt(3)
 
 
 class Service:
@@ -45,6 +48,8 @@ class Service:
         self._copying = False
 
     def run(self) -> None:
+        if platform.libc_ver()[0] == "glibc":  # where each thread keeps the memory it has freed
+            ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
         logging.basicConfig(format="%(message)s")
         log.setLevel(logging.INFO)
         for stop_signal in (signal.SIGTERM, signal.SIGINT):

@@ -8,7 +8,6 @@ The photos are the demo's, at 640 x 480, each with its own time, station and che
 
 import io
 import itertools
-import os
 import sys
 import time
 from datetime import timedelta
@@ -58,7 +57,6 @@ def main(folder, photos=50_000):
     edge, inbox, frames = Edge(folder / "data"), folder / "inbox", list(templates(folder))
     edge("enroll", folder / "known-seals")
     inbox.mkdir()
-    os.environ["MALLOC_ARENA_MAX"] = "2"  # as in deploy/systemd/seal-edge.service
     with edge.serving("watch", inbox) as service, scraping(service, folder) as results:
         process, pages = psutil.Process(service.process.pid), itertools.cycle(PAGES)
 
