@@ -123,6 +123,7 @@ def _serve(pipe: Connection, photo_seconds: int) -> None:
     global _patience
     _patience = photo_seconds
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before it loads, and starts threads that spin
     use_one_thread()
     os.nice(10)  # copying, matching and the pages go first
     threading.Thread(target=_exit_with_parent, daemon=True).start()

@@ -54,6 +54,8 @@ class _LazyGroup(click.Group):
         """A seal's name may be in any script, whatever the locale of a shell or a cron job."""
         if args is None and sys.getfilesystemencoding() != "utf-8":
             os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
+        # Idle threads of OpenBLAS spin for 2 to this power of cycles, by default about 0.1 s.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
         if isinstance(sys.stdout, TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")
         return super().main(args, *more, **options)
