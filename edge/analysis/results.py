@@ -44,14 +44,12 @@ def save_run(
 
 
 def note_crash(store: Store, run: Sequence[Photo], cause: str) -> None:
-    """A run that crashes again is tried photo by photo, until the photo to blame is set aside.
-    The others then make a run once more, because seals are followed only within a run."""
+    """A run that crashes again is tried photo by photo. A photo that then crashes is set aside."""
     with store.writing():
         for photo in run:
             photos.count_crash(store, photo.id)
             if len(run) == 1 and photo.crashes + 1 >= photos.CRASHES_TO_SUSPECT:
                 _save_photo(store, photo, Segmented(error=cause), None)
-                photos.requeue_suspects(store, photo.run)
         poses.adopt_orphans(store)
 
 

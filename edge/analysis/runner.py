@@ -24,7 +24,7 @@ from edge.intake.workspace import Workspace
 from edge.segment.runs import Segmented, Shot
 from edge.store import descriptions, queue
 from edge.store.descriptions import Undescribed
-from edge.store.photos import Photo
+from edge.store.photos import Photo, requeue_cleared_suspects
 from edge.store.stations import Stations
 
 ANALYSIS_LOCK = "analysis.lock"  # held by the one process that works through a data folder's queue
@@ -68,6 +68,7 @@ class Analysis:
         self._running: dict[Future[Any], _Job] = {}
         self._matched_at = 0.0
         self._crashed: set[str] = set()
+        self._rejoined: set[str] = set()  # runs
         self._starved: set[Path] = set()  # first files of the jobs that ran out of memory
         self._put_off: list[_Job] = []
 
@@ -93,6 +94,7 @@ class Analysis:
             try:
                 if isinstance(job, _Run):
                     self._store_run(job, future)
+                    self._rejoin(job.photos[0])
                 elif isinstance(job, TimeJob):
                     self._store_times(job, future)
                 else:
@@ -161,6 +163,14 @@ class Analysis:
         features = self._reader.of_poses(segmented)
         results.save_run(self._workspace, run.photos, segmented, methods, features)
         self._observe("segment", seconds, len(run.photos))
+
+    def _rejoin(self, photo: Photo) -> None:
+        """Seals are followed only within a run, so photos that were tried alone make a run again.
+        Only once, since the run itself may be what crashes."""
+        if photo.is_suspect and photo.run and photo.run not in self._rejoined:
+            with self._store.writing():
+                if requeue_cleared_suspects(self._store, photo.run):
+                    self._rejoined.add(photo.run)
 
     def _store_descriptions(
         self, task: _Describing, future: Future[tuple[list[Description], float]]

@@ -119,9 +119,12 @@ def count_crash(store: Store, photo_id: int) -> None:
     store.change(query, [photo_id])
 
 
-def requeue_suspects(store: Store, run: str | None) -> None:
-    query = f"{_REQUEUE} WHERE run = ? AND crashes >= ? AND status != 'failed'"
-    store.change(query, [run, CRASHES_TO_SUSPECT])
+def requeue_cleared_suspects(store: Store, run: str) -> bool:
+    """Returns False while a suspect of the run is still to be tried alone."""
+    suspect = "run = ?1 AND crashes >= ?2"
+    query = f"""{_REQUEUE} WHERE {suspect} AND status != 'failed'
+        AND NOT EXISTS (SELECT 1 FROM photos WHERE {suspect} AND status = 'waiting')"""
+    return bool(store.change(query, [run, CRASHES_TO_SUSPECT]))
 
 
 def set_count(store: Store, photo_id: int, count: int | None) -> None:

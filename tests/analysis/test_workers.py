@@ -14,7 +14,7 @@ from edge.analysis.worker import CrashError
 from edge.analysis.workers import Workers
 from edge.errors import OutOfMemoryError
 from edge.render.card import save_photo
-from tests.kit import ROOT, START, Edge, ground, shore_card, wait_for
+from tests.kit import ROOT, START, Edge, ground, make_card, shore_card, wait_for
 
 
 def worker_of(workers):
@@ -76,9 +76,10 @@ def test_closing_waits_for_no_job_and_leaves_no_process():
     assert set(multiprocessing.active_children()) <= before
 
 
-def crashing_once(models, shots):
-    if not (mark := Path(os.environ["CRASH_MARK"])).exists():
-        mark.touch()
+def crashing_twice(models, shots):
+    marks = Path(os.environ["CRASH_MARKS"])
+    if len(list(marks.glob("*.crash"))) < 2:
+        (marks / f"{os.getpid()}.crash").touch()
         signal.raise_signal(signal.SIGSEGV)
     return jobs.segment(models, shots)
 
@@ -90,7 +91,7 @@ def crashing_on_bad_photos(models, shots):
 
 
 @pytest.mark.parametrize(
-    ("job", "bad_steps"), [(crashing_once, []), (crashing_on_bad_photos, [2, 8])]
+    ("job", "bad_steps"), [(crashing_twice, []), (crashing_on_bad_photos, [2, 8])]
 )
 def test_a_crash_does_not_change_what_the_other_photos_count(
     edge, tmp_path, monkeypatch, job, bad_steps
@@ -102,10 +103,23 @@ def test_a_crash_does_not_change_what_the_other_photos_count(
     for step in bad_steps:
         save_photo(card / f"bad{step}.jpg", ground(step), START + timedelta(minutes=7 * step + 1))
     monkeypatch.syspath_prepend(ROOT)
-    monkeypatch.setenv("CRASH_MARK", str(tmp_path / "crashed"))
+    monkeypatch.setenv("CRASH_MARKS", str(tmp_path))
     monkeypatch.setattr(jobs, "segment", job)
     edge("run", card, "--workers", 1, exit_code=3 if bad_steps else 0)
     counts = "SELECT sha256, seal_count FROM photos WHERE status = 'done' ORDER BY 1"
     assert edge.sql(counts) == undisturbed.sql(counts)
     assert edge.count("photos WHERE seal_count = 1") >= 50
     assert edge.count("photos WHERE reason LIKE '%crashed its worker%'") == len(bad_steps)
+
+
+def crashing_on_any_run(models, shots):
+    if len(shots) > 1:
+        signal.raise_signal(signal.SIGSEGV)
+    return jobs.segment(models, shots)
+
+
+def test_photos_that_crash_only_together_are_counted_one_by_one(edge, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    monkeypatch.setattr(jobs, "segment", crashing_on_any_run)
+    edge("run", make_card(tmp_path / "Kivi"), "--workers", 1)
+    assert edge.count("photos WHERE status = 'done'") == 3
