@@ -66,8 +66,8 @@ class Pool(ABC):
 
 
 class Workers(Pool):
-    """Each worker is fed by a thread of its own. The pools of Python's libraries feed all workers
-    through one pipe, and hang or break when a worker dies while it uses that pipe."""
+    """Each worker is fed by a thread of its own. Pebble and `concurrent.futures` feed all workers
+    through one pipe, so there one worker's death can hang or break the whole pool."""
 
     def __init__(self, count: int, photo_seconds: int) -> None:
         self.count = count
